@@ -1,0 +1,30 @@
+"""All that we know about each CLI. A package in this folder is a CLI, and its name is the command's."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+
+    from warmstart.adapters.contract import Adapter
+
+DEFAULT = "claude"
+
+
+def names() -> list[str]:
+    folder = os.path.dirname(__file__)
+    return sorted(name for name in os.listdir(folder) if os.path.isfile(f"{folder}/{name}/__init__.py"))
+
+
+def part(name: str, module: str) -> ModuleType:
+    """One module of a CLI's package, imported only when needed: `reader` is too heavy for a launch."""
+    __import__(path := f"{__name__}.{name}.{module}")
+    return sys.modules[path]
+
+
+def load(name: str) -> Adapter:
+    adapter: Adapter = part(name, "adapter").ADAPTER
+    return adapter

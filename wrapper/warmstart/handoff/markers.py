@@ -1,0 +1,18 @@
+"""How our own text is marked in a conversation, so that it is never extracted again."""
+
+BRIEFING_OPEN = "<warmstart-briefing"
+BRIEFING_CLOSE = "</warmstart-briefing>"
+
+# First messages that we send for the user. Each is one line. Transcripts keep them, so the prefixes never change.
+WAIT_PREFIX = "[warmstart: restate]"
+GO_PREFIX = "[warmstart: go]"
+WAIT = f"{WAIT_PREFIX} From the handoff, restate the goal and the rules in a few lines. Then wait for me."
+GO = f"{GO_PREFIX} Pick up the work in the handoff now, as your mode describes."
+
+NOTE_PREFIX = "Handoff:"
+NOTE_KINDS = ("goal", "rule", "decided", "rejected", "worked", "failed", "next", "drop")
+
+
+def opening_tag(launch_id: str) -> str:
+    """The briefing's first line, by which a launch also recognises its own transcripts."""
+    return f'{BRIEFING_OPEN} launch="{launch_id}">'
