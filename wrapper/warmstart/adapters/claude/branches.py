@@ -1,0 +1,52 @@
+"""Finds rewinds. Abandoned records stay in the file, and the next message shares a parent with the first of them.
+
+Tool results branch too, when calls run in parallel, so only messages in the user's name are compared.
+"""
+
+import zlib
+
+from msgspec import Struct
+
+from warmstart.adapters.claude.records import Record
+from warmstart.adapters.readers import MAX_REWIND, remember
+
+_ROOT = "root"
+
+
+class Branches(Struct):
+    prompts: int = 0
+    """How many Prompt events are live."""
+    forks: dict[str, tuple[int, int]] = {}
+    """For the parent of each recent message: the live prompts before that message, and its checksum."""
+    linked: bool = False
+    """Some record has a parent. In a converted log none has, and that is no rewind to the start."""
+
+    def repeats(self, record: Record, text: str) -> bool:
+        """Claude Code 1.0 writes a record again when a session is resumed."""
+        fork = self.forks.get(_parent(record))
+        return fork is not None and fork[1] == _checksum(record, text)
+
+    def follow(self, record: Record, text: str) -> int:
+        """Adds a message, and returns the number of prompts that it takes back."""
+        if not record.uuid or not (parent := _parent(record)):
+            return 0
+        before = self.prompts
+        if parent in self.forks and (self.linked or parent != _ROOT):
+            abandoned = None
+            while abandoned != parent:
+                abandoned, (self.prompts, _) = self.forks.popitem()
+        remember(self.forks, parent, (self.prompts, _checksum(record, text)), MAX_REWIND)
+        return before - self.prompts
+
+    def compact(self) -> None:
+        """The chain starts again here, so a later record without a parent does not return to the first prompt."""
+        self.forks.pop(_ROOT, None)
+
+
+def _parent(record: Record) -> str:
+    # The end of a UUID is distinct enough, and keeps the cursor small.
+    return _ROOT if record.parentUuid is None else record.parentUuid[-12:]
+
+
+def _checksum(record: Record, text: str) -> int:
+    return zlib.crc32(f"{record.uuid}{text[:100]}".encode())

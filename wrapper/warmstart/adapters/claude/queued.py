@@ -1,0 +1,53 @@
+"""Follows messages typed during a turn.
+
+One that the turn absorbs gets no `user` record. Claude Code 2.1.12 logs only `enqueue` and a bare `remove`; later
+versions add a `queued_command` attachment, and some write only that.
+"""
+
+from msgspec import Struct
+
+from warmstart.adapters.readers import MAX_REMEMBERED, text_key
+
+
+class Queue(Struct):
+    waiting: list[tuple[int, str]] = []
+    """Each entry's key and text. The text is empty for a notification, which can quote tool output."""
+    absorbed: list[int] = []
+    """Keys of the messages taken since the agent last spoke, whose copies may follow."""
+
+    def apply(self, operation: object, text: str) -> str:
+        """Returns the text that the running turn absorbed, if any."""
+        if operation == "enqueue":
+            self.waiting.append((text_key(text), "" if _is_notification(text) else text))
+            del self.waiting[:-MAX_REMEMBERED]
+        elif operation == "popAll":
+            self.waiting.clear()
+        elif operation == "dequeue" and self.waiting:
+            # It starts a turn, with a record of its own. The user's messages go before notifications.
+            del self.waiting[next((index for index, (_, typed) in enumerate(self.waiting) if typed), 0)]
+        elif operation == "remove" and (text or self.waiting):
+            key, text = (text_key(text), text) if text else self.waiting[0]
+            self._drop(key)
+            self.absorbed = [*self.absorbed[-MAX_REMEMBERED:], key]
+            return text
+        return ""
+
+    def is_copy(self, text: str) -> bool:
+        if self.absorbed and (key := text_key(text)) in self.absorbed:
+            self.absorbed.remove(key)
+            return True
+        return False
+
+    def deliver(self, text: str) -> None:
+        """The attachment came first, so the `remove` that follows must not repeat it."""
+        key = text_key(text)
+        self.waiting = [(other, "" if other == key else typed) for other, typed in self.waiting]
+
+    def _drop(self, key: int) -> None:
+        keys = [other for other, _ in self.waiting]
+        if key in keys:
+            del self.waiting[keys.index(key)]
+
+
+def _is_notification(text: str) -> bool:
+    return text.startswith("<") and not text.startswith(("<pasted_content", "<ide_"))

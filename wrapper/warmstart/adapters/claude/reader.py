@@ -1,0 +1,169 @@
+"""Reads a Claude Code transcript."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from msgspec import field
+
+from warmstart.adapters.claude import wording
+from warmstart.adapters.claude.branches import Branches
+from warmstart.adapters.claude.queued import Queue
+from warmstart.adapters.claude.records import BOOKKEEPING, Block, Message, Record, is_from_user, text_of
+from warmstart.adapters.claude.tools import FOLLOWED, Tools, content_text
+from warmstart.adapters.readers import Head, Reader, seconds, string
+from warmstart.handoff.events import Compaction, Event, FileChange, Limit, Place, Prompt, Reply, Rewind
+
+__all__ = ["VERSION", "LogReader", "Record", "recognise"]
+
+VERSION = 1
+
+_OWN_KEYS = ("sessionId", "parentUuid", "leafUuid", "messageId")
+
+
+def recognise(records: Iterable[dict[str, Any]]) -> Head | None:
+    found, session, cwd, started = False, "", "", 0.0
+    for record in records:
+        is_message = record.get("type") in ("user", "assistant") and "message" in record
+        if not is_message and not ("type" in record and any(key in record for key in _OWN_KEYS)):
+            continue
+        found = True
+        session = string(record.get("sessionId")) or session
+        cwd = cwd or string(record.get("cwd"))
+        started = started or seconds(record.get("timestamp"))
+        if is_message and record.get("isSidechain"):
+            # A subagent's records carry the id of its parent session.
+            return Head(f"{session}-agent-{string(record.get('agentId'))}", cwd, started, subagent=True)
+        if is_message:
+            break
+    return Head(session, cwd, started) if found else None
+
+
+class LogReader(Reader):
+    cwd: str | None = None
+    branch: str | None = None
+    after_caveat: bool = False
+    tools: Tools = field(default_factory=Tools)
+    queue: Queue = field(default_factory=Queue)
+    branches: Branches = field(default_factory=Branches)
+
+    def read(self, records: Iterable[Record]) -> Iterator[Event]:
+        for record in records:
+            kind = record.type
+            if kind == "assistant":
+                events = self._assistant(record)
+            elif kind == "user":
+                events = self._user(record)
+            elif kind in BOOKKEEPING:
+                continue
+            else:
+                events = self._other(record)
+            if events:
+                yield from self._admitted(record, events)
+
+    def _admitted(self, record: Record, events: list[Event]) -> list[Event]:
+        """Keeps the events that belong to this conversation, and says first where it runs."""
+        if self.subagent:
+            events = [event for event in events if not isinstance(event, Prompt | Rewind)]
+        elif record.isSidechain:
+            return [event for event in events if isinstance(event, FileChange)]
+        for event in events:
+            if type(event) is Prompt:
+                self.branches.prompts += 1
+        if (record.cwd != self.cwd or record.gitBranch != self.branch) and record.cwd:
+            self.cwd, self.branch = record.cwd, record.gitBranch
+            # A detached checkout is logged as the branch "HEAD".
+            place = Place(self.clock, record.cwd, "" if self.branch == "HEAD" else self.branch or "")
+            events.insert(1 if events and type(events[0]) is Rewind else 0, place)
+        return events
+
+    def _assistant(self, record: Record) -> list[Event]:
+        message = record.message
+        if type(message) is not Message or (content := message.content) is None:
+            self.unknown = True
+            return []
+        if record.parentUuid:
+            self.branches.linked = True
+        if self.queue.absorbed:
+            self.queue.absorbed = []
+        if record.isApiErrorMessage or message.model == "<synthetic>":
+            limited = record.error in ("rate_limit", "billing_error") or record.apiErrorStatus == 429
+            return [Limit(self.at(record.timestamp))] if limited or wording.tells_of_limit(text_of(content)) else []
+        events: list[Event] = []
+        for block in [Block("text", content)] if isinstance(content, str) else content:
+            if block.type == "text":
+                self.understood = True
+                if (text := block.text.strip()) and text != "(no content)":
+                    events.append(Reply(self.at(record.timestamp), text, message.stop_reason != "tool_use"))
+            elif block.name in FOLLOWED and (event := self.tools.start(self.at(record.timestamp), block)):
+                events.append(event)
+        return events
+
+    def _user(self, record: Record) -> list[Event]:
+        message = record.message
+        if type(message) is not Message or (content := message.content) is None:
+            self.unknown = True
+            return []
+        if isinstance(content, str):
+            return self._message(record, content)
+        events: list[Event] = []
+        has_text = has_result = False
+        for block in content:
+            if block.type == "tool_result":
+                has_result = True
+                if block.is_error or block.tool_use_id in self.tools.calls:
+                    events += self.tools.finish(self.at(record.timestamp), block, record)
+            elif block.type == "text":
+                has_text = True
+            elif block.type not in ("image", "document"):
+                self.unknown = True
+        if has_result and has_text and is_from_user(record):
+            # What the user adds when approving a tool call.
+            return events + _sent_as("feedback", wording.user_events(self.at(record.timestamp), text_of(content)))
+        return self._message(record, text_of(content)) if has_text and not has_result else events
+
+    def _message(self, record: Record, text: str) -> list[Event]:
+        self.understood = True
+        if record.isSidechain or self.branches.repeats(record, text):
+            return []
+        at = self.at(record.timestamp)
+        if record.isCompactSummary or text.startswith(wording.SUMMARY_START):
+            self.branches.compact()
+            taken_back = self.branches.follow(record, text) if record.parentUuid else 0
+            return [*([Rewind(at, taken_back)] if taken_back else []), Compaction(at, wording.summary_in(text))]
+        taken_back = self.branches.follow(record, text)
+        events: list[Event] = [Rewind(at, taken_back)] if taken_back else []
+        local, self.after_caveat = self.after_caveat, text.startswith(("<local-command-caveat>", "Caveat: The"))
+        if text.startswith("<task-notification>"):
+            events += self.tools.notified(at, text)
+        elif is_from_user(record) and not self.queue.is_copy(text):
+            events += wording.user_events(at, text, local=local)
+        return events
+
+    def _other(self, record: Record) -> list[Event]:
+        if record.type == "queue-operation":
+            return self._steer(record, self.queue.apply(record.operation, content_text(record.content)))
+        if record.type != "attachment":
+            self.unknown = True
+            return []
+        if record.parentUuid:
+            self.branches.linked = True
+        if (attachment := record.attachment) is None or attachment.type != "queued_command":
+            return []
+        text = content_text(attachment.prompt)
+        is_prompt = is_from_user(attachment) and attachment.commandMode in (None, "prompt")
+        if self.queue.is_copy(text) or not (is_prompt or text.startswith("<task-notification>")):
+            return []
+        self.queue.deliver(text)
+        return self._steer(record, text)
+
+    def _steer(self, record: Record, text: str) -> list[Event]:
+        if not text:
+            return []
+        at = self.at(record.timestamp)
+        if text.startswith("<task-notification>"):
+            return list(self.tools.notified(at, text))
+        return _sent_as("steer", wording.user_events(at, text))
+
+
+def _sent_as(via: Any, events: list[Event]) -> list[Event]:
+    return [Prompt(event.at, event.text, via) if isinstance(event, Prompt) else event for event in events]

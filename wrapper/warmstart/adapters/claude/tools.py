@@ -1,0 +1,119 @@
+"""Pairs tool calls with their results, since only a result says whether anything happened."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Raw, Struct
+from msgspec.json import Decoder
+
+from warmstart.adapters.claude import wording
+from warmstart.adapters.claude.records import Block, Input, Outcome, Record, text_of
+from warmstart.adapters.lines import decode_part
+from warmstart.adapters.readers import MAX_TODOS, absolute, mapping, objects, remember, string, todo
+from warmstart.handoff.events import Answer, Command, Event, FileChange, Plan, Prompt, Todo, Todos
+
+_SHELLS = ("Bash", "PowerShell")
+_EDITORS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+FOLLOWED = frozenset([*_SHELLS, *_EDITORS, "TodoWrite", "TaskCreate", "TaskUpdate", "ExitPlanMode", "AskUserQuestion"])
+
+_CONTENT: Decoder[str | list[Block]] = Decoder(str | list[Block])
+_EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\b")
+_NOTIFIED_EXIT_CODE = re.compile(r"exit code (-?\d{1,10})\)?$")
+_PLAN_FILE = re.compile(r"[\\/]\.claude[\\/]plans[\\/]")
+_NO_OUTCOME = Outcome()
+
+
+class Call(Struct, array_like=True, gc=False):
+    tool: str
+    text: str
+    """The command, path, plan or task's subject."""
+    task: str = ""
+    status: str = ""
+
+
+class Tools(Struct):
+    calls: dict[str, Call] = {}
+    background: dict[str, str] = {}
+    tasks: dict[str, Todo] = {}
+
+    def start(self, at: float, block: Block) -> Event | None:
+        tool, given = block.name, block.input
+        if not isinstance(given, Input):
+            return None
+        if tool == "TodoWrite":
+            items = objects(given.todos)[:MAX_TODOS]
+            return Todos(at, tuple([todo(item.get("content"), item.get("status")) for item in items]))
+        text = string(given.command or given.file_path or given.notebook_path or given.plan or given.subject)
+        call = Call(tool, text, str(given.taskId), string(given.status)) if given.taskId else Call(tool, text)
+        remember(self.calls, block.id, call)
+        return Plan(at, text) if tool == "ExitPlanMode" and text else None
+
+    def finish(self, at: float, block: Block, record: Record) -> Iterator[Event]:
+        call = self.calls.pop(block.tool_use_id, None)
+        outcome = record.toolUseResult if isinstance(record.toolUseResult, Outcome) else _NO_OUTCOME
+        if block.is_error:
+            yield from _failure(at, call, content_text(block.content), record)
+        elif call is None:
+            return
+        elif call.tool in _SHELLS:
+            if outcome.backgroundTaskId:
+                remember(self.background, block.tool_use_id, call.text)
+            elif call.text:
+                # Status 1 is no error where it is an answer, as from grep or diff.
+                yield Command(
+                    at, call.text, None if outcome.interrupted else 1 if outcome.returnCodeInterpretation else 0
+                )
+        elif call.tool in _EDITORS:
+            if call.text and not ("plans" in call.text and _PLAN_FILE.search(call.text)):
+                yield FileChange(at, absolute(call.text, record.cwd or ""))
+        elif call.tool == "ExitPlanMode":
+            if plan := string(outcome.plan) or call.text:
+                yield Plan(at, plan, approved=True)
+        elif call.tool == "AskUserQuestion":
+            yield from _answers(at, outcome)
+        elif self._change_task(call, outcome):
+            yield Todos(at, tuple(self.tasks.values()))
+
+    def notified(self, at: float, text: str) -> Iterator[Event]:
+        """A background command's status comes in a notification, which the log can hold three times."""
+        if command := self.background.pop(wording.inside("tool-use-id", text), None):
+            code = _NOTIFIED_EXIT_CODE.search(wording.inside("summary", text))
+            yield Command(at, command, int(code[1]) if code else None)
+
+    def _change_task(self, call: Call, outcome: Outcome) -> bool:
+        if call.tool == "TaskCreate":
+            number = mapping(outcome.task).get("id") or len(self.tasks) + 1
+            remember(self.tasks, str(number), Todo(call.text, "pending"), MAX_TODOS)
+            return True
+        if outcome.success is False or not (task := self.tasks.get(call.task)):
+            return False
+        if call.status == "deleted":
+            del self.tasks[call.task]
+        else:
+            self.tasks[call.task] = todo(call.text or task.text, call.status or task.status)
+        return self.tasks.get(call.task) != task
+
+
+def content_text(content: Raw) -> str:
+    return text_of(decode_part(_CONTENT, content)) if content else ""
+
+
+def _failure(at: float, call: Call | None, message: str, record: Record) -> Iterator[Event]:
+    if feedback := (record.userFeedback or "").strip() or wording.feedback_in(message):
+        yield Prompt(at, feedback, "feedback")
+    elif call and call.tool in _SHELLS and (code := _EXIT_CODE.match(message)):
+        # A command that the user stopped did not fail.
+        stopped = message.startswith("\n[Request interrupted by user", code.end())
+        yield Command(at, call.text, None if stopped else int(code[1]))
+
+
+def _answers(at: float, outcome: Outcome) -> Iterator[Event]:
+    options = {string(asked.get("question")): objects(asked.get("options")) for asked in objects(outcome.questions)}
+    for question, given in mapping(outcome.answers).items():
+        answer = ", ".join(map(string, given)) if isinstance(given, list) else string(given)
+        labels = [string(option.get("label")) for option in options.pop(question, [])]
+        declined = tuple(label for label in labels if f", {label}, " not in f", {answer}, ")
+        if answer:
+            yield Answer(at, question, answer, declined)
+        if notes := string(mapping(mapping(outcome.annotations).get(question)).get("notes")).strip():
+            yield Prompt(at, notes, "feedback")

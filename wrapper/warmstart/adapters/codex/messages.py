@@ -1,0 +1,83 @@
+"""Gives each message once.
+
+A rollout holds a message as the model's input (`response_item`) and again as an event: `user_message` or
+`agent_message` in the legacy format, an item in the paginated one. A resumed thread can hold all three. Events are
+clean, so the model's input is used only where a turn opens with it, or has no events.
+"""
+
+from msgspec import Struct
+
+from warmstart.adapters.codex import wording
+from warmstart.adapters.readers import MAX_REWIND, text_key
+from warmstart.handoff.events import Event, Finding, Plan, Prompt, Reply, Rewind
+
+INPUT, EVENT, ITEM = 1, 2, 4
+
+
+class Messages(Struct):
+    last_key: int = 0
+    last_sources: int = 0
+    """The forms in which the last message has been seen, as bits."""
+    has_events: bool = False
+    in_turn: bool = False
+    """A prompt is being worked on, so another one steers it."""
+    plan: str = ""
+    plan_key: int = 0
+    prompted: list[bool] = []
+    """For each recent message of the user's, whether it gave a Prompt. A rollback counts them all."""
+
+    def user(self, at: float, text: str, source: int) -> list[Event]:
+        text = wording.request_in(text)
+        if self._is_copy(text_key(text), source):
+            return []
+        events: list[Event] = []
+        if text.startswith(wording.PLAN_START):
+            events = [Plan(at, text.removeprefix(wording.PLAN_START).strip(), approved=True)]
+        elif text == wording.PLAN_APPROVAL and self.plan:
+            events, self.plan = [Plan(at, self.plan, approved=True)], ""
+        elif text:
+            events = [Prompt(at, text, "steer" if self.in_turn else "typed")]
+        self.in_turn = True
+        self.count(prompted=any(isinstance(event, Prompt) for event in events))
+        return events
+
+    def agent(self, at: float, text: str, source: int, *, final: bool) -> list[Event]:
+        text, plan = wording.split_plan(wording.without_markup(text))
+        events: list[Event] = []
+        if text and not self._is_copy(~text_key(text), source):
+            text, comments = wording.split_comments(text)
+            events = [Reply(at, text, final)] if text else []
+            events += [Finding(at, comment) for comment in comments]
+        if final:
+            self.in_turn = False
+        return events + self.propose(at, plan) if plan else events
+
+    def propose(self, at: float, plan: str) -> list[Event]:
+        if not plan or (key := text_key(plan)) == self.plan_key:
+            return []
+        self.plan, self.plan_key = plan, key
+        return [Plan(at, plan)]
+
+    def end_turn(self) -> None:
+        self.in_turn = False
+        self.last_sources = self.plan_key = 0
+
+    def count(self, *, prompted: bool) -> None:
+        self.prompted.append(prompted)
+        del self.prompted[:-MAX_REWIND]
+
+    def roll_back(self, at: float, turns: int) -> list[Event]:
+        if turns <= 0:
+            return []
+        prompts = sum(self.prompted[-turns:])
+        del self.prompted[-turns:]
+        self.end_turn()
+        return [Rewind(at, prompts)] if prompts else []
+
+    def _is_copy(self, key: int, source: int) -> bool:
+        if key == self.last_key and self.last_sources and not self.last_sources & source:
+            self.last_sources |= source
+            self.has_events = True
+            return True
+        self.last_key, self.last_sources, self.has_events = key, source, source != INPUT
+        return False

@@ -1,0 +1,64 @@
+"""Picks statuses out of tool output. Output is most of a rollout, so it is searched as bytes and seldom decoded."""
+
+import re
+from typing import Any
+
+from msgspec import Raw, Struct
+from msgspec.json import Decoder
+
+from warmstart.adapters.codex.records import texts
+from warmstart.adapters.lines import decode_part
+from warmstart.adapters.readers import mapping, string
+
+_STATUS_LINE = re.compile(
+    rb'"Exit code: (-?\d{1,10})'
+    rb'|"(?:Command: .*?\\n)??(?:Chunk ID: \w++\\n)?Wall time: [\d.]++ seconds\\n'
+    rb"Process (?:exited with code (-?\d{1,10})|running with session ID (\d{1,10}))"
+)
+_SCRIPT = re.compile(rb'[^S]{0,60}"Script (?:completed|failed|running with cell ID (\w{1,40}))')
+_SCRIPT_STATUS = re.compile(rb'\\"chunk_id\\":[^{}]{0,200}?\\"(exit_code|session_id)\\":(-?\d{1,10})')
+_PATCHED = "Success. Updated the following files:\n"
+_OBJECT = Decoder(dict[str, Any])
+
+
+class Outcome(Struct, frozen=True, gc=False):
+    status: int | None = None
+    process: int | None = None
+    """Set if the command is still running."""
+
+
+def outcomes(output: Raw, steps: int) -> list[Outcome]:
+    """One for each step of a call, or none if the call was refused or stopped."""
+    if line := _STATUS_LINE.match(output):
+        return [Outcome(process=int(line[3])) if line[3] else Outcome(int(line[1] or line[2]))]
+    if _SCRIPT.match(output):
+        # A script shows a status only if it prints the whole result.
+        found = [
+            Outcome(int(number)) if name == b"exit_code" else Outcome(process=int(number))
+            for name, number in _SCRIPT_STATUS.findall(output)
+        ]
+        return found if len(found) == steps else [Outcome()] * steps
+    # Up to Codex 0.50 the output is JSON in a string.
+    status = mapping(_object(output).get("metadata")).get("exit_code")
+    return [Outcome(status)] if type(status) is int else []
+
+
+def running_cell(output: Raw) -> str:
+    """The number by which a `wait` call will ask for the rest of a script's output."""
+    script = _SCRIPT.match(output)
+    return script[1].decode() if script and script[1] else ""
+
+
+def patched_files(output: Raw) -> list[tuple[str, bool]]:
+    """Each path, and whether it was deleted."""
+    text = string(_object(output).get("output")) or "".join(texts(output))
+    lines = text.partition(_PATCHED)[2].splitlines()
+    return [(line[2:], line[0] == "D") for line in lines if line.startswith(("A ", "M ", "D "))]
+
+
+def answers(output: Raw) -> dict[str, Any]:
+    return mapping(_object(output).get("answers"))
+
+
+def _object(output: Raw) -> dict[str, Any]:
+    return decode_part(_OBJECT, "".join(texts(output))) or {}

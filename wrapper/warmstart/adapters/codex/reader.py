@@ -1,0 +1,217 @@
+"""Reads a Codex rollout, in the legacy format, the paginated one, or both."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from msgspec import field
+
+from warmstart.adapters.codex import wording
+from warmstart.adapters.codex.history import bases
+from warmstart.adapters.codex.messages import EVENT, INPUT, ITEM, Messages
+from warmstart.adapters.codex.records import BOOKKEEPING, Payload, Record, texts
+from warmstart.adapters.codex.tools import Tools
+from warmstart.adapters.readers import Head, Reader, mapping, objects, seconds, string, text_key
+from warmstart.handoff.events import Command, Compaction, Event, Finding, Interrupt, Limit, Place, Prompt, Todos
+
+__all__ = ["VERSION", "LogReader", "Record", "bases", "recognise"]
+
+VERSION = 1
+
+_TYPED_COMMAND = re.compile(
+    r"<user_shell_command>\n<command>\n(.*?)\n</command>\n<result>\nExit code: (-?\d{1,10})", re.S
+)
+
+
+def recognise(records: Iterable[dict[str, Any]]) -> Head | None:
+    for record in records:
+        meta = mapping(record.get("payload"))
+        if record.get("type") == "session_meta":
+            subagent = meta.get("thread_source") == "subagent" or "subagent" in mapping(meta.get("source"))
+            started = seconds(meta.get("timestamp")) or seconds(record.get("timestamp"))
+            return Head(string(meta.get("id")), string(meta.get("cwd")), started, subagent)
+        if meta and record.get("type") in ("response_item", "event_msg", "turn_context"):
+            return Head(started=seconds(record.get("timestamp")))
+    return None
+
+
+class LogReader(Reader):
+    cwd: str = ""
+    branch: str = ""
+    head: str = ""
+    first_ordinal: int = 0
+    """A subagent's file starts with a copy of its parent's history."""
+    reviewing: bool = False
+    limited: bool = False
+    goal_key: int = 0
+    typed_command_ended: bool = False
+    messages: Messages = field(default_factory=Messages)
+    tools: Tools = field(default_factory=Tools)
+
+    def read(self, records: Iterable[Record]) -> Iterator[Event]:
+        for record in records:
+            if (payload := record.payload) is None:
+                self.unknown = True
+                continue
+            payload = payload.item or payload
+            kind = payload.type or record.type
+            if kind in BOOKKEEPING or (self.first_ordinal and (record.ordinal or 0) < self.first_ordinal):
+                continue
+            if (handler := _HANDLERS.get(kind)) is None:
+                self.unknown = True
+            elif events := handler(self, record, payload):
+                yield from events
+
+    def _session(self, record: Record, meta: Payload) -> list[Event]:
+        self.first_ordinal = meta.subagent_history_start_ordinal or self.first_ordinal
+        git = mapping(meta.git)
+        return self._move(record, meta.cwd, string(git.get("branch")), string(git.get("commit_hash")))
+
+    def _context(self, record: Record, context: Payload) -> list[Event]:
+        return self._move(record, context.cwd, "", "") if context.cwd not in (None, self.cwd) else []
+
+    def _move(self, record: Record, cwd: str | None, branch: str, head: str) -> list[Event]:
+        place = (cwd or self.cwd, branch, head)
+        if place == (self.cwd, self.branch, self.head):
+            return []
+        self.cwd, self.branch, self.head = place
+        return [Place(self.at(record.timestamp), *place)]
+
+    def _input(self, record: Record, message: Payload) -> list[Event]:
+        if message.role == "assistant" and not self.messages.has_events:
+            return self._reply(record, message, "".join(texts(message.content)), INPUT)
+        if message.role != "user":
+            return []
+        parts = texts(message.content)
+        if parts and (typed := _TYPED_COMMAND.match(parts[0])):
+            is_copy, self.typed_command_ended, self.understood = self.typed_command_ended, False, True
+            return [] if is_copy else [Command(self.at(record.timestamp), typed[1], int(typed[2]))]
+        if self.messages.has_events and self.messages.in_turn:
+            return []
+        labels = message.internal_chat_message_metadata_passthrough
+        if labels and labels.content_item_kinds:
+            parts = [part for part, kind in zip(parts, labels.content_item_kinds, strict=False) if kind == "user.text"]
+        text = "".join([part for part in parts if not wording.is_inserted(part, any_tag=True)])
+        return self._prompt(record, text, INPUT) if text else []
+
+    def _user_message(self, record: Record, message: Payload) -> list[Event]:
+        text, source = _text_and_source(message)
+        if wording.is_inserted(text, any_tag=False) or message.kind not in (None, "plain"):
+            return []
+        return self._prompt(record, text, source)
+
+    def _prompt(self, record: Record, text: str, source: int) -> list[Event]:
+        self.understood, self.limited = True, False
+        # Codex writes the prompt of a review, and the parent agent that of a subagent.
+        if self.subagent or self.reviewing:
+            return []
+        return self.messages.user(self.at(record.timestamp), text, source)
+
+    def _agent_message(self, record: Record, message: Payload) -> list[Event]:
+        # As a `response_item`, this is mail from another agent.
+        return self._reply(record, message, *_text_and_source(message)) if record.type == "event_msg" else []
+
+    def _reply(self, record: Record, message: Payload, text: str, source: int) -> list[Event]:
+        if text:
+            self.understood = True
+        if self.reviewing:
+            return []
+        final = message.phase != "commentary" and message.delivery != "async"
+        return self.messages.agent(self.at(record.timestamp), text, source, final=final)
+
+    def _plan(self, record: Record, plan: Payload) -> list[Event]:
+        return self.messages.propose(self.at(record.timestamp), string(plan.text).strip())
+
+    def _goal(self, record: Record, update: Payload) -> list[Event]:
+        objective = string(mapping(update.goal).get("objective")).strip()
+        if not objective or self.subagent or self.goal_key == (key := text_key(objective)):
+            return []
+        self.goal_key, self.understood = key, True
+        return [Prompt(self.at(record.timestamp), f"/goal {objective}", "command")]
+
+    def _call(self, record: Record, call: Payload) -> list[Event]:
+        self.messages.in_turn = True
+        todos = self.tools.start(call, has_items=record.ordinal is not None)
+        return [] if todos is None else [Todos(self.at(record.timestamp), todos)]
+
+    def _output(self, record: Record, result: Payload) -> list[Event]:
+        if result.call_id in self.tools.calls or result.call_id in self.tools.questions:
+            return self.tools.finish(self.at(record.timestamp), result, self.cwd)
+        return []
+
+    def _command_end(self, record: Record, end: Payload) -> list[Event]:
+        if end.source == "user_shell":
+            self.typed_command_ended = True
+        return self.tools.command_ended(self.at(record.timestamp), end)
+
+    def _patch_end(self, record: Record, end: Payload) -> list[Event]:
+        return self.tools.patch_ended(self.at(record.timestamp), end, self.cwd)
+
+    def _turn_start(self, record: Record, _: Payload) -> list[Event]:
+        # An older log has the prompt before this event, and its copy after.
+        self.messages.in_turn = self.limited = False
+        return []
+
+    def _turn_end(self, record: Record, end: Payload) -> list[Event]:
+        self.messages.end_turn()
+        self.reviewing = False
+        error = mapping(end.error) or {"message": end.message, "codex_error_info": end.codex_error_info}
+        is_limit = error.get("codex_error_info") == "usage_limit_exceeded" or "usage limit" in string(
+            error.get("message")
+        )
+        if is_limit and not self.limited:
+            self.limited = True
+            return [Limit(self.at(record.timestamp))]
+        return [Interrupt(self.at(record.timestamp))] if end.reason == "interrupted" else []
+
+    def _compacted(self, record: Record, compaction: Payload) -> list[Event]:
+        return [Compaction(self.at(record.timestamp), wording.summary_in(string(compaction.message)))]
+
+    def _rolled_back(self, record: Record, rollback: Payload) -> list[Event]:
+        return self.messages.roll_back(self.at(record.timestamp), rollback.num_turns)
+
+    def _review_start(self, record: Record, review: Payload) -> list[Event]:
+        self.reviewing = self.understood = self.messages.has_events = True
+        self.messages.count(prompted=True)
+        return [Prompt(self.at(record.timestamp), f"/review {string(review.user_facing_hint)}".strip(), "command")]
+
+    def _review_end(self, record: Record, review: Payload) -> list[Event]:
+        self.reviewing = False
+        findings = map(_finding, objects(mapping(review.review_output).get("findings")))
+        return [Finding(self.at(record.timestamp), text) for text in findings if text]
+
+
+_HANDLERS: dict[str, Callable[[LogReader, Record, Payload], list[Event]]] = {
+    kind: handler
+    for kinds, handler in [
+        ("session_meta", LogReader._session),
+        ("turn_context", LogReader._context),
+        ("message", LogReader._input),
+        ("user_message UserMessage", LogReader._user_message),
+        ("agent_message AgentMessage", LogReader._agent_message),
+        ("Plan", LogReader._plan),
+        ("thread_goal_updated", LogReader._goal),
+        ("function_call custom_tool_call", LogReader._call),
+        ("function_call_output custom_tool_call_output", LogReader._output),
+        ("exec_command_end CommandExecution", LogReader._command_end),
+        ("patch_apply_end FileChange", LogReader._patch_end),
+        ("task_started turn_started", LogReader._turn_start),
+        ("task_complete turn_complete turn_aborted error", LogReader._turn_end),
+        ("compacted", LogReader._compacted),
+        ("thread_rolled_back", LogReader._rolled_back),
+        ("entered_review_mode EnteredReviewMode", LogReader._review_start),
+        ("exited_review_mode ExitedReviewMode", LogReader._review_end),
+    ]
+    for kind in kinds.split()
+}
+
+
+def _text_and_source(message: Payload) -> tuple[str, int]:
+    return ("".join(texts(message.content)), ITEM) if message.content else (string(message.message), EVENT)
+
+
+def _finding(finding: dict[str, Any]) -> str:
+    location = mapping(finding.get("code_location"))
+    path, line = string(location.get("absolute_file_path")), mapping(location.get("line_range")).get("start")
+    place = f"{path}:{line}" if path and line else path
+    return wording.finding(string(finding.get("title")), place, string(finding.get("body")))

@@ -1,0 +1,80 @@
+"""Tells what the user and the agent said from the text that Codex and its apps write around it."""
+
+import re
+
+_INSERTED_STARTS = (
+    "# AGENTS.md instructions",
+    "Another language model started to solve this problem",
+    "Warning: apply_patch was requested",
+    "Warning: The maximum number of unified exec",
+    "<image",
+    "</image>",
+)
+_KNOWN_TAGS = """
+    environment_context user_instructions user_action user_shell_command turn_aborted subagent_notification skill
+    hook_prompt goal_context codex_internal_context recommended_plugins heartbeat
+""".split()  # noqa: SIM905
+_OPENING_TAG = re.compile(r"<([a-zA-Z][\w-]{0,60})[ >]")
+_REQUEST_HEADING = re.compile(r"^## My request(?: for Codex)?:", re.MULTILINE)
+_DIRECTIVE = re.compile(r"^::(?!code-comment)[a-z][a-z-]{0,40}\{.*\n?", re.MULTILINE)
+_CITATION = re.compile("\ue200[^\ue200\ue201]*+\ue201|【[^【】†]*+†[^【】]*+】")
+_COMMENT = re.compile(r"^::code-comment\{(.*)\n?", re.MULTILINE)
+_ATTRIBUTE = re.compile(r'\b(title|body|file)="((?:[^"\\]|\\.)*+)"')
+
+PLAN_START = "PLEASE IMPLEMENT THIS PLAN:"
+PLAN_APPROVAL = "Implement the plan."
+IMPORT_MARK = "<EXTERNAL SESSION IMPORTED>"
+
+
+def is_inserted(text: str, *, any_tag: bool) -> bool:
+    """`any_tag` is for the model's input, where each release adds new elements in the user's name."""
+    text = text.strip()
+    if (tag := _OPENING_TAG.match(text)) and (any_tag or tag[1] in _KNOWN_TAGS) and text.endswith(f"</{tag[1]}>"):
+        return True
+    return text == IMPORT_MARK or (any_tag and text.startswith(_INSERTED_STARTS))
+
+
+def request_in(text: str) -> str:
+    """The IDE extension and the desktop app put open files and attachments ahead of the request."""
+    text = text.strip()
+    if text.startswith(("#", "<")) and (heading := _REQUEST_HEADING.search(text)):
+        return text[heading.end() :].strip()
+    return text
+
+
+def split_plan(reply: str) -> tuple[str, str]:
+    """A reply without its proposed plan, and that plan."""
+    before, tag, rest = reply.partition("<proposed_plan>")
+    if not tag or (before and not before.endswith("\n")):
+        return reply, ""
+    plan, _, after = rest.partition("</proposed_plan>")
+    return f"{before.strip()}\n\n{after.strip()}".strip(), plan.strip()
+
+
+def split_comments(reply: str) -> tuple[str, list[str]]:
+    """A reply without the desktop app's inline review comments, and those comments."""
+    if "::code-comment{" not in reply:
+        return reply, []
+    comments = [dict(_ATTRIBUTE.findall(line)) for line in _COMMENT.findall(reply)]
+    findings = [finding(found.get("title", ""), found.get("file", ""), found.get("body", "")) for found in comments]
+    return _COMMENT.sub("", reply).strip(), list(filter(None, findings))
+
+
+def finding(title: str, place: str, body: str) -> str:
+    heading = f"{title} ({place})" if title and place else title
+    return ": ".join(filter(None, [heading.strip(), body.strip()]))
+
+
+def without_markup(reply: str) -> str:
+    if "<oai-mem-citation>" in reply:
+        before, _, rest = reply.partition("<oai-mem-citation>")
+        reply = before + rest.rpartition("</oai-mem-citation>")[2] if "</oai-mem-citation>" in rest else reply
+    if "\n::" in reply or reply.startswith("::"):
+        reply = _DIRECTIVE.sub("", reply)
+    if "\ue200" in reply or "†" in reply:
+        reply = _CITATION.sub("", reply)
+    return reply.removesuffix(IMPORT_MARK).strip()
+
+
+def summary_in(message: str) -> str:
+    return (message.partition("\n")[2] if message.startswith("Another language model") else message).strip()

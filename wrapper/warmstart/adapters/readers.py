@@ -1,0 +1,118 @@
+"""What a CLI's `reader` module offers, and the bookkeeping that all readers share."""
+
+import os
+import re
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from datetime import UTC, datetime
+from typing import Any, Protocol, TypeVar
+
+from msgspec import Struct
+
+from warmstart.handoff.events import Event, Todo
+
+K = TypeVar("K")
+V = TypeVar("V")
+
+MAX_REMEMBERED = 64
+MAX_REWIND = 256
+MAX_TODOS = 100
+
+_WINDOWS_ROOT = re.compile(r"[A-Za-z]:[\\/]|\\\\")
+
+
+class Head(Struct, frozen=True):
+    """What the first records of a log say about it. An empty field is unknown."""
+
+    session: str = ""
+    cwd: str = ""
+    started: float = 0.0
+    subagent: bool = False
+
+
+class Reader(Struct):
+    """Turns records into events. Its fields are all that it remembers, and are saved in the cursor.
+
+    Strings are redacted when saved, but a dictionary's keys are not: keep ids in keys, and text in values.
+    """
+
+    subagent: bool = False
+    clock: float = 0.0
+    understood: bool = False
+    """Set on the first message of a known kind."""
+    unknown: bool = False
+    """Set on a record of an unknown kind. If no message is understood either, the log's format is unknown."""
+
+    def read(self, records: Iterable[Any]) -> Iterator[Event]:
+        raise NotImplementedError
+
+    def at(self, timestamp: object) -> float:
+        """The time of an event, which never goes back even where the log's does."""
+        if (time := seconds(timestamp)) > self.clock:
+            self.clock = time
+        return self.clock
+
+
+class ReaderModule(Protocol):
+    """A module may also have `bases(path) -> list[Base]`, if its logs continue other files."""
+
+    VERSION: int
+    """Raised when the events or the saved fields change, so that logs are read again."""
+    Record: type[Any]
+    """The type that msgspec decodes each line into."""
+    LogReader: type[Reader]
+
+    def recognise(self, records: Iterable[dict[str, Any]]) -> Head | None:
+        """Given a log's first records, takes as few as it needs. None if the log is not this CLI's."""
+
+
+class Base(Struct, frozen=True):
+    """A file whose records come before a log's own, for as long as `includes` holds."""
+
+    path: str
+    includes: Callable[[Any], bool]
+
+
+def seconds(timestamp: Any) -> float:
+    try:
+        time = datetime.fromisoformat(timestamp)
+    except (TypeError, ValueError):
+        return 0.0
+    return (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()
+
+
+def remember(memory: dict[K, V], key: K, value: V, limit: int = MAX_REMEMBERED) -> None:
+    """Stores a value and forgets the oldest, so that calls which never end cannot fill the memory."""
+    memory[key] = value
+    if len(memory) > limit:
+        del memory[next(iter(memory))]
+
+
+def text_key(text: str) -> int:
+    """Recognises a second copy of a message without keeping it. Copies can differ in their white space."""
+    return zlib.crc32(text.encode().translate(None, b" \t\r\n"))
+
+
+def string(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def objects(value: object) -> list[dict[str, Any]]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def mapping(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def todo(text: object, status: object) -> Todo:
+    if status == "completed":
+        return Todo(string(text), "completed")
+    return Todo(string(text), "in_progress" if status == "in_progress" else "pending")
+
+
+def absolute(path: str, cwd: str) -> str:
+    """A log can come from another system, so this touches no file and leaves Windows paths as they are."""
+    if path.startswith("/") or _WINDOWS_ROOT.match(path):
+        return path
+    return f"{cwd}\\{path}" if _WINDOWS_ROOT.match(cwd) else os.path.normpath(os.path.join(cwd, path))

@@ -1,0 +1,155 @@
+"""Reads any CLI's transcript as neutral events, and resumes where an earlier reading stopped."""
+
+import os
+from collections.abc import Iterator
+from itertools import chain, islice, takewhile
+from typing import Any, cast
+
+import msgspec
+from msgspec import Struct
+from msgspec.json import Decoder
+
+from warmstart import adapters
+from warmstart.adapters.lines import Lines
+from warmstart.adapters.logfile import NAME_A_TRANSCRIPT, TranscriptError, fingerprint, open_log, skip
+from warmstart.adapters.readers import Base, Reader, ReaderModule
+from warmstart.handoff.events import Event
+from warmstart.handoff.redact import redact
+
+__all__ = ["Cursor", "Reading", "Transcript", "TranscriptError", "identify"]
+
+HEAD_RECORDS = 500
+HEAD_DAMAGED_LINES = 100
+MAX_SAVED_CHARACTERS = 32_000
+
+_HEAD_BLOCK_BYTES = 4096
+_ANY_OBJECT = Decoder(dict[str, Any])
+
+
+class Transcript(Struct, frozen=True):
+    path: str
+    cli: str
+    session: str
+    cwd: str
+    started: float
+    subagent: bool
+
+
+class Cursor(Struct, frozen=True, omit_defaults=True):
+    """Where a reading stopped. It holds no secret and no tool output, so it can be stored."""
+
+    offset: int = 0
+    damaged: int = 0
+    """Lines skipped so far, as damaged or too long."""
+    fingerprint: int = 0
+    reader: str = ""
+    state: dict[str, Any] = {}
+
+
+def identify(path: str) -> Transcript:
+    """Says whose transcript a file is, from its first records."""
+    path = os.path.abspath(path)
+    # One record is nearly always enough to choose the CLI, which spares the others a long search.
+    for patience in (1, HEAD_RECORDS):
+        for cli in adapters.names():
+            module = _module(cli)
+            if module.recognise(islice(_head(path), patience)) and (head := module.recognise(_head(path))):
+                session = head.session or os.path.basename(path).partition(".")[0]
+                return Transcript(path, cli, session, head.cwd, head.started, head.subagent)
+    raise _unrecognised(path)
+
+
+class Reading:
+    """The events after a cursor. `cursor` moves on only once they have all been taken."""
+
+    def __init__(self, transcript: Transcript, cursor: Cursor | None = None) -> None:
+        self.transcript = transcript
+        self._module = _module(transcript.cli)
+        self._version = f"{transcript.cli} {self._module.VERSION}"
+        self.cursor = cursor or Cursor()
+        self.restarted = self.cursor.offset != 0 and not self._cursor_fits()
+        """The cursor was for other content or another reader, so the events start from the beginning."""
+        if self.restarted:
+            self.cursor = Cursor()
+
+    def __iter__(self) -> Iterator[Event]:
+        path, offset, damaged = self.transcript.path, self.cursor.offset, self.cursor.damaged
+        reader = self._reader()
+        decoder = Decoder(self._module.Record)
+        for base in [] if offset else self._bases():
+            with open_log(base.path) as log:
+                lines = Lines(log, decoder)
+                yield from reader.read(takewhile(base.includes, chain.from_iterable(lines)))
+            damaged += lines.damaged
+        with open_log(path) as log:
+            skip(log, offset)
+            lines = Lines(log, decoder)
+            yield from reader.read(chain.from_iterable(lines))
+        offset, damaged = offset + lines.consumed, damaged + lines.damaged
+        if not reader.understood and (reader.unknown or damaged):
+            raise TranscriptError(
+                f"{path} starts like a {self.transcript.cli} transcript, but its messages are "
+                + ("in an unknown format" if reader.unknown else "damaged or in an unknown format"),
+                "If a newer release of the CLI wrote it, upgrade warmstart.",
+            )
+        state = _redacted(msgspec.to_builtins(reader, str_keys=True))
+        self.cursor = Cursor(offset, damaged, fingerprint(path, offset), self._version, state)
+
+    def _bases(self) -> list[Base]:
+        find = getattr(self._module, "bases", None)
+        return find(self.transcript.path) if find else []
+
+    def _reader(self) -> Reader:
+        if not self.cursor.offset:
+            return self._module.LogReader(subagent=self.transcript.subagent)
+        reader = msgspec.convert(self.cursor.state, self._module.LogReader, str_keys=True)
+        reader.subagent = self.transcript.subagent
+        return reader
+
+    def _cursor_fits(self) -> bool:
+        cursor = self.cursor
+        if cursor.reader != self._version or cursor.offset < 0:
+            return False
+        try:
+            self._reader()
+        except msgspec.ValidationError:
+            return False
+        return cursor.fingerprint == fingerprint(self.transcript.path, cursor.offset)
+
+
+def _module(cli: str) -> ReaderModule:
+    return cast(ReaderModule, adapters.part(cli, "reader"))
+
+
+def _head(path: str) -> Iterator[dict[str, Any]]:
+    with open_log(path) as log:
+        lines = Lines(log, _ANY_OBJECT, _HEAD_BLOCK_BYTES)
+        blocks = takewhile(lambda records: records or lines.damaged <= HEAD_DAMAGED_LINES, lines)
+        yield from islice(chain.from_iterable(blocks), HEAD_RECORDS)
+
+
+def _unrecognised(path: str) -> TranscriptError:
+    if next(_head(path), None) is not None:
+        return TranscriptError(
+            f"{path} holds JSON lines in an unknown format",
+            f"The known formats are those of: {', '.join(adapters.names())}.",
+            "If a newer release of one of them wrote it, upgrade warmstart.",
+        )
+    with open_log(path) as log:
+        start = log.read(_HEAD_BLOCK_BYTES).decode("utf-8-sig", "replace").strip()
+    if not start:
+        return TranscriptError(f"{path} is empty", "A CLI starts its transcript with the first prompt.")
+    if start.startswith(("{", "[")):
+        return TranscriptError(
+            f"{path} is not a transcript: it does not have one whole JSON object on each line",
+            "If it is a reformatted one, restore it with `jq -c .`, or `jq -c '.[]'` for an array.",
+        )
+    return TranscriptError(f"{path} is not a transcript: it holds no JSON lines", NAME_A_TRANSCRIPT)
+
+
+def _redacted(value: Any) -> Any:
+    if isinstance(value, str):
+        return redact(value)[:MAX_SAVED_CHARACTERS]
+    if isinstance(value, dict):
+        return {key: _redacted(item) for key, item in value.items()}
+    return [_redacted(item) for item in value] if isinstance(value, list | tuple) else value
