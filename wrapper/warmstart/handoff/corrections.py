@@ -1,0 +1,37 @@
+"""Which of a user's sentences are plainly rules."""
+
+from warmstart.handoff.record import Record
+from warmstart.handoff.sentences import Sentence, split
+from warmstart.handoff.words import phrases, tokens
+
+_RULE_CUES = frozenset({"ban", "banned", "rule"})
+_COMMANDS = ("never", "always", "do not", "don't", "don’t", "不要", "禁止", "必须", "必須")
+_PASTED_SIZE = 1200
+
+
+def standing_rules(record: Record) -> list[str]:
+    """The session's rules that make sense on their own, once each, in the order said."""
+    found = (
+        sentence.text
+        for turn in record.prompts
+        for sentence in split(turn.text)
+        if is_rule(sentence, is_pasted(turn.text)) and not _points_elsewhere(sentence)
+    )
+    return list(dict.fromkeys(found))
+
+
+def is_rule(sentence: Sentence, pasted: bool) -> bool:
+    """A pasted plan or review is full of "must" and "only", so there it takes an outright command."""
+    if not sentence.cues & _RULE_CUES or not sentence.terms or sentence.asks or "hedge" in sentence.cues:
+        return False
+    return not pasted or sentence.text.lower().startswith(_COMMANDS)
+
+
+def is_pasted(message: str) -> bool:
+    """Whether a message is mostly a document that someone else, or another agent, wrote."""
+    marks = message.count("\n#") + message.count("**") + message.count("`") // 4
+    return len(message) > _PASTED_SIZE and (marks > 2 or len(message) > 3 * _PASTED_SIZE)
+
+
+def _points_elsewhere(sentence: Sentence) -> bool:
+    return len(sentence.terms) < 3 and any("pointer" in names for _, _, names in phrases(tokens(sentence.text)))

@@ -1,0 +1,110 @@
+"""A workstream's settled state, from all of its sessions and edits. Rendered text is never an input."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec import Struct
+
+from warmstart.handoff import goal, notes, revisions
+from warmstart.handoff.agreements import agreements
+from warmstart.handoff.compare import relation
+from warmstart.handoff.conflicts import conflicts
+from warmstart.handoff.edits import Edit
+from warmstart.handoff.entries import Entry, Tier
+from warmstart.handoff.evidence import evidence
+from warmstart.handoff.items import item
+from warmstart.handoff.pending import pending
+from warmstart.handoff.ranking import ranked
+from warmstart.handoff.reversals import settled
+from warmstart.handoff.sentences import sentence
+from warmstart.handoff.statements import Statement, gather
+from warmstart.handoff.timeline import Exchange, Session, exchanges, in_order
+
+__all__ = ["Session", "State", "fold"]
+
+_RULES_COMPARED = 40
+
+
+class State(Struct, frozen=True):
+    goal: str = ""
+    rules: tuple[str, ...] = ()
+    """All of the user's standing rules in the order said, whatever the budget."""
+    entries: tuple[Entry, ...] = ()
+    """Within a tier, the most needed comes first."""
+    dropped: tuple[str, ...] = ()
+    source: str = ""
+    at: float = 0.0
+    branch: str = ""
+    head: str = ""
+
+
+def fold(sessions: Iterable[Session], edits: Iterable[Edit] = ()) -> State:
+    spoken, changes = in_order(sessions), revisions.in_order(edits)
+    timeline = exchanges(spoken)
+    statements = settled(gather(timeline))
+    asked = goal.requests(timeline, statements)
+
+    def is_outdated(added: Entry) -> bool:
+        later = [request for request in asked if request.turn > added.turn]
+        if added.item.kind == "goal":
+            return any(goal.sets_new_goal(timeline, request, added.item.text) for request in later)
+        return added.item.kind == "next" and any(one.has("new_goal", "open") or added.by != "person" for one in later)
+
+    entries = _entries(timeline, statements, asked, changes) if timeline else []
+    entries = _without_overruled(revisions.revised(entries, changes, timeline, is_outdated))
+    rules = [entry for entry in entries if entry.item.kind == "rule"]
+    drops = [edit for edit in changes if edit.action == "drop" and edit.kind == "conflict"]
+    entries += revisions.revised(list(conflicts(rules, timeline, statements)), drops, timeline, is_outdated)
+    last = max(spoken, key=lambda session: session.record.ended, default=None)
+    return State(
+        goal=_main_goal(entries),
+        rules=tuple(rule.item.text for rule in sorted(rules, key=lambda rule: (rule.turn, rule.position))),
+        entries=tuple(sorted(entries, key=lambda entry: entry.tier)),
+        dropped=tuple(edit.text for edit in changes if edit.action == "drop"),
+        source=last.source if last else "",
+        at=last.record.ended if last else max((edit.at for edit in changes), default=0.0),
+        branch=last.record.branch if last else "",
+        head=last.record.head if last else "",
+    )
+
+
+def _entries(
+    timeline: Sequence[Exchange], statements: Sequence[Statement], asked: Sequence[goal.Request], edits: Sequence[Edit]
+) -> list[Entry]:
+    main = goal.main_request(timeline, statements, asked) if asked else None
+    quoted = [
+        *(goal.goal_entries(timeline, asked, main) if main else []),
+        *_rules(statements),
+        *notes.noted(timeline, main.turn if main else 0),
+        *notes.findings(timeline),
+        *pending(timeline, statements),
+        *list(agreements(timeline))[:-7:-1],
+    ]
+    taken = [sentence(entry.item.text).terms for entry in quoted[-200:]]
+    facts = evidence(timeline, lambda path: revisions.drops_file(edits, path))
+    rest = list(ranked(timeline, statements, taken))
+    return [*notes.without_dropped(timeline, quoted), *facts, *notes.without_dropped(timeline, rest)]
+
+
+def _rules(statements: Sequence[Statement]) -> list[Entry]:
+    """If not all fit, outright bans stay before other rules, and newer ones before older."""
+    rules = sorted(
+        (said for said in statements[::-1] if said.is_rule), key=lambda said: (said.pasted, not said.has("ban"))
+    )
+    return [Entry(item("rule", said.text), Tier.RULE, said.turn, "user", said.position) for said in rules]
+
+
+def _without_overruled(entries: list[Entry]) -> list[Entry]:
+    """No rule or decision of the agent's stands against the user's rules, or doubles one."""
+    rules = [entry.item.text for entry in entries if entry.item.kind == "rule"][:_RULES_COMPARED]
+    return [
+        entry
+        for entry in entries
+        if entry.item.kind not in ("noted_rule", "reason")
+        or all(relation(rule, entry.item.text) == "unrelated" for rule in rules)
+    ]
+
+
+def _main_goal(entries: Sequence[Entry]) -> str:
+    goals = [entry for entry in entries if entry.item.kind == "goal"]
+    own = [entry for entry in goals if (entry.by, entry.turn) == (goals[0].by, goals[0].turn)]
+    return " ".join(entry.item.text for entry in sorted(own, key=lambda entry: entry.position))

@@ -1,0 +1,91 @@
+"""What can be measured about a sentence: how it is put, where it stands, and what became of it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from math import log1p
+
+from warmstart.handoff.statements import Statement
+from warmstart.handoff.timeline import Exchange
+from warmstart.handoff.words import overlap
+
+COMMIT = re.compile(r"(?<![\w/-])(?=[a-f]{0,11}\d)(?=\d{0,11}[a-f])[0-9a-f]{7,12}(?![\w/-])")
+_NAME = re.compile(r"`|[a-z][A-Z]|\w_\w|\s--\w")
+_PATH = re.compile(r"\w/\w|\w\.[a-z]{2,4}\b")
+_REFERENCE = re.compile(r"#\d{2}|/(?:pull|issues)/\d")
+_NUMBER = re.compile(r"(?<![\w:#.])\d")
+_NOTHING: frozenset[str] = frozenset()
+
+
+class Conversation:
+    """The whole conversation, indexed so that a sentence can be measured against it."""
+
+    def __init__(self, timeline: Sequence[Exchange], statements: Sequence[Statement]) -> None:
+        self._turns = sorted({said.turn for said in statements})
+        self._age = {turn: len(self._turns) - 1 - number for number, turn in enumerate(self._turns)}
+        self._worked = {turn for turn in self._turns if timeline[turn].worked}
+        self._last_worked = max(self._worked, default=-1)
+        self._steered = {turn for turn in self._turns if timeline[turn].turn.via in ("steer", "feedback")}
+        self._last_reply = max((said.turn for said in statements if said.source == "conclusion"), default=-1)
+        self._used_in: dict[str, list[int]] = defaultdict(list)
+        self._asked: dict[int, frozenset[str]] = {}
+        self._answered: dict[int, frozenset[str]] = {}
+        self._reaction: dict[int, frozenset[str]] = {}
+        for said in statements:
+            if said.source != "narration":
+                self._index(said)
+        self._undoing = [said for said in statements if said.has("undo", "contrast") and not said.has("proposal")][-60:]
+
+    def _index(self, said: Statement) -> None:
+        for term in said.terms:
+            if self._used_in[term][-1:] != [said.turn]:
+                self._used_in[term].append(said.turn)
+        side = self._asked if said.by_user else self._answered
+        if not said.pasted:
+            side[said.turn] = side.get(said.turn, _NOTHING) | said.terms
+        if said.by_user and said.position == 0:
+            self._reaction[said.turn - 1] = said.sentence.cues
+
+    def reaction(self, turn: int) -> frozenset[str]:
+        """The cues of the user's next words."""
+        return self._reaction.get(turn, _NOTHING)
+
+    def signals(self, said: Statement) -> dict[str, float]:
+        text, turn, size = said.text, said.turn, len(said.terms)
+        used = [turns for term in said.terms if (turns := self._used_in.get(term))]
+        other_side = (self._answered if said.by_user else self._asked).get(turn, _NOTHING)
+        reaction = self.reaction(turn)
+        signals: dict[str, float] = {
+            "age": log1p(self._age[turn]),
+            "last_reply": turn == self._last_reply,
+            "last_work": turn == self._last_worked,
+            "worked": turn in self._worked,
+            "steered": turn in self._steered,
+            "pasted": said.pasted,
+            "narration_step": said.source == "narration",
+            "plan": said.source == "plan",
+            "depth": log1p(said.position),
+            "crowd": log1p(said.among),
+            "listed": said.sentence.listed,
+            "size": log1p(min(size, 16)),
+            "fragment": size < 3,
+            "lead_in": text.endswith((":", "：")),
+            "asks": said.sentence.asks,
+            "name": bool(_NAME.search(text)),
+            "path": bool(_PATH.search(text)),
+            "reference": bool(_REFERENCE.search(text)),
+            "commit": bool(COMMIT.search(text)),
+            "number": bool(_NUMBER.search(text)),
+            "central": sum(log1p(len(turns) - 1) for turns in used) / (size + 2) / log1p(len(self._turns)),
+            "introduces": sum(turns[0] == turn and len(turns) > 1 for turns in used) / (size + 2),
+            "lasts": sum(turns[-1] > turn for turns in used) / (size + 2) if self._age[turn] else 0.5,
+            "echo": len(said.terms & other_side) / (size + 2),
+            "taken_up": len(said.terms & self._asked.get(turn + 1, _NOTHING)) / (size + 2),
+            "accepted": "assent" in reaction or "choice" in reaction,
+            "disputed": "objection" in reaction or "complaint" in reaction,
+            "undone": any(
+                later.turn > turn and overlap(said.terms, later.terms) >= 0.4 for later in self._undoing if size > 2
+            ),
+        }
+        signals.update(dict.fromkeys(said.sentence.cues, 1.0))
+        return signals

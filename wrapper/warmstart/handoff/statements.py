@@ -1,0 +1,125 @@
+"""Every sentence that could enter a handoff, with who said it and where."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from warmstart.handoff import lexicon, words
+from warmstart.handoff.corrections import is_pasted, is_rule
+from warmstart.handoff.sentences import Sentence, sentence, split
+from warmstart.handoff.timeline import Exchange
+
+Source = Literal["user", "conclusion", "narration", "plan"]
+
+# How far back text is read in full. Further back, only the messages that can set or lift a rule are.
+_USER_CHARACTERS = 60_000
+_AGENT_CHARACTERS = 70_000
+_NARRATED_TURNS = 12
+_SHORTEST_ECHO = 30
+_LONGEST_PAIR = 260
+
+
+class Statement(Struct, frozen=True):
+    sentence: Sentence
+    turn: int
+    source: Source
+    position: int
+    among: int
+    """How many sentences its message has."""
+    pasted: bool = False
+
+    @property
+    def text(self) -> str:
+        return self.sentence.text
+
+    @property
+    def terms(self) -> frozenset[str]:
+        return self.sentence.terms
+
+    @property
+    def by_user(self) -> bool:
+        return self.source == "user"
+
+    @property
+    def is_rule(self) -> bool:
+        return self.by_user and is_rule(self.sentence, self.pasted)
+
+    def has(self, *cues: str) -> bool:
+        return not self.sentence.cues.isdisjoint(cues)
+
+
+def gather(timeline: Sequence[Exchange]) -> list[Statement]:
+    """In the order said."""
+    user_room, agent_room = _USER_CHARACTERS, _AGENT_CHARACTERS
+    repeated: set[str] = set()
+    turns = []
+    for index in reversed(range(len(timeline))):
+        exchange, found = timeline[index], []
+        text = exchange.turn.text
+        if user_room > 0 or index == 0:
+            found += _from_user(timeline, index)
+        elif text not in repeated and _may_hold_rule(text):
+            found += [said for said in _from_user(timeline, index) if said.is_rule or said.has("permit", "choice")]
+        user_room -= min(len(text), _USER_CHARACTERS // 10) + 100
+        repeated.add(text)
+        if agent_room > 0 and not (exchange.aside and any(said.sentence.asks for said in found)):
+            for source, reply in _replies(exchange, narrated=len(timeline) - index <= _NARRATED_TURNS):
+                agent_room -= len(reply)
+                sentences = split(reply)
+                found += [Statement(one, index, source, at, len(sentences)) for at, one in enumerate(sentences)]
+        turns.append(found)
+    return [said for found in reversed(turns) for said in found]
+
+
+def last_reply(timeline: Sequence[Exchange], index: int) -> str:
+    """What the user was looking at when they wrote turn `index`."""
+    session = timeline[index].session
+    before = next(
+        (earlier for earlier in timeline[max(0, index - 8) : index][::-1] if earlier.session == session), None
+    )
+    replies = before.steps("conclusion", "plan") if before else []
+    return replies[-1].text if replies else ""
+
+
+def _replies(exchange: Exchange, narrated: bool) -> Iterator[tuple[Source, str]]:
+    if narrated:
+        yield from (("narration", step.text) for step in exchange.steps("narration")[-4:])
+    yield from (("plan", step.text) for step in exchange.steps("approved")[-1:] or exchange.steps("plan")[-1:])
+    yield from (("conclusion", step.text) for step in exchange.steps("conclusion")[-3:])
+
+
+def _from_user(timeline: Sequence[Exchange], index: int) -> list[Statement]:
+    text = timeline[index].turn.text
+    own: list[Sentence] = []
+    # Users paste the agent's sentence back in order to question it.
+    earlier = last_reply(timeline, index).replace("`", "").replace("**", "")
+    for one in split(text):
+        if len(one.text) >= _SHORTEST_ECHO and one.text.replace("`", "").strip('"') in earlier:
+            continue
+        if own and _leans_on(one, own[-1]):
+            own[-1] = replace(sentence(f"{own[-1].text} {one.text}"), listed=own[-1].listed, under=own[-1].under)
+        else:
+            own.append(one)
+    pasted = is_pasted(text)
+    return [Statement(one, index, "user", position, len(own), pasted) for position, one in enumerate(own)]
+
+
+def _leans_on(one: Sentence, before: Sentence) -> bool:
+    """ "That is not negotiable" is nothing without the sentence before it."""
+    fits = len(one.text) + len(before.text) <= _LONGEST_PAIR
+    return fits and "backref" in one.cues and not (one.asks or before.asks or one.listed or "hedge" in one.cues)
+
+
+def _may_hold_rule(text: str) -> bool:
+    """Much faster than splitting, for the thousands of old messages in a long log."""
+    folded = words.folded(text)
+    return any(phrase in folded for phrase in _rule_phrases())
+
+
+@cache
+def _rule_phrases() -> tuple[str, ...]:
+    listed = ",".join(lexicon.CUES[name] for name in ("ban", "banned", "rule", "permit", "choice"))
+    return tuple(words.folded(phrase.strip().strip("^$")) for phrase in listed.split(","))

@@ -1,0 +1,96 @@
+"""What a sentence is about (its terms) and how it is put (its cues), for spaced and unspaced scripts alike."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+from itertools import pairwise
+
+from warmstart.handoff import lexicon
+
+BREAK = "|"
+"""The token between clauses."""
+
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_SIMPLIFIED = str.maketrans(*lexicon.TRADITIONAL, "’")
+_OPENERS = frozenset(lexicon.OPENERS.split())
+_STOP = frozenset([*lexicon.STOP_WORDS.split(), *lexicon.STOP_CHARACTERS, BREAK])
+_SUFFIXES = ("ations", "ation", "ating", "ated", "ates", "ate", "ing", "ies", "ed", "es", "s", "e", "y")
+
+
+def folded(text: str) -> str:
+    text = text.lower().replace("'", "")
+    return text if text.isascii() else text.translate(_SIMPLIFIED)
+
+
+def tokens(text: str) -> list[str]:
+    """Lower-case words, single Chinese characters, and a BREAK between clauses."""
+    return [word or BREAK for word in _token().findall(folded(text))]
+
+
+def plain(text: str) -> str:
+    """Only the words, with a space around each, so that `in` finds whole words."""
+    return f" {' '.join(word for word in tokens(text) if word != BREAK)} "
+
+
+def terms(words: Sequence[str]) -> frozenset[str]:
+    """Stems of the words that carry content. Unspaced text gives pairs of characters."""
+    content = [word for word in words if word not in _STOP]
+    found = {_stem(word) for word in content if len(word) > 1 or word.isdigit()}
+    if not all(map(str.isascii, content)):
+        found.update(a + b for a, b in pairwise(words) if _is_character(a) and _is_character(b))
+    return frozenset(found)
+
+
+def cues(words: Sequence[str]) -> frozenset[str]:
+    return frozenset(name for _, _, names in phrases(words) for name in names)
+
+
+def phrases(words: Sequence[str]) -> Iterator[tuple[int, int, list[str]]]:
+    """The start, end and cue names of each listed phrase."""
+    index, padded = _index(), (*words, BREAK)
+    at_start, covered = True, 0
+    for position, word in enumerate(words):
+        if word in index and position >= covered:
+            for phrase, anchored, names in index[word]:
+                if (at_start or not anchored) and padded[position : position + len(phrase)] == phrase:
+                    covered = position + len(phrase) - (phrase[-1] == BREAK)
+                    yield position, covered, names
+                    break
+        at_start = word in (BREAK, "but") or (at_start and word in _OPENERS)
+
+
+def overlap(part: frozenset[str], whole: frozenset[str]) -> float:
+    return len(part & whole) / len(part) if part else 0.0
+
+
+def _is_character(word: str) -> bool:
+    return len(word) == 1 and "\u0e00" <= word <= "\u9fff" and word not in _STOP
+
+
+@lru_cache(maxsize=20_000)
+def _stem(word: str) -> str:
+    for suffix in _SUFFIXES:
+        if word.endswith(suffix) and len(word) - len(suffix) >= 3:
+            word = word.removesuffix(suffix)
+            break
+    return word[:-1] if len(word) > 3 and word[-1] == word[-2] and not word.isdigit() else word
+
+
+@cache
+def _token() -> re.Pattern[str]:
+    return re.compile(rf"([^\W{_UNSPACED}]+|\w)|[,;:.!?](?!\w)|\.\.|[，；：。！？—(（]| - ")
+
+
+@cache
+def _index() -> dict[str, list[tuple[tuple[str, ...], bool, list[str]]]]:
+    """Phrases by first word, longest first. One that starts a clause also has the cues that it has anywhere."""
+    names: dict[tuple[tuple[str, ...], bool], list[str]] = {}
+    for name, listed in lexicon.CUES.items():
+        for phrase in map(str.strip, listed.split(",")):
+            words = (*tokens(phrase), *[BREAK] * phrase.endswith("$"))
+            names.setdefault((words, phrase.startswith("^")), []).append(name)
+    index: dict[str, list[tuple[tuple[str, ...], bool, list[str]]]] = {}
+    for words, anchored in sorted(names, key=lambda key: (-len(key[0]), not key[1])):
+        anywhere = names.get((words, False), []) if anchored else []
+        index.setdefault(words[0], []).append((words, anchored, names[words, anchored] + anywhere))
+    return index
