@@ -3,46 +3,63 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from warmstart.handoff.entries import Entry, Tier
-from warmstart.handoff.items import inline, item
+from msgspec.structs import replace
+
+from warmstart.handoff.items import inline
 from warmstart.handoff.sentences import Sentence, sentence, split
-from warmstart.handoff.statements import last_reply
+from warmstart.handoff.statements import Statement, last_reply
 from warmstart.handoff.timeline import Exchange
 
 _RECENT_TURNS = 50
 _SHORT_ANSWER = 40
-_LONGEST_QUOTE = 240
+_LONGEST_MESSAGE = 400
 _OPTION = r"(?:option|plan|方案|选项|選項)"
 _PICK = re.compile(rf"(?i)(?:^|{_OPTION}|go with|[选選用]) ?#?([a-e1-9])(?:\W*$|[,，.。] | please| ?吧|(?<=[方案].)\W)")
 
 
-def agreements(timeline: Sequence[Exchange]) -> Iterator[Entry]:
+def agreements(timeline: Sequence[Exchange]) -> Iterator[Statement]:
+    """Each as one statement of the user's, `“proposal” User: “answer”`."""
     for index, exchange in enumerate(timeline):
-        for step in exchange.steps("answer"):
+        for position, step in enumerate(exchange.steps("answer")):
             question, _, answer = step.text.partition("\n")
-            yield _entry(question, answer, index, Tier.CORE)
-        if index >= len(timeline) - _RECENT_TURNS and (proposal := answered_proposal(timeline, index)):
-            is_routine = "chore" in proposal.cues or len(proposal.terms) < 2
-            if not is_routine:
-                yield _entry(proposal.text, exchange.turn.text, index, Tier.CORE)
+            yield _joined(question, answer, index, position)
+        if index >= len(timeline) - _RECENT_TURNS and (agreement := agreement_at(timeline, index)):
+            yield agreement
 
 
-def answered_proposal(timeline: Sequence[Exchange], index: int) -> Sentence | None:
-    answer = inline(timeline[index].turn.text[: 2 * _SHORT_ANSWER])
-    if not answer or len(answer) > _SHORT_ANSWER or not (reply := last_reply(timeline, index)):
+def agreement_at(timeline: Sequence[Exchange], index: int) -> Statement | None:
+    message = timeline[index].turn.text
+    opening = split(message)[:1] if len(message) < _LONGEST_MESSAGE else ()
+    if not opening or len(opening[0].text) > _SHORT_ANSWER or not (reply := last_reply(timeline, index)):
         return None
-    if (pick := _PICK.search(answer)) and (option := _option(reply, pick[1])):
-        return option
-    said, sentences = sentence(answer), split(reply)
-    if said.asks or "hedge" in said.cues:
-        return None
-    agrees = "assent" in said.cues and len(said.terms) < 3
+    proposal = _proposal(reply, opening[0], is_all=len(split(message)) == 1)
+    return _joined(proposal, opening[0].text, index, 0) if proposal else None
+
+
+def _proposal(reply: str, answer: Sentence, is_all: bool) -> str:
+    if (pick := _PICK.search(answer.text)) and (option := _option(reply, pick[1])):
+        return option.text
+    if answer.asks or "hedge" in answer.cues:
+        return ""
+    agrees = "assent" in answer.cues and len(answer.terms) < 3
     # In any language, a word or two after a question is its answer.
-    is_terse = len(answer.split()) <= 2 and len(answer.encode()) <= 14 and "resume" not in said.cues
-    questions = [one for one in sentences[-2:] if one.asks or "offer" in one.cues] if agrees or is_terse else []
+    is_terse = is_all and len(answer.text.split()) <= 2 and len(answer.text.encode()) <= 14
+    answers = (
+        agrees or (is_terse and answer.cues <= {"objection"}) or (answer.only_points and "request" not in answer.cues)
+    )
+    sentences = [one for one in split(reply) if not one.text.endswith((":", "："))]
+    questions = [one for one in sentences[-2:] if one.asks or "offer" in one.cues] if answers else []
     advice = [one for one in sentences if "advice" in one.cues] if agrees else []
-    telling = [one for one in (*questions[::-1], *advice[::-1]) if len(one.terms) >= 2 and "pointer" not in one.cues]
-    return next(iter([*telling, *advice, *questions]), None)
+    telling = [one for one in (*questions[::-1], *advice[::-1]) if len(one.terms) >= 2 and not _is_vague(one)]
+    if telling or not questions:
+        return telling[0].text if telling else ""
+    # "Shall I do that?" says nothing without the sentence before it.
+    asked = sentences.index(questions[-1])
+    return " ".join(one.text for one in sentences[max(0, asked - 1) : asked + 1])
+
+
+def _is_vague(question: Sentence) -> bool:
+    return "pointer" in question.cues and len(question.terms) < 4
 
 
 def _option(reply: str, label: str) -> Sentence | None:
@@ -56,6 +73,6 @@ def _option(reply: str, label: str) -> Sentence | None:
     return next(iter(split(options[-1].split("|")[0])), None) if options else None
 
 
-def _entry(proposal: str, answer: str, turn: int, tier: Tier) -> Entry:
-    too_long = max(len(proposal), len(answer)) > _LONGEST_QUOTE
-    return Entry(item("decided", f"“{proposal}” User: “{answer}”"), Tier.DETAIL if too_long else tier, turn, "user")
+def _joined(proposal: str, answer: str, turn: int, position: int) -> Statement:
+    joined = sentence(f"“{inline(proposal)}” User: “{inline(answer)}”")
+    return Statement(replace(joined, cues=joined.cues & {"chore"}), turn, "agreement", position, 1)

@@ -1,8 +1,8 @@
 """Which of a user's sentences are plainly rules."""
 
+from warmstart.handoff.compare import stance
 from warmstart.handoff.record import Record
 from warmstart.handoff.sentences import Sentence, split
-from warmstart.handoff.words import phrases, tokens
 
 _RULE_CUES = frozenset({"ban", "banned", "rule"})
 _COMMANDS = ("never", "always", "do not", "don't", "don’t", "不要", "禁止", "必须", "必須")
@@ -15,14 +15,17 @@ def standing_rules(record: Record) -> list[str]:
         sentence.text
         for turn in record.prompts
         for sentence in split(turn.text)
-        if is_rule(sentence, is_pasted(turn.text)) and not _points_elsewhere(sentence)
+        if is_rule(sentence, is_pasted(turn.text)) and not sentence.only_points
     )
     return list(dict.fromkeys(found))
 
 
 def is_rule(sentence: Sentence, pasted: bool) -> bool:
     """A pasted plan or review is full of "must" and "only", so there it takes an outright command."""
-    if not sentence.cues & _RULE_CUES or not sentence.terms or sentence.asks or "hedge" in sentence.cues:
+    if not sentence.cues & _RULE_CUES or sentence.asks or "hedge" in sentence.cues:
+        return False
+    subject = stance(sentence.text)
+    if not subject.wanted and not subject.refused:
         return False
     return not pasted or sentence.text.lower().startswith(_COMMANDS)
 
@@ -31,7 +34,3 @@ def is_pasted(message: str) -> bool:
     """Whether a message is mostly a document that someone else, or another agent, wrote."""
     marks = message.count("\n#") + message.count("**") + message.count("`") // 4
     return len(message) > _PASTED_SIZE and (marks > 2 or len(message) > 3 * _PASTED_SIZE)
-
-
-def _points_elsewhere(sentence: Sentence) -> bool:
-    return len(sentence.terms) < 3 and any("pointer" in names for _, _, names in phrases(tokens(sentence.text)))

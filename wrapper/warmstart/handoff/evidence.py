@@ -16,6 +16,8 @@ _CHECK = re.compile(
     r"|gradlew?|mvn|rake|bazel|flutter)(?: run)? [\w:-]*?(?:test|check|lint|clippy|build|vet|verify|ci)[\w:-]*"
     r"|(?:(?:python3?|node|bash|sh) )?(?:\S*[/_-])?(?:tests?|check)(?:[_-]\w+)?\.(?:py|sh|js))"
 )
+_QUOTED = r"""(?:"[^"]*"|'[^']*')"""
+_SIMPLE_COMMAND = re.compile(rf"(?:{_QUOTED}|[^|;&\n])+")
 _TESTS = ("test", "spec", "tox", "nox")
 _CHECKS_SHOWN = 2
 _LONGEST_COMMAND = 110
@@ -28,47 +30,41 @@ _FADE_PER_TURN = 0.8
 def evidence(timeline: Sequence[Exchange], is_dropped: Callable[[str], bool]) -> Iterator[Entry]:
     first = max(0, len(timeline) - _RECENT_TURNS)
     steps = [(turn, step) for turn in range(first, len(timeline)) for step in timeline[turn].turn.steps]
-    yield from _checks(steps)
+    yield from _checks(steps, len(timeline))
     yield from _files([(turn, step) for turn, step in steps if step.kind in ("changed", "deleted")], is_dropped)
     last = timeline[-1]
     if any(step.kind == "limit" for step in last.turn.steps[-1:]):
         yield Entry(item("progress", "A usage limit cut off the last turn."), Tier.NEXT, len(timeline))
     if count := sum(len(exchange.steps("compaction")) for exchange in timeline if exchange.session == last.session):
-        times = "once" if count == 1 else f"{count} times"
-        yield Entry(item("progress", f"The last session was compacted {times}."), Tier.ENVIRONMENT, len(timeline))
+        yield Entry(item("progress", f"Compactions: {count}."), Tier.ENVIRONMENT, len(timeline) + 1)
 
 
-def _checks(steps: list[tuple[int, Step]]) -> Iterator[Entry]:
+def _checks(steps: list[tuple[int, Step]], end: int) -> Iterator[Entry]:
     """The last run of each kind of check, tests first."""
-    latest: dict[str, Entry] = {}
+    latest: dict[str, str] = {}
     changed_since = False
-    for turn, step in reversed(steps):
+    for _, step in reversed(steps):
         changed_since = changed_since or step.kind in ("changed", "deleted")
-        if step.kind != "command" or len(latest) > 2 * _CHECKS_SHOWN:
+        if step.kind != "command" or "<<" in step.text or len(latest) > 2 * _CHECKS_SHOWN:
             continue
-        command = _without_preamble(step.text)
-        parts = [_CHECK.match(part.strip()) for part in re.split(r"&&|;|\n", command)]
-        names = [part["name"] for part in parts if part]
-        if names and not any(name in " ".join(latest) for name in names) and "<<" not in command:
-            shown, _, rest = command.partition("|")
-            shown = shown.replace(" 2>&1", "").strip()
-            if len(shown) <= _LONGEST_COMMAND:
-                outcome = _outcome(step.status, hidden=bool(rest) or ";" in shown or "\n" in shown)
-                text = f"`{shown}`: {outcome}{'; files changed since' if changed_since else ''}."
-                latest[" ".join(names)] = Entry(item("check", text), Tier.CORE, turn, position=1000 - len(latest))
+        parts = [part.strip() for part in _SIMPLE_COMMAND.findall(step.text.replace(" 2>&1", ""))]
+        checks = [check for part in parts if (check := _CHECK.match(part))]
+        shown = " && ".join(check.string for check in checks)
+        if checks and len(shown) <= _LONGEST_COMMAND and not any(one["name"] in " ".join(latest) for one in checks):
+            outcome = _outcome(step, is_alone=len(parts) == len(checks) + parts[0].startswith("cd "))
+            since = "; files changed since" if changed_since else ""
+            latest[" ".join(check["name"] for check in checks)] = f"`{shown}`: {outcome}{since}."
     ranked = sorted(latest, key=lambda names: not any(word in names for word in _TESTS))
-    yield from (latest[names] for names in ranked[:_CHECKS_SHOWN])
+    for position, names in enumerate(ranked[:_CHECKS_SHOWN]):
+        yield Entry(item("check", latest[names]), Tier.ENVIRONMENT if position else Tier.CORE, end, position=position)
 
 
-def _without_preamble(command: str) -> str:
-    return command.partition(" && ")[2] if command.startswith("cd /") and " && " in command else command
-
-
-def _outcome(status: int | None, hidden: bool) -> str:
-    """A pipeline's or a list's status is only its last command's."""
-    if status is None or hidden:
+def _outcome(command: Step, is_alone: bool) -> str:
+    """A pipeline's or a list's status is only its last command's, and a chain's failure may be any link's."""
+    is_hidden = any(mark in re.sub(_QUOTED, "", command.text.strip()) for mark in "|;\n")
+    if command.status is None or is_hidden or (command.status and not is_alone):
         return "status unknown"
-    return f"failed with status {status}" if status else "passed"
+    return f"failed with status {command.status}" if command.status else "passed"
 
 
 def _files(changes: list[tuple[int, Step]], is_dropped: Callable[[str], bool]) -> Iterator[Entry]:

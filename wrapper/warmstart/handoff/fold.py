@@ -34,7 +34,6 @@ class State(Struct, frozen=True):
     source: str = ""
     at: float = 0.0
     branch: str = ""
-    head: str = ""
 
 
 def fold(sessions: Iterable[Session], edits: Iterable[Edit] = ()) -> State:
@@ -63,25 +62,23 @@ def fold(sessions: Iterable[Session], edits: Iterable[Edit] = ()) -> State:
         source=last.source if last else "",
         at=last.record.ended if last else max((edit.at for edit in changes), default=0.0),
         branch=last.record.branch if last else "",
-        head=last.record.head if last else "",
     )
 
 
 def _entries(
     timeline: Sequence[Exchange], statements: Sequence[Statement], asked: Sequence[goal.Request], edits: Sequence[Edit]
 ) -> list[Entry]:
-    main = goal.main_request(timeline, statements, asked) if asked else None
+    goals = goal.goal_entries(timeline, statements, asked) if asked else []
     quoted = [
-        *(goal.goal_entries(timeline, asked, main) if main else []),
+        *goals,
         *_rules(statements),
-        *notes.noted(timeline, main.turn if main else 0),
+        *notes.noted(timeline, goals[0].turn if goals else 0),
         *notes.findings(timeline),
         *pending(timeline, statements),
-        *list(agreements(timeline))[:-7:-1],
     ]
     taken = [sentence(entry.item.text).terms for entry in quoted[-200:]]
     facts = evidence(timeline, lambda path: revisions.drops_file(edits, path))
-    rest = list(ranked(timeline, statements, taken))
+    rest = list(ranked(timeline, [*statements, *agreements(timeline)], taken))
     return [*notes.without_dropped(timeline, quoted), *facts, *notes.without_dropped(timeline, rest)]
 
 

@@ -18,7 +18,7 @@ KINDS = {
     "reason": ("Decisions", "Agent: "),
     "rejected": ("Decisions", "Rejected: "),
     "progress": ("Progress", ""),
-    "asked": ("Progress", "User asked: "),
+    "asked": ("Progress", "User: "),
     "claim": ("Progress", "Agent: "),
     "unchecked": ("Progress", "Claim to check: "),
     "worked": ("Progress", "Worked: "),

@@ -16,13 +16,13 @@ CUES = {
     "rule": """^always, ^only, ^make sure, ^ensure, ^keep, ^remember, ^prefer, ^stick to, ^stick with, must, has to,
         needs to be, should always, should only, we always, you always, we only, from now on, going forward, in future,
         at all times, i prefer, i'd prefer, i'd rather, i told you, make sure it, make sure that, 必须, 务必, 一定要,
-        一律, 始终, 永远, 以后都, 今后, 从现在, 记得, 记住, 只能, 只用, 只要, 保持, 保留, 确保""",
+        一律, 始终, 永远, 以后都, 今后, 从现在, 记得, 记住, 只能, 只用, 保持, 保留, 确保""",
     "permit": """is fine, are fine, is ok, is okay, are ok, is allowed, are allowed, you can, you may, we can now,
         feel free, it's fine to, it's ok to, ok to, okay to, fine to, ^go ahead and, ^allow, ban is lifted, lift the,
         no longer applies, ^forget the rule, ^ignore the rule, 可以, 允许, 解除, 没关系""",
     "norm": """should, need to, needs to, i want, i'd like, we want, supposed to, deliberate, intentional, on purpose,
-        manually, myself, too much, too many, too long, better, important, 应该, 需要, 希望, 想要, 故意, 自己,
-        比较好""",
+        manually, myself, too much, too many, too long, better, important, we will, we'll, too, not enough,
+        i was looking for, that way, just for, priority, directive, 应该, 需要, 希望, 想要, 故意, 自己, 比较好, 太""",
     "choice": """^use, let's use, let's go with, go with, we'll use, switch to, decided, agreed, settled on, chose,
         i like, go back, put it back, 采用, 改用, 改成, 改为, 决定, 选择, 就用, 换成""",
     "reversal": """actually, instead$, on second thought, scratch that, changed my mind, after all, 算了, 还是用, 改用,
@@ -51,9 +51,9 @@ CUES = {
     "courtesy": """thanks, thank you, hello, ^hi, ^great, ^nice, ^perfect, good question, good point, good call,
         good catch, you're right, you were right, sorry, let me know, makes sense, 谢谢, 你好, 抱歉, 没错""",
     # How sure the speaker is.
-    "hedge": """maybe, perhaps, might, not sure, don't know, don't think, do not know, idk, i wonder, what if, i guess,
-        probably, possibly, never mind, don't worry, don't understand, don't see, don't mind, don't get, 也许, 或许,
-        可能, 不知道, 不确定, 大概, 好像, 怀疑""",
+    "hedge": """maybe, perhaps, might, not sure, don't know, don't think, do not know, idk, i wonder, what if, probably,
+        possibly, never mind, don't worry, don't understand, don't see, don't mind, don't get, 也许, 或许, 可能, 不知道,
+        不确定, 大概, 好像, 怀疑""",
     "question": """^why, ^what, ^what's, ^how, ^where, ^which, ^is it, ^is there, ^is the, ^is this, ^are there,
         ^are these, ^are you, ^does, ^do we, ^do i, ^do you, ^did you, ^should we, ^should i, ^isn't, ^aren't,
         ^don't you, ^don't we, 吗$, 呢$, 为什么, 是不是, 要不要, 能不能, 可不可以, 有没有, 怎么样, 是什么, 请问""",
@@ -62,8 +62,8 @@ CUES = {
         推荐""",
     "offer": """want me to, shall i, should i, if you want, would you like, do you want, i can, say the word, 要我,
         需要我, 要不要, 是否要""",
-    "narration": """let me, i'll, i will, i'm going to, ^now i, ^i see, here's, here is, here are, ^looking at, 让我,
-        我来, 我先, 如下, 以下""",
+    "narration": """let me, i'll, i will, i'm going to, ^now i, ^i see, here's, here is, here are, ^looking at,
+        ^now let's, ^let's, i need to, ^now to, 让我, 我来, 我先, 如下, 以下, 现在来""",
     # What the agent reports.
     "done": """added, fixed, implemented, created, updated, changed, moved, renamed, now, done, complete, works, 完成,
         已, 修好, 现在, 新增, 加了""",
@@ -76,11 +76,13 @@ CUES = {
     "bound": """only, never, always, default, defaults, unless, until, opt in, stays, keeps, kept, preserves, unchanged,
         只, 默认, 预设, 维持, 不变, 仍""",
     "open": """is left, are left, what's left, remaining, remains to, not yet, yet$, still needs, still need,
-        still fails, still to, next step, next steps, ^next, next up, is next, todo, to do$, follow up, pending, queued,
+        still fails, still to, next step, next steps, ^next, next up, is next, to do$, follow up, pending, queued,
         in progress, haven't, have not, untested, uncommitted, not pushed, deferred, did not run, didn't run,
-        pre existing, 还没, 尚未, 剩下, 还剩, 还需, 下一步, 接下来, 待办, 后续, 未完成""",
-    "backref": """^that, ^that's, ^this is, ^this means, ^it, ^it's, ^they, ^those, ^these, ^both, ^这是, ^这样, ^它,
-        ^因为""",
+        pre existing, still open, left to do, not done, 还没, 尚未, 剩下, 还剩, 还需, 下一步, 接下来, 待办, 未完成""",
+    "backref": """^that, ^that's, ^this is, ^this means, ^it, ^it's, ^they, ^those, ^these, ^both, ^which, ^so it,
+        ^so that, ^otherwise, ^这是, ^这样, ^它, ^因为, ^这, ^也就是""",
+    "personal": "i, i'm, i've, we, we're, we've, me, my, our, you, your, 我, 你",
+    "opinion": "i think, i feel, i guess, i figure, feel like, i wish, i'd say, 我觉得, 感觉, 我认为",
     "pointer": "it, this, that, them, those, these, 这个, 那个, 这样, 它",
 }
 
@@ -102,6 +104,6 @@ STOP_WORDS = """a about after again all also am an and any anything anymore are 
 STOP_CHARACTERS = "的了吗呢吧啊我你他它们这那是在和与就都也还很把被让给请不要别个一有没可以会用好再"
 
 TRADITIONAL = (
-    "別萬嚴準許請應該務須遠後從現記確沒關較採為決選擇換還刪滾幫實復構標個對這樣舊繼續著動併謝錯懷嗎麼問慮議薦讓來過導敗無報認預設維變辦們與給會係刪",
-    "别万严准许请应该务须远后从现记确没关较采为决选择换还删滚帮实复构标个对这样旧继续着动并谢错怀吗么问虑议荐让来过导败无报认预设维变办们与给会系删",
+    "覺別萬嚴準許請應該務須遠後從現記確沒關較採為決選擇換還刪滾幫實復構標個對這樣舊繼續著動併謝錯懷嗎麼問慮議薦讓來過導敗無報認預設維變辦們與給會係刪",
+    "觉别万严准许请应该务须远后从现记确没关较采为决选择换还删滚帮实复构标个对这样旧继续着动并谢错怀吗么问虑议荐让来过导败无报认预设维变办们与给会系删",
 )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from warmstart.handoff.agreements import answered_proposal
+from warmstart.handoff.agreements import agreement_at
 from warmstart.handoff.entries import Entry, Tier
 from warmstart.handoff.items import item
 from warmstart.handoff.statements import Statement
@@ -11,7 +11,6 @@ from warmstart.handoff.words import overlap
 
 _REQUEST_CHARACTERS = 420
 _TODOS = 4
-_STALE_AFTER_WORKED_TURNS = 4
 
 
 def pending(timeline: Sequence[Exchange], statements: Sequence[Statement]) -> Iterator[Entry]:
@@ -22,9 +21,9 @@ def pending(timeline: Sequence[Exchange], statements: Sequence[Statement]) -> It
         yield from _left_open(timeline, statements, leading)
 
 
-def is_stale(timeline: Sequence[Exchange], turn: int) -> bool:
+def is_stale(timeline: Sequence[Exchange], turn: int, after: int = 2) -> bool:
     """Whether so much was done after a turn that what it left to do cannot be trusted."""
-    return sum(exchange.worked for exchange in timeline[turn + 1 : turn + 200]) >= _STALE_AFTER_WORKED_TURNS
+    return sum(exchange.worked for exchange in timeline[turn + 1 : turn + 200]) >= after
 
 
 def _unfinished(timeline: Sequence[Exchange], statements: Sequence[Statement], leading: list[int]) -> Iterator[Entry]:
@@ -34,11 +33,14 @@ def _unfinished(timeline: Sequence[Exchange], statements: Sequence[Statement], l
         exchange = timeline[index]
         if exchange.finished:
             return
-        asked = [said for said in statements if said.turn == index and said.by_user and said.terms and not said.is_rule]
-        if proposal := answered_proposal(timeline, index):
-            yield Entry(item("open", f"“{proposal.text}” User: “{exchange.turn.text}”"), Tier.NEXT, index, "user")
+        asked = [
+            said for said in statements if said.turn == index and said.by_user and said.terms and not said.only_rules
+        ]
+        if len(asked) < 2 and (agreement := agreement_at(timeline, index)):
+            yield Entry(item("open", agreement.text), Tier.NEXT, index, "user")
             return
         asked = [said for said in asked if len(said.terms) > 2 or not said.has("resume", "courtesy")]
+        asked = [said for said in asked if not said.text.endswith((":", "：")) and not said.only_permits]
         for said in asked:
             if room > 0:
                 yield Entry(item("open", said.text), Tier.NEXT, index, "user", said.position, "open")
@@ -68,15 +70,22 @@ def _left_open(timeline: Sequence[Exchange], statements: Sequence[Statement], le
     concluded = [index for index in leading if timeline[index].finished][-3:]
     recent = [said for said in statements if concluded and said.turn >= concluded[0] and said.source != "narration"]
     remainders = []
-    for said in recent:
-        if said.source != "conclusion" or said.turn not in concluded or len(said.terms) < 2:
+    for number, said in enumerate(recent):
+        if said.source != "conclusion" or said.turn not in concluded or is_stale(timeline, said.turn):
+            continue
+        if not said.terms or said.text.endswith((":", "：")):
             continue
         is_offer = (
             said.turn == leading[-1] and said.position >= said.among - 2 and (said.has("offer") or said.sentence.asks)
         )
         is_taken_up = any(later.turn > said.turn and overlap(said.terms, later.terms) >= 0.4 for later in recent)
         if is_offer or (said.has("open") and not said.has("proposal", "hedge") and not is_taken_up):
-            remainders.append(said)
-    for said in remainders[:-4:-1]:
+            # "Want me to do that?" needs the sentence before it.
+            needs_more = is_offer and (said.has("pointer") or len(said.terms) < 3)
+            remainders += [
+                *(one for one in recent[max(0, number - 1) : number] if needs_more and not one.by_user),
+                said,
+            ]
+    for said in list(dict.fromkeys(remainders))[:-4:-1]:
         tier = Tier.NEXT if said.turn == concluded[-1] else Tier.CORE
         yield Entry(item("left", said.text), tier, said.turn, position=said.position, passage="left")

@@ -206,6 +206,8 @@ def _without_briefing(text: str) -> str:
 
 def _stored(step: Step, root: str) -> Step:
     text = _relative(clean(step.text), root)
+    if step.kind in ("changed", "deleted") and root[1:3] == ":\\":
+        text = text.replace("\\", "/")
     size = _CHARACTERS.get(step.kind, _OTHER_CHARACTERS)
     if len(text) > size:
         # A reply's verdict is at its start, and what it leaves open at its end.
@@ -215,7 +217,7 @@ def _stored(step: Step, root: str) -> Step:
 
 
 def _relative(text: str, root: str) -> str:
-    prefix = root.rstrip("/") + "/"
+    prefix = root.rstrip("/\\") + ("\\" if root[1:3] == ":\\" else "/")
     if prefix == "/" or prefix not in text:
         return text
     first, *others = text.split(prefix)

@@ -13,6 +13,7 @@ from warmstart.handoff.entries import Entry, Tier
 from warmstart.handoff.fold import State
 from warmstart.handoff.items import SECTIONS, Item, inline, item
 from warmstart.handoff.redact import clean
+from warmstart.handoff.sentences import followed_by
 from warmstart.handoff.tokens import estimate
 
 POINTER = "Everything else: "
@@ -23,7 +24,6 @@ _REVIEW = "Follow the rules. You are reviewing: the author's conclusions are cla
 _CLAIMS = ("claim", "reason", "worked")
 _RULES_CUT = "Not all rules fit here: read the rest in the full record before you act."
 _LONGEST_NAME = 60
-_SENTENCE_ENDS = tuple(".!?…;:。！？；”")
 
 
 class Frame(Struct, frozen=True):
@@ -83,7 +83,7 @@ def _framed(entry: Entry, frame: Frame) -> Entry:
 
 
 def _own_entries(state: State, frame: Frame) -> Iterator[Entry]:
-    branch, head = frame.branch or state.branch, frame.head or ("" if frame.branch else state.head)
+    branch, head = frame.branch or state.branch, frame.head
     place = [
         frame.root and f"In {frame.root}",
         branch and f"branch {branch}",
@@ -131,8 +131,7 @@ def _written(entries: Sequence[Entry], state: State, frame: Frame) -> Handoff:
         if first is None:
             lines[_line_key(entry)] = entry.item
         elif entry.passage:
-            gap = " " if first.text.endswith(_SENTENCE_ENDS) else "; "
-            lines[_line_key(entry)] = replace(first, text=first.text + gap + entry.item.text)
+            lines[_line_key(entry)] = replace(first, text=followed_by(first.text, entry.item.text))
     items = tuple(lines.values())
     source = f"From {state.source}, " if state.source else "Edited "
     text = [

@@ -9,21 +9,23 @@ from msgspec import Struct
 from warmstart.handoff import words
 
 _LONGEST = 420
-_LONGEST_JOINED = 200
+_LONGEST_LIST = 200
+_LONGEST_PAIR = 260
 _LONGEST_LINE = 20_000
+_SENTENCE_ENDS = tuple(".!?…;:。！？；”")
 
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,2}[.)]|[a-z]\))\s+(?:\[[ xX]\] )?|\d{1,2}、")
-_HEADING = re.compile(r"#{1,6} +(.*)|\*\*([^*]{1,60})\*\*[:：]?$")
+_HEADING = re.compile(r"#{1,6} +(.*)|\*\*([^*]{0,60}[^*:：])\*\*$")
 _LINK = re.compile(r"!?\[([^\[\]]{1,200})\]\((?:[^()\s]|\([^()\s]{0,80}\)){1,400}\)")
 _DECORATION = re.compile(r"\*\*|[✅✓✔☑️]")
 _CODE = re.compile(r"`[^`]*`")
 _END = re.compile(
-    r"`[^`]{0,200}`|(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\.\.)([.!?][\"”)]?) +|([。！？][」”）]?)(?![。！？])"
+    r"`[^`]{0,200}`|(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<![. ])([.!?][\"”)]?) +|([。！？][」”）]?)(?![。！？])"
 )
 _NOT_PROSE = re.compile(
-    r"^(?:[|>$%{}<@]|//|::|\[[^\]]{1,30}\]|at \S+ \(|File \"|Traceback|[-=+_*]{3}|\d\d:\d\d|\d{4}-\d\d-\d\d[ T]\d"
+    r"^(?:[|>$%{}<❯➜]|@@|//|::|\[[^\]]{1,30}\]|at \S+ \(|File \"|Traceback|[-=+_*]{3}|\d\d:\d\d|\d{4}-\d\d-\d\d[ T]\d"
     r"|(?:\w{0,30}Error|error|warning|fatal|panic|FAIL|PASS|INFO|DEBUG|WARN|ERROR)\b[:\s\[]|\S{1,200}:\d+:|\w+@\S+ )"
-    r"|[{}]$|\);$|[─-╿]|\S {3}|\S\t| := | => |\w=\S{1,80} \w{1,40}=\S"
+    r"|[{}]$|\);$|[─-╿]|[^\s.:] {2}[\[(—]|\S {3}|\S\t| := | => |\w=\S{1,80} \w{1,40}=\S"
 )
 
 
@@ -39,6 +41,11 @@ class Sentence(Struct, frozen=True):
     def asks(self) -> bool:
         return self.text.rstrip(')"”*').endswith(("?", "？")) or "question" in self.cues
 
+    @property
+    def only_points(self) -> bool:
+        """Whether its subject is somewhere else, as in "I don't want that"."""
+        return "pointer" in self.cues and len(self.terms) < 2
+
 
 class _Line(Struct):
     text: str
@@ -46,12 +53,18 @@ class _Line(Struct):
     listed: bool = False
     heading: bool = False
     code: bool = False
+    after_output: bool = False
 
 
 def sentence(text: str, listed: bool = False, under: str = "") -> Sentence:
     tokens = words.tokens(text)
     prose = words.tokens(_CODE.sub(" code ", text)) if "`" in text else tokens
     return Sentence(text, words.terms(tokens), words.cues(prose), listed, under)
+
+
+def followed_by(text: str, more: str) -> str:
+    """Two sentences on one line, still told apart when the first has no full stop."""
+    return f"{text}{' ' if text.endswith(_SENTENCE_ENDS) else '; '}{more}"
 
 
 @lru_cache(maxsize=512)
@@ -61,38 +74,60 @@ def split(message: str) -> tuple[Sentence, ...]:
         if line.heading:
             under = line.text
         elif not line.code:
-            found += [sentence(text, line.listed, under) for text in _sentences(line.text)]
+            found += _with_leaning_joined([sentence(text, line.listed, under) for text in _sentences(line.text)])
             if not line.listed:
                 under = line.text if line.text.endswith((":", "：")) else ""
     return tuple(found)
 
 
+def _with_leaning_joined(sentences: list[Sentence]) -> list[Sentence]:
+    """A sentence such as "That is not negotiable" is nothing without the one before it."""
+    joined = sentences[:1]
+    for one in sentences[1:]:
+        before = joined[-1]
+        leans = ("backref" in one.cues or one.only_points) and not (one.cues | before.cues) & {"hedge", "courtesy"}
+        if leans and not (one.asks or before.asks) and len(before.text) + len(one.text) <= _LONGEST_PAIR:
+            joined[-1] = sentence(f"{before.text} {one.text}", before.listed, before.under)
+        else:
+            joined.append(one)
+    return joined
+
+
 def _lines(message: str) -> Iterator[_Line]:
     for number, block in enumerate(re.split(r"(?m)^ {0,8}(?:```|~~~)[^`\n]*$", message)):
         if number % 2 == 0:
-            yield from _prose_lines(block)
+            for paragraph in block.split("\n\n"):
+                yield from _prose_lines(paragraph)
         else:
             code = block.strip()
             yield _Line("" if "\n" in code else f"`{code}`", indent=99, listed=True, code=True)
 
 
-def _prose_lines(block: str) -> list[_Line]:
+def _prose_lines(paragraph: str) -> list[_Line]:
     lines: list[_Line] = []
-    wraps = False
-    for raw in block.split("\n"):
-        text = raw[:_LONGEST_LINE].strip()
+    wraps, output = False, 0
+    for raw in paragraph.split("\n"):
+        text = raw[:_LONGEST_LINE].strip().removesuffix("\\")
         bullet, heading = _BULLET.match(text), _HEADING.match(text)
         text = (heading[1] or heading[2] or "") if heading else text[bullet.end() if bullet else 0 :]
         text = _DECORATION.sub("", _LINK.sub(r"\1", text) if "](" in text else text).strip()
-        if not text or not _is_prose(text):
-            wraps = False
+        if not _is_prose(text):
+            wraps, output = False, output + bool(text)
             continue
         if wraps and not bullet and text[0].islower():
             lines[-1].text += " " + text
         else:
-            lines.append(_Line(text, len(raw) - len(raw.lstrip()), bool(bullet), bool(heading)))
-        wraps = 60 < len(raw) < 125 and text[-1].isalnum() and len(lines[-1].text) < _LONGEST and not heading
-    return lines
+            lines.append(
+                _Line(text, len(raw) - len(raw.lstrip()), bool(bullet), bool(heading), after_output=output > 0)
+            )
+        wraps = 70 < len(raw) < 125 and text[-1].isalnum() and len(lines[-1].text) < _LONGEST and not heading
+    # Some lines of a pasted log look like prose. What people write is above it, or on its last line.
+    return [line for line in lines if not line.after_output or (line is lines[-1] and _is_remark(line, paragraph))]
+
+
+def _is_remark(line: _Line, paragraph: str) -> bool:
+    is_flush = not line.indent and paragraph.rstrip().endswith(line.text[-10:])
+    return is_flush and bool(sentence(line.text).cues & {"personal", "request", "ban", "rule", "question", "complaint"})
 
 
 def _is_prose(text: str) -> bool:
@@ -114,9 +149,12 @@ def _with_short_lists_joined(lines: list[_Line]) -> Iterator[_Line]:
                     break
                 entries.append(entry.text.rstrip(".。"))
         joined = "; ".join(entries)
-        if entries and all(entries) and len(joined) <= _LONGEST_JOINED - 40 and ":;" not in joined:
-            line = _Line(f"{line.text} {joined}", line.indent, line.listed)
-            position += len(entries)
+        if entries and all(entries) and len(joined) <= _LONGEST_LIST and ":;" not in joined:
+            whole = sentence(f"{line.text} {joined}")
+            # Each rule in a list stands, and can be lifted, by itself.
+            if not whole.cues & {"ban", "rule"}:
+                line = _Line(whole.text, line.indent, line.listed)
+                position += len(entries)
         yield line
 
 

@@ -25,6 +25,8 @@ class Conversation:
         self._age = {turn: len(self._turns) - 1 - number for number, turn in enumerate(self._turns)}
         self._worked = {turn for turn in self._turns if timeline[turn].worked}
         self._last_worked = max(self._worked, default=-1)
+        changed = {turn: {step.text for step in timeline[turn].steps("changed")} for turn in self._worked}
+        self._reworked = {turn for turn, paths in changed.items() if paths & changed.get(turn + 1, _NOTHING)}
         self._steered = {turn for turn in self._turns if timeline[turn].turn.via in ("steer", "feedback")}
         self._last_reply = max((said.turn for said in statements if said.source == "conclusion"), default=-1)
         self._used_in: dict[str, list[int]] = defaultdict(list)
@@ -32,7 +34,7 @@ class Conversation:
         self._answered: dict[int, frozenset[str]] = {}
         self._reaction: dict[int, frozenset[str]] = {}
         for said in statements:
-            if said.source != "narration":
+            if said.source not in ("narration", "agreement"):
                 self._index(said)
         self._undoing = [said for said in statements if said.has("undo", "contrast") and not said.has("proposal")][-60:]
 
@@ -64,12 +66,12 @@ class Conversation:
             "pasted": said.pasted,
             "narration_step": said.source == "narration",
             "plan": said.source == "plan",
+            "agreement": said.source == "agreement",
+            "reworked": turn in self._reworked,
             "depth": log1p(said.position),
             "crowd": log1p(said.among),
             "listed": said.sentence.listed,
             "size": log1p(min(size, 16)),
-            "fragment": size < 3,
-            "lead_in": text.endswith((":", "：")),
             "asks": said.sentence.asks,
             "name": bool(_NAME.search(text)),
             "path": bool(_PATH.search(text)),

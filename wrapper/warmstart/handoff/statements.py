@@ -5,21 +5,21 @@ from functools import cache
 from typing import Literal
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from warmstart.handoff import lexicon, words
+from warmstart.handoff.compare import stance
 from warmstart.handoff.corrections import is_pasted, is_rule
 from warmstart.handoff.sentences import Sentence, sentence, split
 from warmstart.handoff.timeline import Exchange
 
-Source = Literal["user", "conclusion", "narration", "plan"]
+Source = Literal["user", "agreement", "conclusion", "narration", "plan"]
 
 # How far back text is read in full. Further back, only the messages that can set or lift a rule are.
 _USER_CHARACTERS = 60_000
 _AGENT_CHARACTERS = 70_000
 _NARRATED_TURNS = 12
 _SHORTEST_ECHO = 30
-_LONGEST_PAIR = 260
+_ECHO_TURNS = 4
 
 
 class Statement(Struct, frozen=True):
@@ -41,11 +41,20 @@ class Statement(Struct, frozen=True):
 
     @property
     def by_user(self) -> bool:
-        return self.source == "user"
+        return self.source in ("user", "agreement")
 
     @property
     def is_rule(self) -> bool:
         return self.by_user and is_rule(self.sentence, self.pasted)
+
+    @property
+    def only_rules(self) -> bool:
+        """Not so in "fix the test, but do not touch billing/", which also asks for something."""
+        return self.is_rule and (len(stance(self.text).wanted) < 3 or self.has("rule", "banned"))
+
+    @property
+    def only_permits(self) -> bool:
+        return self.has("permit") and not self.has("request") and not self.sentence.asks
 
     def has(self, *cues: str) -> bool:
         return not self.sentence.cues.isdisjoint(cues)
@@ -60,9 +69,9 @@ def gather(timeline: Sequence[Exchange]) -> list[Statement]:
         exchange, found = timeline[index], []
         text = exchange.turn.text
         if user_room > 0 or index == 0:
-            found += _from_user(timeline, index)
+            found += _from_user(timeline, index, _said_before(timeline, index))
         elif text not in repeated and _may_hold_rule(text):
-            found += [said for said in _from_user(timeline, index) if said.is_rule or said.has("permit", "choice")]
+            found += [said for said in _from_user(timeline, index, "") if said.is_rule or said.has("permit", "choice")]
         user_room -= min(len(text), _USER_CHARACTERS // 10) + 100
         repeated.add(text)
         if agent_room > 0 and not (exchange.aside and any(said.sentence.asks for said in found)):
@@ -88,29 +97,30 @@ def _replies(exchange: Exchange, narrated: bool) -> Iterator[tuple[Source, str]]
     if narrated:
         yield from (("narration", step.text) for step in exchange.steps("narration")[-4:])
     yield from (("plan", step.text) for step in exchange.steps("approved")[-1:] or exchange.steps("plan")[-1:])
-    yield from (("conclusion", step.text) for step in exchange.steps("conclusion")[-3:])
+    yield from (("conclusion", step.text) for step in exchange.steps("conclusion")[-2:])
 
 
-def _from_user(timeline: Sequence[Exchange], index: int) -> list[Statement]:
+def _from_user(timeline: Sequence[Exchange], index: int, agents_words: str) -> list[Statement]:
     text = timeline[index].turn.text
-    own: list[Sentence] = []
     # Users paste the agent's sentence back in order to question it.
-    earlier = last_reply(timeline, index).replace("`", "").replace("**", "")
-    for one in split(text):
-        if len(one.text) >= _SHORTEST_ECHO and one.text.replace("`", "").strip('"') in earlier:
-            continue
-        if own and _leans_on(one, own[-1]):
-            own[-1] = replace(sentence(f"{own[-1].text} {one.text}"), listed=own[-1].listed, under=own[-1].under)
-        else:
-            own.append(one)
+    own = [
+        one for one in split(text) if len(one.text) < _SHORTEST_ECHO or _bare(one.text).strip('"') not in agents_words
+    ]
+    if len(own) > 1 and "backref" in own[-1].cues and len(own[-1].terms) < 4:
+        own[-2:] = [sentence(f"{own[-2].text} {own[-1].text}")]
     pasted = is_pasted(text)
     return [Statement(one, index, "user", position, len(own), pasted) for position, one in enumerate(own)]
 
 
-def _leans_on(one: Sentence, before: Sentence) -> bool:
-    """ "That is not negotiable" is nothing without the sentence before it."""
-    fits = len(one.text) + len(before.text) <= _LONGEST_PAIR
-    return fits and "backref" in one.cues and not (one.asks or before.asks or one.listed or "hedge" in one.cues)
+def _said_before(timeline: Sequence[Exchange], index: int) -> str:
+    """The agent's last replies."""
+    earlier = timeline[max(0, index - _ECHO_TURNS) : index]
+    replies = (step.text for exchange in earlier for step in exchange.steps("conclusion", "plan")[-1:])
+    return _bare("\n".join(replies))
+
+
+def _bare(text: str) -> str:
+    return text.replace("`", "").replace("**", "")
 
 
 def _may_hold_rule(text: str) -> bool:
