@@ -17,6 +17,7 @@ V = TypeVar("V")
 MAX_REMEMBERED = 64
 MAX_REWIND = 256
 MAX_TODOS = 100
+MAX_OPTIONS = 20
 
 _WINDOWS_ROOT = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 

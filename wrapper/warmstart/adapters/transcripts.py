@@ -20,6 +20,7 @@ __all__ = ["Cursor", "Reading", "Transcript", "TranscriptError", "identify"]
 
 HEAD_RECORDS = 500
 HEAD_DAMAGED_LINES = 100
+MAX_DAMAGED_LINES = 50_000
 MAX_SAVED_CHARACTERS = 32_000
 
 _HEAD_BLOCK_BYTES = 4096
@@ -79,12 +80,12 @@ class Reading:
         for base in [] if offset else self._bases():
             with open_log(base.path) as log:
                 lines = Lines(log, decoder)
-                yield from reader.read(takewhile(base.includes, chain.from_iterable(lines)))
+                yield from reader.read(takewhile(base.includes, _records(lines, path)))
             damaged += lines.damaged
         with open_log(path) as log:
             skip(log, offset)
             lines = Lines(log, decoder)
-            yield from reader.read(chain.from_iterable(lines))
+            yield from reader.read(_records(lines, path))
         offset, damaged = offset + lines.consumed, damaged + lines.damaged
         if not reader.understood and (reader.unknown or damaged):
             raise TranscriptError(
@@ -119,6 +120,16 @@ class Reading:
 
 def _module(cli: str) -> ReaderModule:
     return cast(ReaderModule, adapters.part(cli, "reader"))
+
+
+def _records(lines: Lines[Any], path: str) -> Iterator[Any]:
+    def blocks() -> Iterator[list[Any]]:
+        for block in lines:
+            if lines.damaged > MAX_DAMAGED_LINES:
+                raise TranscriptError(f"{path} has over {MAX_DAMAGED_LINES:,} damaged lines", NAME_A_TRANSCRIPT)
+            yield block
+
+    return chain.from_iterable(blocks())
 
 
 def _head(path: str) -> Iterator[dict[str, Any]]:

@@ -31,7 +31,8 @@ class Branches(Struct):
         if not record.uuid or not (parent := _parent(record)):
             return 0
         before = self.prompts
-        if parent in self.forks and (self.linked or parent != _ROOT):
+        # A notice without a parent starts a new chain; only a prompt can return to the start.
+        if parent in self.forks and (parent != _ROOT or (self.linked and not record.isMeta)):
             abandoned = None
             while abandoned != parent:
                 abandoned, (self.prompts, _) = self.forks.popitem()

@@ -27,9 +27,7 @@ class Queue(Struct):
             del self.waiting[next((index for index, (_, typed) in enumerate(self.waiting) if typed), 0)]
         elif operation == "remove" and (text or self.waiting):
             key, text = (text_key(text), text) if text else self.waiting[0]
-            self._drop(key)
-            self.absorbed = [*self.absorbed[-MAX_REMEMBERED:], key]
-            return text
+            return self._absorb(key, text)
         return ""
 
     def is_copy(self, text: str) -> bool:
@@ -43,10 +41,13 @@ class Queue(Struct):
         key = text_key(text)
         self.waiting = [(other, "" if other == key else typed) for other, typed in self.waiting]
 
-    def _drop(self, key: int) -> None:
+    def _absorb(self, key: int, text: str) -> str:
         keys = [other for other, _ in self.waiting]
         if key in keys:
-            del self.waiting[keys.index(key)]
+            _, text = self.waiting.pop(keys.index(key))
+        if text:
+            self.absorbed = [*self.absorbed[-MAX_REMEMBERED:], key]
+        return text
 
 
 def _is_notification(text: str) -> bool:

@@ -22,6 +22,7 @@ _OWN_KEYS = ("sessionId", "parentUuid", "leafUuid", "messageId")
 
 def recognise(records: Iterable[dict[str, Any]]) -> Head | None:
     found, session, cwd, started = False, "", "", 0.0
+    agent = None
     for record in records:
         is_message = record.get("type") in ("user", "assistant") and "message" in record
         if not is_message and not ("type" in record and any(key in record for key in _OWN_KEYS)):
@@ -31,10 +32,13 @@ def recognise(records: Iterable[dict[str, Any]]) -> Head | None:
         cwd = cwd or string(record.get("cwd"))
         started = started or seconds(record.get("timestamp"))
         if is_message and record.get("isSidechain"):
-            # A subagent's records carry the id of its parent session.
-            return Head(f"{session}-agent-{string(record.get('agentId'))}", cwd, started, subagent=True)
-        if is_message:
-            break
+            # Older versions write subagents' records into the main file, where they can come first.
+            agent = string(record.get("agentId"))
+        elif is_message:
+            return Head(session, cwd, started)
+    if agent is not None:
+        # A subagent's records carry the id of its parent session.
+        return Head(f"{session}-agent-{agent}", cwd, started, subagent=True)
     return Head(session, cwd, started) if found else None
 
 
@@ -126,14 +130,15 @@ class LogReader(Reader):
         if record.isSidechain or self.branches.repeats(record, text):
             return []
         at = self.at(record.timestamp)
-        if record.isCompactSummary or text.startswith(wording.SUMMARY_START):
+        is_summary = record.isCompactSummary or text.startswith(wording.SUMMARY_START)
+        if is_summary:
             self.branches.compact()
-            taken_back = self.branches.follow(record, text) if record.parentUuid else 0
-            return [*([Rewind(at, taken_back)] if taken_back else []), Compaction(at, wording.summary_in(text))]
         taken_back = self.branches.follow(record, text)
         events: list[Event] = [Rewind(at, taken_back)] if taken_back else []
         local, self.after_caveat = self.after_caveat, text.startswith(("<local-command-caveat>", "Caveat: The"))
-        if text.startswith("<task-notification>"):
+        if is_summary:
+            events.append(Compaction(at, wording.summary_in(text)))
+        elif text.startswith("<task-notification>"):
             events += self.tools.notified(at, text)
         elif is_from_user(record) and not self.queue.is_copy(text):
             events += wording.user_events(at, text, local=local)
@@ -141,7 +146,9 @@ class LogReader(Reader):
 
     def _other(self, record: Record) -> list[Event]:
         if record.type == "queue-operation":
-            return self._steer(record, self.queue.apply(record.operation, content_text(record.content)))
+            text = content_text(record.content)
+            absorbed = self.queue.apply(record.operation, text)
+            return self._steer(record, text if text.startswith("<task-notification>") else absorbed)
         if record.type != "attachment":
             self.unknown = True
             return []

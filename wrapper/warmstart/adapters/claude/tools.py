@@ -9,7 +9,7 @@ from msgspec.json import Decoder
 from warmstart.adapters.claude import wording
 from warmstart.adapters.claude.records import Block, Input, Outcome, Record, text_of
 from warmstart.adapters.lines import decode_part
-from warmstart.adapters.readers import MAX_TODOS, absolute, mapping, objects, remember, string, todo
+from warmstart.adapters.readers import MAX_OPTIONS, MAX_TODOS, absolute, mapping, objects, remember, string, todo
 from warmstart.handoff.events import Answer, Command, Event, FileChange, Plan, Prompt, Todo, Todos
 
 _SHELLS = ("Bash", "PowerShell")
@@ -111,7 +111,7 @@ def _answers(at: float, outcome: Outcome) -> Iterator[Event]:
     options = {string(asked.get("question")): objects(asked.get("options")) for asked in objects(outcome.questions)}
     for question, given in mapping(outcome.answers).items():
         answer = ", ".join(map(string, given)) if isinstance(given, list) else string(given)
-        labels = [string(option.get("label")) for option in options.pop(question, [])]
+        labels = [string(option.get("label")) for option in options.get(question, [])[:MAX_OPTIONS]]
         declined = tuple(label for label in labels if f", {label}, " not in f", {answer}, ")
         if answer:
             yield Answer(at, question, answer, declined)

@@ -16,7 +16,8 @@ _STATUS_LINE = re.compile(
     rb"Process (?:exited with code (-?\d{1,10})|running with session ID (\d{1,10}))"
 )
 _SCRIPT = re.compile(rb'[^S]{0,60}"Script (?:completed|failed|running with cell ID (\w{1,40}))')
-_SCRIPT_STATUS = re.compile(rb'\\"chunk_id\\":[^{}]{0,200}?\\"(exit_code|session_id)\\":(-?\d{1,10})')
+_SCRIPT_STATUS = re.compile(rb'chunk_id\\":[^{}]{0,200}?\\"(exit_code|session_id)\\":(-?\d{1,10})')
+_FIRST_RESULT_BYTES = 600
 _PATCHED = "Success. Updated the following files:\n"
 _OBJECT = Decoder(dict[str, Any])
 
@@ -28,14 +29,17 @@ class Outcome(Struct, frozen=True, gc=False):
 
 
 def outcomes(output: Raw, steps: int) -> list[Outcome]:
-    """One for each step of a call, or none if the call was refused or stopped."""
+    """One for each step of a call, or none if the call was refused or stopped, or its script still runs."""
     if line := _STATUS_LINE.match(output):
         return [Outcome(process=int(line[3])) if line[3] else Outcome(int(line[1] or line[2]))]
-    if _SCRIPT.match(output):
+    if script := _SCRIPT.match(output):
+        if script[1]:
+            return []
         # A script shows a status only if it prints the whole result.
+        end = _FIRST_RESULT_BYTES if steps == 1 else len(output)
         found = [
             Outcome(int(number)) if name == b"exit_code" else Outcome(process=int(number))
-            for name, number in _SCRIPT_STATUS.findall(output)
+            for name, number in _SCRIPT_STATUS.findall(output, 0, end)
         ]
         return found if len(found) == steps else [Outcome()] * steps
     # Up to Codex 0.50 the output is JSON in a string.

@@ -55,11 +55,12 @@ class LogReader(Reader):
                 continue
             payload = payload.item or payload
             kind = payload.type or record.type
-            if kind in BOOKKEEPING or (self.first_ordinal and (record.ordinal or 0) < self.first_ordinal):
+            if kind not in _HANDLERS:
+                if kind not in BOOKKEEPING:
+                    self.unknown = True
+            elif self.first_ordinal and (record.ordinal or 0) < self.first_ordinal:
                 continue
-            if (handler := _HANDLERS.get(kind)) is None:
-                self.unknown = True
-            elif events := handler(self, record, payload):
+            elif events := _HANDLERS[kind](self, record, payload):
                 yield from events
 
     def _session(self, record: Record, meta: Payload) -> list[Event]:

@@ -14,15 +14,25 @@ from msgspec.json import Decoder
 from warmstart.adapters.codex import outputs, scripts
 from warmstart.adapters.codex.records import Change, Payload
 from warmstart.adapters.lines import decode_part
-from warmstart.adapters.readers import MAX_REMEMBERED, MAX_TODOS, absolute, mapping, objects, remember, string, todo
+from warmstart.adapters.readers import (
+    MAX_OPTIONS,
+    MAX_REMEMBERED,
+    MAX_TODOS,
+    absolute,
+    mapping,
+    objects,
+    remember,
+    string,
+    todo,
+)
 from warmstart.handoff.events import Answer, Command, Event, FileChange, Todo
 
 _SHELLS = frozenset(["exec_command", "shell_command", "shell", "container.exec"])
-_SHELL_FLAGS = ("-lc", "-c", "-Command")
 _PATCH_COMMAND = re.compile(r"(?:cd \S{1,500} && )?apply_?patch\b")
 
 Step = str | int | None
 """What a call does: runs this command, polls the process with this number, or applies a patch."""
+_PATCH: list[Step] = [None]
 
 
 class Arguments(Struct, gc=False):
@@ -55,48 +65,49 @@ class Tools(Struct):
     def start(self, call: Payload, *, has_items: bool) -> tuple[Todo, ...] | None:
         """Notes a call. Returns the task list if the call sets it."""
         name, call_id = call.name, call.call_id or ""
-        if name == "apply_patch":
-            remember(self.calls, call_id, [None])
+        if name in _SHELLS:
+            given = _arguments(call)
+            command = given.cmd or command_text(given.command)
+            if command and isinstance(command, str):
+                self._expect(call_id, _PATCH if "patch" in command and _PATCH_COMMAND.match(command) else [command])
+        elif name == "apply_patch":
+            self._expect(call_id, _PATCH)
         elif name == "exec":
             script = decode_part(_STRING, call.input) or ""
             # The items of a script's commands have ids of their own, so they could not be told from copies.
             if not has_items and (steps := scripts.shell_steps(script)):
-                remember(self.calls, call_id, list[Step](steps[:MAX_REMEMBERED]))
+                self._expect(call_id, [*steps[:MAX_REMEMBERED]])
             return scripts.plan_in(script) or None
-        elif name in _SHELLS or name in ("write_stdin", "wait", "update_plan", "request_user_input"):
-            source = call.arguments if isinstance(call.arguments, str) else decode_part(_STRING, call.input)
-            if given := decode_part(_ARGUMENTS, source or ""):
-                return self._start_function(name or "", call_id, given)
+        elif name == "update_plan":
+            plan = objects(_arguments(call).plan)[:MAX_TODOS]
+            return tuple(todo(step.get("step"), step.get("status")) for step in plan) or None
+        elif name == "request_user_input":
+            remember(self.questions, call_id, _questions(_arguments(call).questions))
+        elif name in ("write_stdin", "wait"):
+            self._poll(call_id, _arguments(call))
         return None
 
-    def _start_function(self, name: str, call_id: str, given: Arguments) -> tuple[Todo, ...] | None:
-        if name in _SHELLS:
-            if command := command_text(given.cmd or given.command):
-                remember(self.calls, call_id, [None if _PATCH_COMMAND.match(command) else command])
-        elif name == "update_plan":
-            return tuple(todo(step.get("step"), step.get("status")) for step in objects(given.plan)[:MAX_TODOS])
-        elif name == "request_user_input":
-            remember(self.questions, call_id, _questions(given.questions))
-        elif type(given.session_id) is int and given.session_id in self.processes:
-            remember(self.calls, call_id, [given.session_id])
+    def _poll(self, call_id: str, given: Arguments) -> None:
+        if type(given.session_id) is int and given.session_id in self.processes:
+            self._expect(call_id, [given.session_id])
         elif steps := self.calls.pop(f"cell {given.cell_id}", None):
-            self.calls[call_id] = steps
-        return None
+            self._expect(call_id, steps)
 
     def finish(self, at: float, result: Payload, cwd: str) -> list[Event]:
         call_id = result.call_id or ""
-        if asked := self.questions.pop(call_id, None):
+        if self.questions and (asked := self.questions.pop(call_id, None)):
             return list(_answers(at, asked, outputs.answers(result.output)))
         steps = self.calls.pop(call_id, [])
-        if cell := outputs.running_cell(result.output):
-            remember(self.calls, f"cell {cell}", steps)
-            return []
-        if steps == [None]:
+        if steps == _PATCH:
             changed = outputs.patched_files(result.output)
             remember(self.reported, call_id, None)
             return [FileChange(at, absolute(path, cwd), deleted) for path, deleted in changed]
+        outcomes = outputs.outcomes(result.output, len(steps))
+        if not outcomes and (cell := outputs.running_cell(result.output)):
+            self._expect(f"cell {cell}", steps)
         events: list[Event] = []
-        for step, outcome in zip(steps, outputs.outcomes(result.output, len(steps)), strict=False):
+        for index, outcome in enumerate(outcomes[: len(steps)]):
+            step = steps[index]
             if isinstance(step, str) and outcome.process is not None:
                 remember(self.processes, outcome.process, step)
             elif isinstance(step, str):
@@ -112,7 +123,11 @@ class Tools(Struct):
         self.calls.pop(call_id, None)
         if self.processes and process.isdecimal() and len(process) <= 10:
             self.processes.pop(int(process), None)
-        if self._was_reported(call_id) or self._was_reported(process) or end.status == "declined":
+        if process in self.reported:
+            # Codex gives the number to another process later.
+            del self.reported[process]
+            return []
+        if end.status == "declined" or call_id in self.reported:
             return []
         command = command_text(end.command)
         # -1 stands for a process that Codex killed.
@@ -121,7 +136,7 @@ class Tools(Struct):
     def patch_ended(self, at: float, end: Payload, cwd: str) -> list[Event]:
         call_id = end.call_id or string(end.id)
         self.calls.pop(call_id, None)
-        if self._was_reported(call_id) or not (end.success or end.status == "completed"):
+        if call_id in self.reported or not (end.success or end.status == "completed"):
             return []
         events: list[Event] = []
         for path, change in (decode_part(_CHANGES, end.changes) or {}).items():
@@ -131,26 +146,33 @@ class Tools(Struct):
                 events.append(FileChange(at, absolute(change.move_path, cwd)))
         return events
 
-    def _was_reported(self, key: str) -> bool:
-        return self.reported.pop(key, True) is None
+    def _expect(self, key: str, steps: list[Step]) -> None:
+        remember(self.calls, key, steps)
 
 
 def command_text(command: object) -> str:
     """The command as it would be typed, without the shell that Codex wraps it in."""
     if not isinstance(command, list):
         return string(command)
-    if len(command) >= 3 and command[-2] in _SHELL_FLAGS and not string(command[0]).startswith("python"):
-        return string(command[-1])
+    if len(command) >= 3 and isinstance(script := command[-1], str):
+        flag = command[-2]
+        if flag in ("-lc", "-Command") or (flag == "-c" and string(command[0]).endswith("sh")):
+            return script
     return shlex.join(map(string, command))
+
+
+def _arguments(call: Payload) -> Arguments:
+    source = call.arguments if isinstance(call.arguments, str) else decode_part(_STRING, call.input)
+    return decode_part(_ARGUMENTS, source or "") or Arguments()
 
 
 def _questions(asked: object) -> dict[str, Question]:
     return {
         string(question.get("id")): Question(
             string(question.get("question")),
-            [string(option.get("label")) for option in objects(question.get("options"))],
+            [string(option.get("label")) for option in objects(question.get("options"))[:MAX_OPTIONS]],
         )
-        for question in objects(asked)[:MAX_REMEMBERED]
+        for question in objects(asked)[:MAX_OPTIONS]
         if not (question.get("isSecret") or question.get("is_secret"))
     }
 
