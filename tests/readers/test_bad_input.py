@@ -28,6 +28,9 @@ SAVED_AS = {
     "blank lines": lambda text: ("\n" + text.replace("\n", "\n \n")).encode(),
     "no last newline": lambda text: text.rstrip().encode(),
     "nul padding": lambda text: text.encode() + b"\0" * 100 + b"\n",
+    "numbers with a point": lambda text: "".join(
+        json.dumps(json.loads(line, parse_int=float)) + "\n" for line in text.splitlines()
+    ).encode(),
     "utf-16": lambda text: text.encode("utf-16"),
     "utf-16 without a mark": lambda text: text.encode("utf-16-be"),
     "zstandard frames": lambda text: b"".join(zstandard.compress(line.encode()) for line in text.splitlines(True)),

@@ -76,7 +76,8 @@ class Reading:
     def __iter__(self) -> Iterator[Event]:
         path, offset, damaged = self.transcript.path, self.cursor.offset, self.cursor.damaged
         reader = self._reader()
-        decoder = Decoder(self._module.Record)
+        # Not strict, since a tool that rewrites JSON can turn 1 into 1.0 or "1".
+        decoder = Decoder(self._module.Record, strict=False)
         for base in [] if offset else self._bases():
             with open_log(base.path) as log:
                 lines = Lines(log, decoder)

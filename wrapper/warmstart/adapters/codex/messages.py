@@ -5,6 +5,8 @@ A rollout holds a message as the model's input (`response_item`) and again as an
 clean, so the model's input is used only where a turn opens with it, or has no events.
 """
 
+import zlib
+
 from msgspec import Struct
 
 from warmstart.adapters.codex import wording
@@ -42,9 +44,11 @@ class Messages(Struct):
         return events
 
     def agent(self, at: float, text: str, source: int, *, final: bool) -> list[Event]:
-        text, plan = wording.split_plan(wording.without_markup(text))
+        text, plan = wording.without_markup(text), ""
+        if "<" in text:
+            text, plan = wording.split_plan(text)
         events: list[Event] = []
-        if text and not self._is_copy(~text_key(text), source):
+        if text and not self._is_copy(~zlib.crc32(text.encode()), source):
             text, comments = wording.split_comments(text)
             events = [Reply(at, text, final)] if text else []
             events += [Finding(at, comment) for comment in comments]

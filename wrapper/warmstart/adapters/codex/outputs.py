@@ -15,6 +15,7 @@ _STATUS_LINE = re.compile(
     rb'|"(?:Command: .*?\\n)??(?:Chunk ID: \w++\\n)?Wall time: [\d.]++ seconds\\n'
     rb"Process (?:exited with code (-?\d{1,10})|running with session ID (\d{1,10}))"
 )
+_SUCCESS = re.compile(rb'"Chunk ID: \w++\\nWall time: [\d.]++ seconds\\nProcess exited with code 0\\n')
 _SCRIPT = re.compile(rb'[^S]{0,60}"Script (?:completed|failed|running with cell ID (\w{1,40}))')
 _SCRIPT_STATUS = re.compile(rb'chunk_id\\":[^{}]{0,200}?\\"(exit_code|session_id)\\":(-?\d{1,10})')
 _FIRST_RESULT_BYTES = 600
@@ -26,6 +27,11 @@ class Outcome(Struct, frozen=True, gc=False):
     status: int | None = None
     process: int | None = None
     """Set if the command is still running."""
+
+
+def succeeded(output: Raw) -> bool:
+    """A short cut past `outcomes` for the commonest output of all."""
+    return _SUCCESS.match(output) is not None
 
 
 def outcomes(output: Raw, steps: int) -> list[Outcome]:

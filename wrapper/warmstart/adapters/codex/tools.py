@@ -98,6 +98,9 @@ class Tools(Struct):
         if self.questions and (asked := self.questions.pop(call_id, None)):
             return list(_answers(at, asked, outputs.answers(result.output)))
         steps = self.calls.pop(call_id, [])
+        if len(steps) == 1 and isinstance(command := steps[0], str) and outputs.succeeded(result.output):
+            remember(self.reported, call_id, None)
+            return [Command(at, command, 0)]
         if steps == _PATCH:
             changed = outputs.patched_files(result.output)
             remember(self.reported, call_id, None)

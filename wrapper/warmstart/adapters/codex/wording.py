@@ -53,7 +53,7 @@ def split_plan(reply: str) -> tuple[str, str]:
 
 def split_comments(reply: str) -> tuple[str, list[str]]:
     """A reply without the desktop app's inline review comments, and those comments."""
-    if "::code-comment{" not in reply:
+    if "{" not in reply or "::code-comment{" not in reply:
         return reply, []
     comments = [dict(_ATTRIBUTE.findall(line)) for line in _COMMENT.findall(reply)]
     findings = [finding(found.get("title", ""), found.get("file", ""), found.get("body", "")) for found in comments]
@@ -66,10 +66,11 @@ def finding(title: str, place: str, body: str) -> str:
 
 
 def without_markup(reply: str) -> str:
-    if "<oai-mem-citation>" in reply:
+    # Looking for one character is many times faster than for several.
+    if "<" in reply and "<oai-mem-citation>" in reply:
         before, _, rest = reply.partition("<oai-mem-citation>")
         reply = before + rest.rpartition("</oai-mem-citation>")[2] if "</oai-mem-citation>" in rest else reply
-    if "\n::" in reply or reply.startswith("::"):
+    if "{" in reply and "::" in reply:
         reply = _DIRECTIVE.sub("", reply)
     if "\ue200" in reply or "†" in reply:
         reply = _CITATION.sub("", reply)
