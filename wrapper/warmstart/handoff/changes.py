@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from warmstart.handoff.compare import relation
 from warmstart.handoff.fold import State
-from warmstart.handoff.items import Item
+from warmstart.handoff.items import MAIN_GOALS, Item
 
 
 def summary(previous: Sequence[Item], state: State) -> str:
     if not previous:
         return ""
     parts = []
-    old_goal = " ".join(shown.text for shown in previous if shown.kind == "goal")
+    old_goal = " ".join(shown.text for shown in previous if shown.kind in MAIN_GOALS)
     if old_goal and state.goal and old_goal[:40] not in state.goal and state.goal[:40] not in old_goal:
         parts.append("the goal is new")
     old_rules = [shown.text for shown in previous if shown.kind == "rule"]

@@ -11,9 +11,10 @@ from warmstart.handoff.conflicts import conflicts
 from warmstart.handoff.edits import Edit
 from warmstart.handoff.entries import Entry, Tier
 from warmstart.handoff.evidence import evidence
-from warmstart.handoff.items import item
+from warmstart.handoff.items import MAIN_GOALS, item
 from warmstart.handoff.pending import pending
 from warmstart.handoff.ranking import ranked
+from warmstart.handoff.requests import Request, requests
 from warmstart.handoff.reversals import settled
 from warmstart.handoff.sentences import sentence
 from warmstart.handoff.statements import Statement, gather
@@ -40,7 +41,7 @@ def fold(sessions: Iterable[Session], edits: Iterable[Edit] = ()) -> State:
     spoken, changes = in_order(sessions), revisions.in_order(edits)
     timeline = exchanges(spoken)
     statements = settled(gather(timeline))
-    asked = goal.requests(timeline, statements)
+    asked = requests(timeline, statements)
 
     def is_outdated(added: Entry) -> bool:
         later = [request for request in asked if request.turn > added.turn]
@@ -66,15 +67,15 @@ def fold(sessions: Iterable[Session], edits: Iterable[Edit] = ()) -> State:
 
 
 def _entries(
-    timeline: Sequence[Exchange], statements: Sequence[Statement], asked: Sequence[goal.Request], edits: Sequence[Edit]
+    timeline: Sequence[Exchange], statements: Sequence[Statement], asked: Sequence[Request], edits: Sequence[Edit]
 ) -> list[Entry]:
-    goals = goal.goal_entries(timeline, statements, asked) if asked else []
+    goals = goal.goal_entries(timeline, statements, asked)
     quoted = [
         *goals,
         *_rules(statements),
         *notes.noted(timeline, goals[0].turn if goals else 0),
         *notes.findings(timeline),
-        *pending(timeline, statements),
+        *pending(timeline, statements, {entry.item.text for entry in goals[1:]}),
     ]
     taken = [sentence(entry.item.text).terms for entry in quoted[-200:]]
     facts = evidence(timeline, lambda path: revisions.drops_file(edits, path))
@@ -102,6 +103,6 @@ def _without_overruled(entries: list[Entry]) -> list[Entry]:
 
 
 def _main_goal(entries: Sequence[Entry]) -> str:
-    goals = [entry for entry in entries if entry.item.kind == "goal"]
+    goals = [entry for entry in entries if entry.item.kind in MAIN_GOALS]
     own = [entry for entry in goals if (entry.by, entry.turn) == (goals[0].by, goals[0].turn)]
     return " ".join(entry.item.text for entry in sorted(own, key=lambda entry: entry.position))

@@ -1,141 +1,142 @@
 """Which request is the goal now. It moves, and the last message is often only "push" or "carry on"."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from math import log1p
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from math import inf
 
-from msgspec import Struct
-
-from warmstart.handoff import lexicon, words
+from warmstart.handoff import weights, words
 from warmstart.handoff.entries import Entry, Tier
-from warmstart.handoff.items import item
+from warmstart.handoff.items import MAIN_GOALS, item
+from warmstart.handoff.requests import Request
 from warmstart.handoff.sentences import sentence
 from warmstart.handoff.statements import Statement
 from warmstart.handoff.timeline import Exchange
-from warmstart.handoff.weights import GOAL, score
 
-_ROUTINE = words.terms(words.tokens(",".join(lexicon.CUES[name] for name in ("chore", "resume", "courtesy", "assent"))))
-_GOAL_CHARACTERS = 320
-_OTHER_CHARACTERS = 180
-_RECENT_TURNS = 10
+_GOAL_BYTES = 330
+_OTHER_BYTES = 200
+_RECENT_TURNS = 12
+_TELLING_TERMS = 4
+_WANDERED_AFTER = 8
 
-
-class Request(Struct, frozen=True):
-    """A message that asks for something of its own, with its sentences, the one that asks first."""
-
-    turn: int
-    sentences: tuple[Statement, ...]
-    subject: frozenset[str]
-
-    def has(self, *cues: str) -> bool:
-        return any(said.has(*cues) for said in self.sentences[:2])
-
-    def quoted(self, room: int) -> list[Statement]:
-        chosen = list(self.sentences[:1])
-        for said in self.sentences[1:]:
-            if sum(len(one.text.encode()) for one in (*chosen, said)) <= room:
-                chosen.append(said)
-        return sorted(chosen, key=lambda said: said.position)
-
-
-def requests(timeline: Sequence[Exchange], statements: Sequence[Statement]) -> list[Request]:
-    by_turn: dict[int, list[Statement]] = defaultdict(list)
-    for said in statements:
-        if said.by_user and said.terms - _ROUTINE and not (said.only_rules or said.only_permits or _is_filler(said)):
-            by_turn[said.turn].append(said)
-    found = [_request(turn, sentences) for turn, sentences in by_turn.items()]
-    leading = [one for one in found if timeline[one.turn].leads or one.has("new_goal")]
-    return [one for one in leading if _is_substantial(one)] or leading[:1] or found[:1]
-
-
-def main_request(timeline: Sequence[Exchange], statements: Sequence[Statement], asked: Sequence[Request]) -> Request:
-    recent_turns = sorted({said.turn for said in statements if timeline[said.turn].leads})[-_RECENT_TURNS:]
-    recent: dict[str, set[int]] = defaultdict(set)
-    for said in statements:
-        if said.turn in recent_turns:
-            for term in said.terms:
-                recent[term].add(said.turn)
-    declared = max((number for number, one in enumerate(asked) if one.has("new_goal")), default=0)
-    last_opening = max((number for number, one in enumerate(asked) if _starts_afresh(timeline, one)), default=0)
-
-    def value(number: int) -> tuple[float, int]:
-        one = asked[number]
-        following = timeline[one.turn : asked[number + 1].turn if number + 1 < len(asked) else one.turn + _RECENT_TURNS]
-        files = {step.text for exchange in following for step in exchange.steps("changed")}
-        signals = {
-            "opens": timeline[one.turn].opens or one.has("new_goal"),
-            "overtaken": number < last_opening,
-            "age": min(len(asked) - 1 - number, 20),
-            "work": log1p(len(files)),
-            "still_discussed": sum(len(recent[term] - {one.turn}) > 0 for term in one.subject) / (len(one.subject) + 3),
-            "size": min(len(one.subject), 8) / 8,
-            "request": one.has("request", "new_goal"),
-            "question": one.sentences[0].sentence.asks and not one.has("request"),
-            "reaction": one.has("assent", "objection", "complaint", "hedge", "resume", "choice", "reversal"),
-            "chore": one.has("chore"),
-            "pasted": one.sentences[0].pasted and not timeline[one.turn].opens,
-            "unanswered": not any(exchange.finished for exchange in timeline[one.turn :]),
-        }
-        return score(signals, GOAL), number
-
-    return asked[max(range(declared, len(asked)), key=value)]
+_Measured = tuple[Request, dict[str, float]]
 
 
 def goal_entries(
     timeline: Sequence[Exchange], statements: Sequence[Statement], asked: Sequence[Request]
 ) -> list[Entry]:
-    """The goal; what led to it, while that still matters; and the last thing asked since."""
-    main = main_request(timeline, statements, asked)
-    entries = _entries("goal", main.quoted(_GOAL_CHARACTERS), Tier.GOAL)
-    earlier = [one for one in asked if one.turn < main.turn]
-    if earlier and not main.has("new_goal"):
-        origin = main_request(timeline, statements, earlier)
-        if any(exchange.finished for exchange in timeline[origin.turn : main.turn]):
-            entries += _entries("origin", origin.quoted(_OTHER_CHARACTERS), Tier.CORE)
-    later = [one for one in asked if one.turn > main.turn and one.has("request") and not one.has("chore")]
-    if later and any(exchange.finished for exchange in timeline[later[-1].turn :]):
-        entries += _entries("latest", later[-1].quoted(_OTHER_CHARACTERS), Tier.CORE)
-    return entries
+    """The request that the work is about, and the main ones since. One that is still unanswered comes first."""
+    if not asked:
+        return []
+    declared = max((one.turn for one in asked if one.has("new_goal")), default=0)
+    measured = [pair for pair in _measured(timeline, statements, asked) if pair[0].turn >= declared]
+    theme = _best(measured, weights.THEME) or asked[0]
+    since = [pair for pair in measured if pair[0].turn > theme.turn and _is_answered(timeline[pair[0].turn :])]
+    has_wandered = len(since) >= _WANDERED_AFTER
+    turning_point = _best(since, weights.THEME, above=1.0) if has_wandered else None
+    if _is_waiting(timeline, asked[-1]) and _is_answered(timeline[theme.turn : asked[-1].turn]):
+        return [*_entries("goal", asked[-1]), *_entries("origin", theme), *_entries("origin", turning_point)]
+    latest = _best(since, weights.LATEST, above=0.5)
+    if turning_point or latest:
+        return [
+            *_entries("opening" if has_wandered and theme is asked[0] else "goal", theme),
+            *_explanation(theme, statements),
+            *_entries("latest", turning_point if turning_point is not latest else None),
+            *_entries("latest", latest),
+        ]
+    session = timeline[theme.turn].session
+    before = [pair for pair in measured if pair[0].turn < theme.turn and timeline[pair[0].turn].session != session]
+    return [
+        *_entries("goal", theme),
+        *_explanation(theme, statements),
+        *_entries("origin", _best(before, weights.THEME)),
+    ]
 
 
 def sets_new_goal(timeline: Sequence[Exchange], request: Request, old_goal: str) -> bool:
     """Only when the user says so, or opens a session with other work."""
-    is_other_work = len(request.subject) >= 3 and request.subject.isdisjoint(words.terms(words.tokens(old_goal)))
+    is_other_work = len(request.subject) >= 3 and request.subject.isdisjoint(sentence(old_goal).terms)
     return request.has("new_goal") or (is_other_work and _starts_afresh(timeline, request))
+
+
+def _measured(
+    timeline: Sequence[Exchange], statements: Sequence[Statement], asked: Sequence[Request]
+) -> list[_Measured]:
+    fresh = (one.turn for one in asked if one.has("new_goal") or _starts_afresh(timeline, one))
+    opening = max(fresh, default=asked[0].turn)
+    spoken = [said for said in statements if said.source != "narration" and timeline[said.turn].leads]
+    recent_turns = set(sorted({said.turn for said in spoken})[-_RECENT_TURNS:])
+    first_use = {term: said.turn for said in reversed(spoken) for term in said.terms}
+    uses = {(term, said.turn) for said in spoken if said.turn in recent_turns for term in said.terms}
+    use_counts = Counter(term for term, _ in uses)
+
+    def discussed(one: Request, terms: frozenset[str]) -> float:
+        """The share of recent turns that use the request's three most lasting terms."""
+        counts = sorted(use_counts[term] - ((term, one.turn) in uses) for term in terms)
+        return sum(counts[-3:]) / 3 / max(len(recent_turns), 6)
+
+    def signals(later_requests: int, one: Request) -> dict[str, float]:
+        new_terms = frozenset(term for term in one.subject if first_use.get(term) == one.turn > asked[0].turn)
+        following = timeline[one.turn : one.turn + _RECENT_TURNS]
+        return {
+            "opens": one.turn == opening,
+            "overtaken": one.turn < opening,
+            "age": min(later_requests, 20),
+            "worked": following[0].worked,
+            "wait_for_work": next((wait for wait, exchange in enumerate(following) if exchange.worked), _RECENT_TURNS),
+            "discussed": discussed(one, one.subject),
+            "introduces": discussed(one, new_terms),
+            "size": min(len(one.subject), 8) / 8,
+            "request": one.has("request", "new_goal"),
+            "question": one.is_question,
+            "reaction": one.has("objection", "complaint", "resume", "choice", "reversal", "assent", "hedge"),
+            "pasted": one.sentences[0].repeated or (one.sentences[0].pasted and one.turn != opening),
+        }
+
+    return [(one, signals(len(asked) - 1 - number, one)) for number, one in enumerate(asked)]
+
+
+def _best(measured: Sequence[_Measured], by: Mapping[str, float], above: float = -inf) -> Request | None:
+    value, _, best = max(
+        ((weights.score(signals, by), one.turn, one) for one, signals in measured), default=(above, 0, None)
+    )
+    return best if value > above else None
 
 
 def _starts_afresh(timeline: Sequence[Exchange], request: Request) -> bool:
     exchange = timeline[request.turn]
-    said = sentence(exchange.turn.text[:200])
-    return exchange.opens and not said.asks and said.cues.isdisjoint({"resume", "pointer", "chore"})
+    if not exchange.opens or request.is_question:
+        return False
+    return not request.has("pointer", "chore") and "resume" not in words.cues(words.tokens(exchange.turn.text[:200]))
 
 
-def _entries(kind: str, quoted: Sequence[Statement], tier: Tier) -> list[Entry]:
+def _is_waiting(timeline: Sequence[Exchange], request: Request) -> bool:
+    """What the user says in the middle of a turn steers it, and sets no goal."""
+    is_own_turn = timeline[request.turn].turn.via in ("typed", "command")
+    is_task = not request.has("complaint", "objection", "choice") and (
+        request.has("request") or not request.is_question
+    )
+    return is_own_turn and is_task and not _is_answered(timeline[request.turn :])
+
+
+def _is_answered(exchanges: Sequence[Exchange]) -> bool:
+    return any(exchange.finished and exchange.leads for exchange in exchanges)
+
+
+def _explanation(theme: Request, statements: Sequence[Statement]) -> list[Entry]:
+    """A goal that is little more than a link or a file name gets the agent's first words on it."""
+    text = theme.sentences[0].text
+    if len(theme.subject) > _TELLING_TERMS or not ("://" in text or "#" in text or "@" in text):
+        return []
+    answers = (said for said in statements if said.turn == theme.turn and said.source == "conclusion")
+    first = next((said for said in answers if len(said.terms) > _TELLING_TERMS), None)
+    return [Entry(item("context", first.text), Tier.CORE, first.turn)] if first else []
+
+
+def _entries(kind: str, request: Request | None) -> list[Entry]:
+    is_main = kind in MAIN_GOALS
+    tiers = (Tier.GOAL, Tier.NEXT) if is_main else (Tier.CORE, Tier.CORE)
+    quoted = request.quoted(_GOAL_BYTES if kind == "goal" else _OTHER_BYTES) if request else []
     return [
-        Entry(
-            item(kind, said.text), tier if number == 0 else max(tier, Tier.NEXT), said.turn, "user", said.position, kind
-        )
+        Entry(item(kind, said.text), tiers[number > 0], said.turn, "user", said.position, kind)
         for number, said in enumerate(quoted)
     ]
-
-
-def _request(turn: int, sentences: list[Statement]) -> Request:
-    def lead(said: Statement) -> tuple[bool, ...]:
-        is_headed_goal = words.folded(said.sentence.under).strip(":： ") in lexicon.GOAL_HEADINGS
-        is_bare = len(said.terms - _ROUTINE) < 2
-        asks = said.has("request", "new_goal") and (not said.pasted or said.position < 3)
-        return not is_headed_goal, is_bare, not asks
-
-    first = min(sentences, key=lead)
-    others = sorted((said for said in sentences if said is not first), key=lambda said: lead(said)[:2])
-    ordered = (first, *(said for said in others[:12] if not said.is_rule))
-    return Request(turn, ordered, frozenset().union(*(said.terms for said in ordered[:3])) - _ROUTINE)
-
-
-def _is_filler(said: Statement) -> bool:
-    return said.text.endswith((":", "：")) or (said.has("resume", "courtesy") and len(said.terms - _ROUTINE) < 3)
-
-
-def _is_substantial(request: Request) -> bool:
-    is_musing = all(said.has("hedge") and not said.has("request") for said in request.sentences)
-    return len(request.subject) >= 2 and not is_musing

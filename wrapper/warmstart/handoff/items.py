@@ -9,8 +9,10 @@ SECTIONS = ("Goal", "Rules", "Decisions", "Progress", "Environment", "Changed", 
 # Each kind's section, and the label that says whose words follow. The first kind of a section has no label.
 KINDS = {
     "goal": ("Goal", ""),
+    "opening": ("Goal", "Began with: "),
     "origin": ("Goal", "Earlier, answered: "),
-    "latest": ("Goal", "Latest request, answered: "),
+    "context": ("Goal", "Agent: "),
+    "latest": ("Goal", "Later, answered: "),
     "rule": ("Rules", ""),
     "noted_rule": ("Rules", "Noted by the agent: "),
     "decided": ("Decisions", ""),
@@ -35,6 +37,7 @@ KINDS = {
     "left": ("Next", "Agent: "),
     "todo": ("Next", "To do: "),
 }
+MAIN_GOALS = ("goal", "opening")
 
 _MARKUP_AT_START = re.compile(r"#+(?:\s|$)|[-+*](?:\s|$)|>|\d{1,9}[.)](?:\s|$)|```|~~~|[-=_*]{3}|<[!?/a-zA-Z]")
 _OUR_TAG = re.compile(r"<(?=/?warmstart-)", re.IGNORECASE)

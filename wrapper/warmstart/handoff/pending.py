@@ -9,14 +9,14 @@ from warmstart.handoff.statements import Statement
 from warmstart.handoff.timeline import Exchange
 from warmstart.handoff.words import overlap
 
-_REQUEST_CHARACTERS = 420
+_REQUEST_CHARACTERS = 330
 _TODOS = 4
 
 
-def pending(timeline: Sequence[Exchange], statements: Sequence[Statement]) -> Iterator[Entry]:
+def pending(timeline: Sequence[Exchange], statements: Sequence[Statement], in_goal: set[str]) -> Iterator[Entry]:
     leading = [index for index, exchange in enumerate(timeline) if exchange.leads]
     if leading:
-        yield from _unfinished(timeline, statements, leading)
+        yield from (one for one in _unfinished(timeline, statements, leading) if one.item.text not in in_goal)
         yield from _todos(timeline, leading)
         yield from _left_open(timeline, statements, leading)
 

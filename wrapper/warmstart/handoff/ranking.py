@@ -15,9 +15,7 @@ from warmstart.handoff.words import overlap
 _CANDIDATES = 150
 _CORE = 8
 _REPEAT = 0.75
-_LENGTH_COST = 0.5
-_SAME_MESSAGE = 0.9
-_NOVELTY = 1.0
+_LENGTH_COST = 0.3
 
 
 def ranked(
@@ -32,7 +30,7 @@ def ranked(
         pool = [said for said in pool if repeats[said] < _REPEAT]
         if not pool:
             return
-        best = max(pool, key=lambda said: values[said] * (1 - repeats[said]) ** _NOVELTY)
+        best = max(pool, key=lambda said: values[said] * (1 - repeats[said]))
         tier = Tier.CORE if rank < _CORE else Tier.DETAIL
         yield Entry(
             item(kind(best, conversation), best.text),
@@ -44,8 +42,6 @@ def ranked(
         )
         for said in pool:
             repeats[said] = max(repeats[said], overlap(said.terms, best.terms))
-            if said.turn == best.turn and said.source == best.source:
-                values[said] *= _SAME_MESSAGE
 
 
 def _value(said: Statement, conversation: Conversation) -> float:

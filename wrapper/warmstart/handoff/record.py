@@ -41,6 +41,10 @@ class Turn(Struct, frozen=True, omit_defaults=True):
     """As in `events.Prompt`; or, with no text, `start` before any message and `restate` or `go` after ours."""
     steps: tuple[Step, ...] = ()
 
+    @property
+    def is_the_users(self) -> bool:
+        return bool(self.text) or any(step.kind == "approved" for step in self.steps)
+
 
 class Record(Struct, frozen=True, omit_defaults=True):
     started: float = 0.0
@@ -57,7 +61,7 @@ class Record(Struct, frozen=True, omit_defaults=True):
 
     @property
     def is_empty(self) -> bool:
-        return not any(turn.text or (turn.via == "go" and turn.steps) for turn in self.turns)
+        return not any(turn.is_the_users or (turn.via == "go" and turn.steps) for turn in self.turns)
 
     @property
     def limited(self) -> bool:

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from warmstart.handoff.compare import relation, stance
 from warmstart.handoff.statements import Statement
 from warmstart.handoff.words import overlap, plain
@@ -21,8 +23,9 @@ def settled(statements: Sequence[Statement]) -> list[Statement]:
     lifted.pop(frozenset(), None)
     subjects = list(lifted.items())[-_RECENT_PER_TERM:]
     last_said = {(said.by_user, said.text): said for said in statements}
+    first_turn = {said.text: said.turn for said in reversed(statements) if said.by_user}
     return [
-        said
+        replace(said, repeated=True) if said.by_user and said.turn - first_turn[said.text] > 2 else said
         for said in statements
         if said not in gone
         and last_said[said.by_user, said.text] is said

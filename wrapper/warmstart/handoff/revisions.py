@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from warmstart.handoff.compare import relation
 from warmstart.handoff.edits import Edit, names
 from warmstart.handoff.entries import Entry, Tier
-from warmstart.handoff.items import KINDS, item
+from warmstart.handoff.items import KINDS, MAIN_GOALS, item
 from warmstart.handoff.redact import clean
 from warmstart.handoff.sentences import sentence
 from warmstart.handoff.timeline import Exchange
@@ -83,7 +83,9 @@ def _replaces(new: Entry, old: Entry) -> bool:
         return False
     if plain(new.item.text) == plain(old.item.text):
         return True
-    if new.item.kind == old.item.kind and new.item.kind in ("goal", "next"):
+    if new.item.kind == "goal" and old.item.section == "Goal":
+        return old.item.kind in MAIN_GOALS or old.turn <= new.turn
+    if new.item.kind == old.item.kind == "next":
         return True
     is_rule = new.item.kind == "rule" and old.item.section in ("Rules", "Decisions")
     return is_rule and old.turn <= new.turn and relation(new.item.text, old.item.text) == "opposed"

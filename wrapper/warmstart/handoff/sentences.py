@@ -18,6 +18,7 @@ _BULLET = re.compile(r"(?:[-*+•]|\d{1,2}[.)]|[a-z]\))\s+(?:\[[ xX]\] )?|\d{1,2
 _HEADING = re.compile(r"#{1,6} +(.*)|\*\*([^*]{0,60}[^*:：])\*\*$")
 _LINK = re.compile(r"!?\[([^\[\]]{1,200})\]\((?:[^()\s]|\([^()\s]{0,80}\)){1,400}\)")
 _DECORATION = re.compile(r"\*\*|[✅✓✔☑️]")
+_URL = re.compile(r"https?://[!-~]{0,300}/")
 _CODE = re.compile(r"`[^`]*`")
 _END = re.compile(
     r"`[^`]{0,200}`|(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<![. ])([.!?][\"”)]?) +|([。！？][」”）]?)(?![。！？])"
@@ -25,7 +26,8 @@ _END = re.compile(
 _NOT_PROSE = re.compile(
     r"^(?:[|>$%{}<❯➜]|@@|//|::|\[[^\]]{1,30}\]|at \S+ \(|File \"|Traceback|[-=+_*]{3}|\d\d:\d\d|\d{4}-\d\d-\d\d[ T]\d"
     r"|(?:\w{0,30}Error|error|warning|fatal|panic|FAIL|PASS|INFO|DEBUG|WARN|ERROR)\b[:\s\[]|\S{1,200}:\d+:|\w+@\S+ )"
-    r"|[{}]$|\);$|[─-╿]|[^\s.:] {2}[\[(—]|\S {3}|\S\t| := | => |\w=\S{1,80} \w{1,40}=\S"
+    r"|^(?!(?:[A-Za-z]{1,20},? ){4}).*(?:[{}]|\);)$|[─-╿\ue000-\uf8ff]"
+    r"|[^\s.:] {2}[\[(—]|\S {3}|\S\t| := | => |\w=\S{1,80} \w{1,40}=\S"
 )
 
 
@@ -57,7 +59,7 @@ class _Line(Struct):
 
 
 def sentence(text: str, listed: bool = False, under: str = "") -> Sentence:
-    tokens = words.tokens(text)
+    tokens = words.tokens(_URL.sub("", text) if "://" in text else text)
     prose = words.tokens(_CODE.sub(" code ", text)) if "`" in text else tokens
     return Sentence(text, words.terms(tokens), words.cues(prose), listed, under)
 
@@ -69,10 +71,13 @@ def followed_by(text: str, more: str) -> str:
 
 @lru_cache(maxsize=512)
 def split(message: str) -> tuple[Sentence, ...]:
-    found, under = [], ""
+    found: list[Sentence] = []
+    under = ""
     for line in _with_short_lists_joined(list(_lines(message))):
         if line.heading:
             under = line.text
+            if (title := sentence(line.text)).cues & {"ban", "rule"} or (not found and len(title.terms) > 2):
+                found.append(title)
         elif not line.code:
             found += _with_leaning_joined([sentence(text, line.listed, under) for text in _sentences(line.text)])
             if not line.listed:
@@ -111,7 +116,8 @@ def _prose_lines(paragraph: str) -> list[_Line]:
         bullet, heading = _BULLET.match(text), _HEADING.match(text)
         text = (heading[1] or heading[2] or "") if heading else text[bullet.end() if bullet else 0 :]
         text = _DECORATION.sub("", _LINK.sub(r"\1", text) if "](" in text else text).strip()
-        if not _is_prose(text):
+        is_indented_code = raw.startswith(("    ", "\t")) and not (bullet or wraps)
+        if is_indented_code or not _is_prose(text):
             wraps, output = False, output + bool(text)
             continue
         if wraps and not bullet and text[0].islower():

@@ -2,18 +2,21 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from math import log1p
 
+from warmstart.handoff import words
 from warmstart.handoff.statements import Statement
 from warmstart.handoff.timeline import Exchange
-from warmstart.handoff.words import overlap
 
 COMMIT = re.compile(r"(?<![\w/-])(?=[a-f]{0,11}\d)(?=\d{0,11}[a-f])[0-9a-f]{7,12}(?![\w/-])")
 _NAME = re.compile(r"`|[a-z][A-Z]|\w_\w|\s--\w")
 _PATH = re.compile(r"\w/\w|\w\.[a-z]{2,4}\b")
 _REFERENCE = re.compile(r"#\d{2}|/(?:pull|issues)/\d")
 _NUMBER = re.compile(r"(?<![\w:#.])\d")
+_UNDOINGS = 60
+_OBJECT_WORDS = 6
 _NOTHING: frozenset[str] = frozenset()
 
 
@@ -36,7 +39,7 @@ class Conversation:
         for said in statements:
             if said.source not in ("narration", "agreement"):
                 self._index(said)
-        self._undoing = [said for said in statements if said.has("undo", "contrast") and not said.has("proposal")][-60:]
+        self._undone = [(said.turn, terms) for said in statements for terms in _undone_by(said)][-_UNDOINGS:]
 
     def _index(self, said: Statement) -> None:
         for term in said.terms:
@@ -63,6 +66,7 @@ class Conversation:
             "last_work": turn == self._last_worked,
             "worked": turn in self._worked,
             "steered": turn in self._steered,
+            "repeated": said.repeated,
             "pasted": said.pasted,
             "narration_step": said.source == "narration",
             "plan": said.source == "plan",
@@ -85,9 +89,23 @@ class Conversation:
             "taken_up": len(said.terms & self._asked.get(turn + 1, _NOTHING)) / (size + 2),
             "accepted": "assent" in reaction or "choice" in reaction,
             "disputed": "objection" in reaction or "complaint" in reaction,
-            "undone": any(
-                later.turn > turn and overlap(said.terms, later.terms) >= 0.4 for later in self._undoing if size > 2
-            ),
+            "undone": any(later > turn and words.overlap(terms, said.terms) > 0.6 for later, terms in self._undone),
         }
         signals.update(dict.fromkeys(said.sentence.cues, 1.0))
         return signals
+
+
+def _undone_by(said: Statement) -> Iterator[frozenset[str]]:
+    """The things that a sentence says were removed or replaced: what follows the cue, or else what leads up to it."""
+    if not said.has("undo", "contrast") or said.has("proposal", "hedge", "question", "ban") or said.pasted:
+        return
+    tokens = words.tokens(said.text)
+    for start, end, names in words.phrases(tokens):
+        if "undo" in names or "contrast" in names:
+            is_passive = tokens[start - 1 : start] in (["is"], ["are"], ["was"], ["were"], ["been"])
+            near = (
+                tokens[max(0, start - _OBJECT_WORDS) : start][::-1] if is_passive else tokens[end : end + _OBJECT_WORDS]
+            )
+            terms = words.terms(list(takewhile(lambda token: token not in (words.BREAK, "with", "from"), near)))
+            if len(terms) > 1:
+                yield terms

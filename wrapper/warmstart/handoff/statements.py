@@ -16,8 +16,8 @@ Source = Literal["user", "agreement", "conclusion", "narration", "plan"]
 
 # How far back text is read in full. Further back, only the messages that can set or lift a rule are.
 _USER_CHARACTERS = 60_000
-_AGENT_CHARACTERS = 70_000
-_NARRATED_TURNS = 12
+_AGENT_CHARACTERS = 50_000
+_NARRATED_TURNS = 2
 _SHORTEST_ECHO = 30
 _ECHO_TURNS = 4
 
@@ -30,6 +30,8 @@ class Statement(Struct, frozen=True):
     among: int
     """How many sentences its message has."""
     pasted: bool = False
+    repeated: bool = False
+    """The user sent it in messages far apart, as they do a template."""
 
     @property
     def text(self) -> str:
@@ -96,19 +98,20 @@ def last_reply(timeline: Sequence[Exchange], index: int) -> str:
 def _replies(exchange: Exchange, narrated: bool) -> Iterator[tuple[Source, str]]:
     if narrated:
         yield from (("narration", step.text) for step in exchange.steps("narration")[-4:])
-    yield from (("plan", step.text) for step in exchange.steps("approved")[-1:] or exchange.steps("plan")[-1:])
+    plans = exchange.steps("approved") or exchange.steps("plan")
+    yield from (("plan", step.text) for step in plans[-1:] if step.text != exchange.message)
     yield from (("conclusion", step.text) for step in exchange.steps("conclusion")[-2:])
 
 
 def _from_user(timeline: Sequence[Exchange], index: int, agents_words: str) -> list[Statement]:
-    text = timeline[index].turn.text
+    text = timeline[index].message
     # Users paste the agent's sentence back in order to question it.
     own = [
         one for one in split(text) if len(one.text) < _SHORTEST_ECHO or _bare(one.text).strip('"') not in agents_words
     ]
     if len(own) > 1 and "backref" in own[-1].cues and len(own[-1].terms) < 4:
         own[-2:] = [sentence(f"{own[-2].text} {own[-1].text}")]
-    pasted = is_pasted(text)
+    pasted = is_pasted(text) or not timeline[index].turn.text
     return [Statement(one, index, "user", position, len(own), pasted) for position, one in enumerate(own)]
 
 

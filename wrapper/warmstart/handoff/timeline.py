@@ -30,6 +30,12 @@ class Exchange(Struct, frozen=True):
     review: bool = False
 
     @property
+    def message(self) -> str:
+        """What the user asked. A session can also begin with a plan that they approved in an earlier one."""
+        plans = self.steps("approved") if self.turn.via == "start" else []
+        return plans[0].text if plans else self.turn.text
+
+    @property
     def leads(self) -> bool:
         """Whether it may change the goal and the next step."""
         return not self.aside and not self.review
@@ -60,7 +66,7 @@ def exchanges(sessions: list[Session]) -> list[Exchange]:
         review = session.mode == "review"
         aside = has_work and not review and _is_quick_question(session)
         has_work = has_work or not review
-        opening = next(iter(session.record.prompts), None)
+        opening = next((turn for turn in session.record.turns if turn.is_the_users), None)
         repeats: dict[tuple[float, str], int] = {}
         for turn in session.record.turns:
             repeat = repeats[turn.at, turn.text] = repeats.get((turn.at, turn.text), 0) + 1

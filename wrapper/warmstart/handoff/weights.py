@@ -1,23 +1,44 @@
-"""What each signal is worth. `signals.py` and `goal.py` measure them, and a cue from `lexicon.py` is one too."""
+"""What each signal is worth. `signals.py` and `goal.py` measure them, and each cue in `lexicon.py` is one too.
+
+A sentence's sum is the log-odds that a successor needs it. The values are rounded from a logistic fit to
+model-labelled sessions, held close to signs and sizes that were chosen beforehand.
+"""
 
 from collections.abc import Mapping
 
 USER = {
-    "base": 0.5, "age": -0.2, "pasted": -1.5, "crowd": -0.5, "size": 0.5, "agreement": 0.5,
-    "asks": -0.7, "echo": 1.0, "worked": 0.4, "norm": 0.6, "choice": 1.0, "undo": 0.6, "contrast": 0.6, "permit": 1.0,
-    "hedge": -0.8, "chore": -0.6, "question": -0.6, "objection": 0.6,
+    "base": -0.7,
+    # Where it stands.
+    "age": -0.35, "crowd": -0.5, "depth": -0.3, "pasted": -0.8, "repeated": -1.0, "agreement": 0.2,
+    # What it holds.
+    "size": 0.6, "name": 0.4, "path": -0.5, "asks": -0.5,
+    "norm": 0.9, "bound": 0.8, "ban": 0.6, "permit": 0.8, "choice": 0.6, "contrast": 0.5, "undo": 0.4, "objection": 0.4,
+    "personal": 0.4, "hedge": -0.5, "chore": -0.6, "complaint": -0.4,
+    # What became of it.
+    "worked": 0.5, "echo": 0.6, "introduces": 0.5, "undone": -0.6,
 }  # fmt: skip
 
 AGENT = {
-    "base": 0.0, "age": -0.4, "last_reply": 0.8, "last_work": 0.5, "worked": 0.4, "narration_step": -1.5, "depth": -0.3,
-    "crowd": -0.3, "size": 0.6, "name": 0.3, "reference": 0.6, "commit": 0.8,
-    "central": 1.0, "echo": 1.0, "accepted": 0.4, "disputed": -0.8, "undone": -0.8, "contrast": 0.6, "cause": 0.4,
-    "bound": 0.4, "open": 0.5, "proposal": -0.8, "hedge": -0.8, "backref": -0.5,
+    "base": -0.7,
+    # Where it stands.
+    "age": -0.55, "crowd": -0.3, "depth": -0.35, "last_reply": 0.4, "last_work": 0.3, "narration_step": -1.2,
+    # What it holds.
+    "size": 0.6, "name": 0.3, "reference": 0.8, "commit": 0.6,
+    "bound": 0.7, "ban": 0.5, "norm": 0.4, "open": 0.5, "cause": 0.3, "contrast": 0.2, "done": 0.2,
+    "proposal": -0.5, "backref": -0.6,
+    # What became of it.
+    "worked": 0.6, "echo": 0.8, "central": 0.7, "accepted": 0.3,
+    "reworked": -0.9, "taken_up": -0.8, "disputed": -0.6, "undone": -1.2,
 }  # fmt: skip
 
-GOAL = {
-    "opens": 1.8, "overtaken": -2.0, "age": -0.2, "work": 0.8, "still_discussed": 2.0, "size": 1.0, "request": 1.0,
-    "question": -1.5, "reaction": -1.0, "chore": -1.0, "pasted": -1.5, "unanswered": 2.0,
+THEME = {
+    "opens": 2.0, "overtaken": -2.0, "age": -0.06, "wait_for_work": -0.1, "discussed": 2.0, "introduces": 3.0,
+    "size": 0.6, "request": 0.8, "question": -1.0, "reaction": -0.6, "pasted": -1.5,
+}  # fmt: skip
+
+LATEST = {
+    "base": -0.5, "age": -0.25, "worked": 0.8, "wait_for_work": -0.02, "size": 1.0, "request": 1.0, "question": -1.0,
+    "reaction": -0.8, "pasted": -2.0,
 }  # fmt: skip
 
 
