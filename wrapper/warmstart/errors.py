@@ -1,4 +1,6 @@
-"""The one exception whose text is meant for the user."""
+"""Errors whose text is meant for the user."""
+
+from __future__ import annotations
 
 
 class WarmstartError(Exception):
@@ -7,3 +9,30 @@ class WarmstartError(Exception):
     def __init__(self, problem: str, *fixes: str) -> None:
         super().__init__("\n  ".join([problem, *fixes]))
         self.problem = problem
+
+
+class UsageError(WarmstartError):
+    """The user asked for something that does not exist, so starting a CLI anyway would be a guess."""
+
+
+def nearest(word: str, choices: list[str]) -> str | None:
+    import difflib
+
+    by_folded = {choice.casefold(): choice for choice in choices}
+    matches = difflib.get_close_matches(word.casefold(), by_folded, n=1, cutoff=0.5)
+    return by_folded[matches[0]] if matches else None
+
+
+def unknown(what: str, word: str, choices: list[str]) -> UsageError:
+    match = nearest(word, choices)
+    guess = f'; did you mean "{match}"?' if match else ""
+    return UsageError(f'no {what} named "{word}"{guess}', f"Choose from: {', '.join(choices)}")
+
+
+def describe(error: BaseException) -> str:
+    """One line that names the cause."""
+    if isinstance(error, WarmstartError):
+        return error.problem
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
+    return f"internal error ({type(error).__name__})"

@@ -2,6 +2,7 @@
 
 BRIEFING_OPEN = "<warmstart-briefing"
 BRIEFING_CLOSE = "</warmstart-briefing>"
+FILE_SUFFIX = ".warmstart.md"
 
 # First messages that we send for the user. Each is one line. Transcripts keep them, so the prefixes never change.
 WAIT_PREFIX = "[warmstart: restate]"
@@ -16,3 +17,8 @@ NOTE_KINDS = ("goal", "rule", "decided", "rejected", "worked", "failed", "next",
 def opening_tag(launch_id: str) -> str:
     """The briefing's first line, by which a launch also recognises its own transcripts."""
     return f'{BRIEFING_OPEN} launch="{launch_id}">'
+
+
+def without_briefing(text: str) -> str:
+    """What follows the briefing in one of our files: the user's own instructions."""
+    return text.partition(BRIEFING_CLOSE)[2].strip() if text.startswith(BRIEFING_OPEN) else text

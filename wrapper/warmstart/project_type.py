@@ -1,0 +1,54 @@
+"""What kind of project a directory holds, judged by its manifests."""
+
+from __future__ import annotations
+
+import os
+
+# Manifest: the type (also the name of its rules), its title, and a pattern for the version that it asks for.
+MANIFESTS = {
+    "pyproject.toml": ("python", "Python", r"""requires-python\s*=\s*["']([^"'\n]{1,30})"""),
+    "setup.py": ("python", "Python", r"""python_requires\s*=\s*["']([^"'\n]{1,30})"""),
+    "requirements.txt": ("python", "Python", ""),
+    "package.json": ("javascript", "Node.js", r'"node"\s*:\s*"([^"\n]{1,30})'),
+    "tsconfig.json": ("typescript", "TypeScript", ""),
+    "go.mod": ("go", "Go", r"\ngo ([\d.]{1,12})"),
+    "Cargo.toml": ("rust", "Rust", r'rust-version\s*=\s*"([\d.]{1,12})'),
+    "pom.xml": ("java", "Java", r"<(?:java\.version|maven\.compiler\.release)>([\d.]{1,12})"),
+    "build.gradle": ("java", "Java", ""),
+    "build.gradle.kts": ("kotlin", "Kotlin", ""),
+    "Gemfile": ("ruby", "Ruby", r"""\nruby ["']([\d.]{1,12})"""),
+    "composer.json": ("php", "PHP", r'"php"\s*:\s*"([^"\n]{1,30})'),
+    "Package.swift": ("swift", "Swift", r"swift-tools-version: ?([\d.]{1,12})"),
+    "mix.exs": ("elixir", "Elixir", r'elixir: "([^"\n]{1,30})'),
+    "pubspec.yaml": ("dart", "Dart", ""),
+    "CMakeLists.txt": ("cpp", "C/C++", ""),
+}
+ALL_TYPES = frozenset(kind for kind, _, _ in MANIFESTS.values())
+OTHER_NAMES = {"golang": "go", "node": "javascript", "js": "javascript", "ts": "typescript", "py": "python"}
+
+
+def detect(root: str) -> dict[str, str]:
+    """The project's types, each with the manifest that shows it."""
+    found: dict[str, str] = {}
+    for manifest, (kind, _, _) in MANIFESTS.items():
+        if os.path.isfile(f"{root}/{manifest}"):
+            found.setdefault(kind, manifest)
+    return found
+
+
+def describe(root: str) -> str:
+    """A phrase such as "Python >=3.11 (pyproject.toml)"."""
+    import re
+
+    phrases = []
+    for manifest in detect(root).values():
+        _, title, pattern = MANIFESTS[manifest]
+        try:
+            with open(f"{root}/{manifest}", encoding="utf-8", errors="replace") as file:
+                match = re.search(pattern, file.read(65536)) if pattern else None
+        except OSError:
+            match = None
+        # The manifest is repository text, so nothing but a version may pass from it.
+        version = f" {match[1]}" if match and re.fullmatch(r"[\d.x*^~<>=!|, ]+", match[1]) else ""
+        phrases.append(f"{title}{version} ({manifest})")
+    return ", ".join(phrases)

@@ -1,0 +1,1 @@
+"""What we keep on disk. docs/store.md describes the format."""

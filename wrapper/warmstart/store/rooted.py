@@ -1,0 +1,13 @@
+"""Text whose paths follow the checkout when it moves, or when the text goes to somebody else's."""
+
+import re
+
+ROOT = "{project-root}"
+
+
+def uproot(text: str, root: str) -> str:
+    return text if root == "/" else re.sub(rf"(?<![\w/]){re.escape(root)}(?![\w-]|\.\w)", ROOT, text, flags=re.ASCII)
+
+
+def plant(text: str, root: str) -> str:
+    return text.replace(ROOT, root.rstrip("/"))

@@ -1,0 +1,110 @@
+"""A workstream's own file. Its folder is named by a random id, so a name never becomes a path."""
+
+from __future__ import annotations
+
+import os
+
+from warmstart.store import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+SHAPE = {
+    **dict.fromkeys(("name", "branch", "head", "base", "cli", "source", "mode", "goal"), str),
+    "named": bool,
+    "active": float,
+    "edited": float,
+    "version": int,
+    "branches": dict,
+    "sessions": dict,
+}
+
+
+class Workstream:
+    def __init__(self, project_folder: str, workstream_id: str) -> None:
+        self.id = workstream_id
+        self.folder = f"{project_folder}/workstreams/{workstream_id}"
+        self.name = ""
+        self.named = False
+        """Whether a person chose the name."""
+        self.active = self.edited = 0.0
+        self.version = 0
+        self.goal = ""
+        self.cli = self.source = self.mode = self.branch = self.head = ""
+        """As of the last session."""
+        self.base = ""
+        """The commit at which the work began."""
+        self.branches: dict[str, float] = {}
+        """When work last ended on each branch."""
+        self.sessions: dict[str, dict[str, Any]] = {}
+        """Each session's times and origin, from which a damaged record is read again."""
+
+    @property
+    def record_path(self) -> str:
+        return f"{self.folder}/record.md"
+
+    def has_news_for(self, session_key: str) -> bool:
+        """Whether other sessions or edits have added anything since that session began."""
+        started = self.sessions.get(session_key, {}).get("started", 0)
+        others = (session["ended"] for key, session in self.sessions.items() if key != session_key)
+        return any(at > started for at in (*others, self.edited))
+
+    def document(self) -> dict[str, Any]:
+        return {field: getattr(self, field) for field in SHAPE}
+
+    def save(self) -> None:
+        files.write(f"{self.folder}/workstream.json", self.document())
+
+
+def load(project_folder: str, workstream_id: str) -> Workstream | None:
+    workstream = Workstream(project_folder, workstream_id)
+    if not files.is_id(workstream_id):
+        return None
+    document = files.read(f"{workstream.folder}/workstream.json", SHAPE) or _spare_copy(workstream)
+    if document:
+        vars(workstream).update({field: document[field] for field in SHAPE})
+    elif files.stems(f"{workstream.folder}/sessions") or files.stems(f"{workstream.folder}/edits"):
+        # Its name is lost, and with it whether retention may take it.
+        workstream.name, workstream.named = f"recovered-{workstream_id[:4]}", True
+        workstream.active = os.path.getmtime(workstream.folder)
+    else:
+        return None
+    return workstream
+
+
+def _spare_copy(workstream: Workstream) -> Any:
+    handoff = files.read(f"{workstream.folder}/handoff.json", {"workstream": SHAPE})
+    return handoff and handoff["workstream"]
+
+
+def load_all(project_folder: str) -> list[Workstream]:
+    """The most recently active first."""
+    found = (load(project_folder, name) for name in files.stems(f"{project_folder}/workstreams"))
+    return sorted(filter(None, found), key=lambda workstream: (-workstream.active, workstream.id))
+
+
+def owner_of(project_folder: str, session_key: str) -> Workstream | None:
+    """A session stays in the workstream that first took it, wherever it is resumed."""
+    for name in files.stems(f"{project_folder}/workstreams"):
+        if os.path.exists(f"{project_folder}/workstreams/{name}/sessions/{session_key}.json"):
+            return load(project_folder, name)
+    return None
+
+
+def session_key(cli: str, session: str) -> str:
+    """A file name. The id comes from a transcript, which may be anybody's."""
+    if session.isascii() and session.replace("-", "").isalnum() and len(session) <= 64:
+        return f"{cli}-{session.lower()}"
+    import hashlib
+
+    return f"{cli}-{hashlib.sha256(session.encode(errors='replace')).hexdigest()[:32]}"
+
+
+def delete(workstream: Workstream) -> None:
+    """Renamed first, so that a kill cannot leave half of it to be found."""
+    import shutil
+
+    doomed = workstream.folder + files.UNFINISHED
+    os.rename(workstream.folder, doomed)
+    shutil.rmtree(doomed)
