@@ -1,0 +1,87 @@
+"""Launching Claude Code."""
+
+from __future__ import annotations
+
+import os
+
+from warmstart.adapters.arguments import Arguments
+from warmstart.adapters.claude import flags, hook, locate
+from warmstart.adapters.contract import Adapter, CommandLine, Invocation
+from warmstart.handoff.markers import FILE_SUFFIX, without_briefing
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from warmstart.adapters.contract import Injection
+    from warmstart.adapters.program import Program
+
+
+class Claude(Adapter):
+    name = "claude"
+    title = "Claude Code"
+    install_hint = "npm install -g @anthropic-ai/claude-code"
+    session_variables = ("CLAUDECODE",)
+    instruction_files = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md")
+    has_hook = True
+
+    logs_folder = staticmethod(locate.logs_folder)
+    transcripts = staticmethod(locate.transcripts)
+    past_transcripts = staticmethod(locate.past_transcripts)
+    install = staticmethod(hook.plugin_files)
+    read_hook = staticmethod(hook.read)
+    answer_hook = staticmethod(hook.answer)
+
+    def classify(self, args: list[str], program: Program) -> Invocation:
+        parsed = Arguments(args, flags.ARITIES)
+        scripted = bool(parsed.named("-p", "--print"))
+        words = [] if scripted else parsed.bare_words()[: 1 if parsed.is_certain else None]
+        if parsed.named(*flags.NO_SESSION_HERE) or any(word in flags.SUBCOMMANDS for word in words):
+            return Invocation("other")
+        if words and program.has_subcommand(words[0]):
+            return Invocation("other")
+        is_slash_command = any(args[index].startswith(("/", "!")) for index in parsed.positionals[:1])
+        return Invocation(
+            "scripted" if scripted else "session",
+            resumes=bool(parsed.named(*flags.RESUMING)),
+            has_prompt=bool(parsed.positionals),
+            takes_message=parsed.is_certain and not is_slash_command,
+        )
+
+    def inject(self, args: list[str], program: Program, injection: Injection) -> CommandLine:
+        parsed = Arguments(args, flags.ARITIES)
+        words: list[str | None] = list(args)
+        ours = [flags.APPEND_FILE, injection.file]
+        if injection.message and parsed.positionals:
+            words[parsed.positionals[0]] = injection.joined(args[parsed.positionals[0]])
+        elif injection.message:
+            ours.append(injection.message)  # First, where no flag of the user's can swallow it.
+        # Of two such flags the last wins, and Remote Control refuses one of each kind, so all is joined in one file.
+        for option in parsed.named(flags.APPEND_FILE, flags.APPEND_TEXT):
+            if option.value is not None:
+                words[option.start : option.end] = [None] * (option.end - option.start)
+        parts = [
+            injection.system,
+            _file_text(parsed.last_value(flags.APPEND_FILE)),
+            parsed.last_value(flags.APPEND_TEXT),
+        ]
+        env = {} if parsed.named(*flags.NO_HOOKS) else hook.environment(injection.integration)
+        kept = [word for word in words if word is not None]
+        return CommandLine([*ours, *kept], env, "\n\n".join(filter(None, parts)) + "\n")
+
+    def ask(self, program: Program, instructions: str, text: str, schema: dict[str, Any], timeout: float) -> object:
+        from warmstart.adapters.claude.oneshot import ask
+
+        return ask(program.path, instructions, text, schema, timeout)
+
+
+def _file_text(path: str) -> str:
+    """The exit hint repeats our flag, so the file may be an earlier one of ours. Only the user's part carries over."""
+    is_ours = path.endswith(FILE_SUFFIX)
+    if not path or (is_ours and not os.path.exists(path)):
+        return ""
+    with open(path, encoding="utf-8", errors="surrogateescape") as file:
+        return without_briefing(file.read()) if is_ours else file.read()
+
+
+ADAPTER = Claude()

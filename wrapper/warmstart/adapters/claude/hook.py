@@ -1,0 +1,44 @@
+"""The per-launch plugin through which Claude Code reports its sessions. It changes no argument and no setting."""
+
+from __future__ import annotations
+
+import os
+
+from warmstart.adapters.contract import HookCall
+from warmstart.store.files import dumps
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+PLUGIN_DIRS = "CLAUDE_CODE_PLUGIN_DIRS"
+# Past 10,000 characters the model gets a short preview instead.
+MAX_CONTEXT = 9900
+CAUSES = {"resume": "resume", "fork": "resume", "compact": "compact", "clear": "clear"}
+
+
+def plugin_files(folder: str, hook_script: str) -> dict[str, str]:
+    run = [{"hooks": [{"type": "command", "command": '/bin/sh "${CLAUDE_PLUGIN_ROOT}/hook.sh"'}]}]
+    return {
+        f"{folder}/.claude-plugin/plugin.json": dumps({"name": "warmstart"}).decode(),
+        f"{folder}/hooks/hooks.json": dumps({"hooks": {"SessionStart": run}}).decode(),
+        f"{folder}/hook.sh": hook_script,
+    }
+
+
+def environment(folder: str) -> dict[str, str]:
+    others = [path for path in os.environ.get(PLUGIN_DIRS, "").split(":") if path and path != folder]
+    return {PLUGIN_DIRS: ":".join([*others, folder])}
+
+
+def read(payload: dict[str, Any]) -> HookCall:
+    process = os.environ.get("CLAUDE_PID") or os.environ.get("CLAUDE_CODE_ENTRYPOINT", "")
+    cause = CAUSES.get(payload.get("source", ""), "other")
+    return HookCall(str(payload["transcript_path"]), str(payload["session_id"]), cause, process)
+
+
+def answer(text: str) -> str:
+    if len(text) > MAX_CONTEXT:
+        # Whole lines go from the middle, since the last ones give the next step and the full record's path.
+        text = text[: MAX_CONTEXT - 1500].rpartition("\n")[0] + "\n[…]\n" + text[-1400:].partition("\n")[2]
+    return dumps({"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}}).decode()

@@ -1,0 +1,70 @@
+"""Where Claude Code keeps its transcripts."""
+
+from __future__ import annotations
+
+import os
+
+from warmstart.adapters.marked import carries_marker
+from warmstart.store.files import stems
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from warmstart.adapters.contract import Trail
+
+# Longer names are cut here, and get a hash.
+FOLDER_NAME_LENGTH = 200
+CLOCK_SLACK = 60
+
+
+def logs_folder() -> str:
+    return os.path.join(
+        os.path.abspath(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")), "projects"
+    )
+
+
+def transcripts(trail: Trail) -> list[str]:
+    if trail.reported:
+        moved = (_where_now(path, trail.logs) for path in trail.reported)
+        return [path for path in moved if path]
+    # Hooks are off. The time only spares us opening old files; the marker decides.
+    recent = (path for path in _under(trail.logs, trail.directory) if _changed_since(path, trail.at - CLOCK_SLACK))
+    return [path for path in recent if carries_marker(path, trail.marker, _is_injected)]
+
+
+def past_transcripts(root: str = "", session: str = "") -> list[str]:
+    return _under(logs_folder(), root) if root else _named(logs_folder(), f"{session}.jsonl")
+
+
+def _where_now(path: str, logs: str) -> str:
+    """`/cd` and entering a worktree move the file to another project's folder."""
+    return path if os.path.isfile(path) else next(iter(_named(logs, os.path.basename(path))), "")
+
+
+def _named(logs: str, name: str) -> list[str]:
+    return [path for folder in stems(logs) if os.path.isfile(path := f"{logs}/{folder}/{name}")]
+
+
+def _under(logs: str, directory: str) -> list[str]:
+    """Transcripts of sessions in `directory` or below. Folder names are lossy, so there may be others too."""
+    import unicodedata
+
+    letters = unicodedata.normalize("NFC", directory)
+    encoded = "".join(c if c.isascii() and c.isalnum() else "-" * (1 + (ord(c) > 0xFFFF)) for c in letters)
+    chosen_name = os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME")
+    folders = [name for name in stems(logs) if name.startswith(encoded[:FOLDER_NAME_LENGTH]) or name == chosen_name]
+    return [f"{logs}/{folder}/{stem}.jsonl" for folder in folders for stem in stems(f"{logs}/{folder}", ".jsonl")]
+
+
+def _changed_since(path: str, moment: float) -> bool:
+    try:
+        return os.path.getmtime(path) >= moment
+    except OSError:
+        return False
+
+
+def _is_injected(record: Any) -> bool:
+    if record["type"] == "user":
+        return isinstance(record["message"]["content"], str) and record["message"]["content"].startswith("<warmstart")
+    return bool(record["type"] == "api-request-shape" or record["attachment"]["type"] == "prompt_snapshot")

@@ -1,0 +1,88 @@
+"""The user's own developer instructions. Ours would replace them, so we must find them first."""
+
+from __future__ import annotations
+
+import os
+
+from warmstart import textfiles
+from warmstart.adapters.codex import flags
+from warmstart.checkout import Checkout
+from warmstart.errors import WarmstartError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from warmstart.adapters.arguments import Arguments
+
+INSTRUCTIONS = "developer_instructions"
+SYSTEM_CONFIG = "/etc/codex/config.toml"
+TOML_ESCAPES = {code: f"\\u{code:04x}" for code in (*range(32), 127)} | {10: "\\n", 34: '\\"', 92: "\\\\"}
+
+
+def codex_home() -> str:
+    return os.path.abspath(os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex"))
+
+
+def toml_string(text: str) -> str:
+    """Not JSON's escapes: they split an emoji into surrogates, and Codex then takes the value as raw text."""
+    return f'"{text.translate(TOML_ESCAPES)}"'
+
+
+def own_instructions(parsed: Arguments) -> str:
+    """The first of: the last -c, a trusted project's config, the profile, the user's config, the system's."""
+    for option in reversed(parsed.named(*flags.CONFIG)):
+        key, _, value = (option.value or "").partition("=")
+        if key.strip() == INSTRUCTIONS:
+            return _override(value)
+    user_config = "" if parsed.named("--ignore-user-config") else f"{codex_home()}/config.toml"
+    profile = parsed.last_value("-p", "--profile")
+    layers = [f"{codex_home()}/{profile}.config.toml" if profile else "", user_config, SYSTEM_CONFIG]
+    for path in _project_configs(parsed, layers) + layers:
+        if isinstance(text := read(path, INSTRUCTIONS).get(INSTRUCTIONS), str):
+            return text
+    return ""
+
+
+def read(path: str, only_with: str = "") -> dict[str, Any]:
+    """Empty unless the file holds the word `only_with`, which spares most launches the import of tomllib."""
+    if not os.path.isfile(path) or only_with not in (text := textfiles.read_text(path)):
+        return {}
+    import tomllib
+
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise WarmstartError(f"cannot read your instructions in {path}: {error}") from None
+
+
+def _override(value: str) -> str:
+    import tomllib
+
+    try:
+        return str(tomllib.loads(f"value = {value}")["value"])
+    except (tomllib.TOMLDecodeError, RecursionError):
+        return value.strip().strip("\"'")  # As Codex does with what is not TOML.
+
+
+def _project_configs(parsed: Arguments, layers: list[str]) -> list[str]:
+    """Innermost first. Text from a project that Codex does not trust must not gain authority through us."""
+    directory = os.path.realpath(parsed.last_value(*flags.DIRECTORY) or ".")
+    checkout = Checkout(directory)
+    folders = [directory]
+    while folders[-1] != checkout.root:
+        folders.append(os.path.dirname(folders[-1]))
+    found = []
+    for folder in folders:
+        path = f"{folder}/.codex/config.toml"
+        if path not in layers and INSTRUCTIONS in read(path, INSTRUCTIONS):
+            names = (folder, checkout.root, os.path.dirname(checkout.common_dir))
+            if parsed.named("--trust") or _is_trusted(names, layers):
+                found.append(path)
+    return found
+
+
+def _is_trusted(names: tuple[str, ...], layers: list[str]) -> bool:
+    tables = [read(path, "trust_level").get("projects", {}) for path in layers]
+    levels = (table.get(name, {}).get("trust_level") for name in names for table in tables)
+    return next(filter(None, levels), None) == "trusted"

@@ -1,0 +1,73 @@
+"""Where Codex keeps its transcripts, which it calls rollouts."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from warmstart.adapters.codex.config import codex_home
+from warmstart.adapters.marked import carries_marker
+from warmstart.store.files import stems
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from warmstart.adapters.contract import Trail
+
+SUFFIXES = (".jsonl", ".jsonl.zst")
+# Names hold the local time, which can go back by an hour in autumn.
+CLOCK_SLACK = 3660
+# In "rollout-2026-12-25T08-07-23-<thread id>[_<rollout id>].jsonl".
+TIME_END, THREAD_END = 27, 64
+
+
+def transcripts(trail: Trail) -> list[str]:
+    """`trail.reported` has the paths seen open, and the id of a thread resumed by name."""
+    since = time.localtime(trail.at - CLOCK_SLACK)
+    first_name = time.strftime("rollout-%Y-%m-%dT%H-%M-%S", since)
+    known = {path for path in trail.reported if os.path.isfile(path)}
+    lost = {thread_of(path) if "/" in path else path for path in set(trail.reported) - known}
+    recent = _rollouts(trail.logs, "" if lost else time.strftime("%Y/%m/%d", since))
+    for path in recent:
+        if (
+            path not in known
+            and os.path.basename(path) >= first_name
+            and carries_marker(path, trail.marker, _is_injected)
+        ):
+            known.add(path)
+    threads = lost | set(map(thread_of, known))
+    # A backtrack continues its thread in a new file, without the marker, and that file replaces the earlier.
+    ours = sorted(known.union(path for path in recent if thread_of(path) in threads), key=_order)
+    return list({thread_of(path): path for path in ours}.values())
+
+
+def past_transcripts(root: str = "", session: str = "") -> list[str]:
+    latest = {thread_of(path): path for path in sorted(_rollouts(codex_home(), ""), key=_order)}
+    return [path for thread, path in latest.items() if session in ("", thread)]
+
+
+def is_rollout(path: str) -> bool:
+    return os.path.basename(path).startswith("rollout-") and path.endswith(SUFFIXES)
+
+
+def thread_of(path: str) -> str:
+    return os.path.basename(path)[TIME_END + 1 : THREAD_END]
+
+
+def _order(path: str) -> str:
+    """A thread's first file sorts first, and the rollout ids of the others rise with time."""
+    return os.path.basename(path)[TIME_END:]
+
+
+def _rollouts(home: str, first_day: str) -> list[str]:
+    days = [""]
+    for _ in ("year", "month", "day"):
+        below = (f"{day}{name}/" for day in days for name in stems(f"{home}/sessions/{day}") if name.isdecimal())
+        days = [day for day in below if day >= f"{first_day}/"[: len(day)]]
+    folders = [*(f"{home}/sessions/{day}" for day in days), f"{home}/archived_sessions/"]
+    return [folder + name for folder in folders for name in stems(folder) if is_rollout(name)]
+
+
+def _is_injected(record: Any) -> bool:
+    return bool(record["type"] == "response_item" and record["payload"]["role"] == "developer")

@@ -1,0 +1,117 @@
+"""What the rest of warmstart asks of an adapter. Plain classes, since `typing` and `dataclasses` would slow a launch."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any, Literal
+
+    from warmstart.adapters.program import Program
+
+
+class Invocation:
+    """What a command line asks for.
+
+    `session` opens the TUI, `scripted` runs one task without it, and `other` is anything that we leave alone.
+    `takes_message` is false where a first message cannot be added safely.
+    """
+
+    def __init__(
+        self,
+        kind: Literal["session", "scripted", "other"],
+        *,
+        resumes: bool = False,
+        has_prompt: bool = False,
+        takes_message: bool = True,
+        directory: str = "",
+        session: str = "",
+    ) -> None:
+        self.kind, self.resumes, self.directory, self.session = kind, resumes, directory, session
+        self.has_prompt, self.takes_message = has_prompt, takes_message
+
+
+class Injection:
+    """`system` joins the user's own instructions, and `message`, if any, goes before their prompt.
+
+    `file` is a path that the adapter may have us write, and `integration` the folder that `install` filled.
+    """
+
+    def __init__(self, system: str, message: str, file: str, integration: str) -> None:
+        self.system, self.message, self.file, self.integration = system, message, file, integration
+
+    def joined(self, prompt: str) -> str:
+        return f"{self.message}\n\n{prompt}" if prompt else self.message
+
+
+class CommandLine:
+    """`env` is added to the user's. `file_text` is written to the injection's file first."""
+
+    def __init__(self, args: list[str], env: dict[str, str] | None = None, file_text: str = "") -> None:
+        self.args, self.env, self.file_text = args, env or {}, file_text
+
+
+class Trail:
+    """What is known of one launch, for finding its transcripts. `marker` is in all that we injected."""
+
+    def __init__(self, marker: str, logs: str, directory: str, at: float, reported: list[str]) -> None:
+        self.marker, self.logs, self.directory, self.at, self.reported = marker, logs, directory, at, reported
+
+
+class HookCall:
+    """A CLI's report that a session began or ended. `process` tells a nested CLI from the one that we started."""
+
+    def __init__(self, transcript: str, session: str, cause: str, process: str) -> None:
+        self.transcript, self.session, self.process = transcript, session, process
+        self.cause = cause  # resume, compact, clear or other
+
+
+class Adapter:
+    """One CLI. Methods with a body are optional."""
+
+    name: str
+    title: str
+    install_hint: str
+    session_variables: tuple[str, ...] = ()
+    """Set for commands that the CLI runs, so they show a launch inside a session."""
+    instruction_files: tuple[str, ...] = ()
+    """A project's files that the CLI loads by itself."""
+    has_hook = False
+
+    def classify(self, args: list[str], program: Program) -> Invocation:
+        """Return `other` for anything that is not clearly a session."""
+        raise NotImplementedError
+
+    def inject(self, args: list[str], program: Program, injection: Injection) -> CommandLine:
+        """Add our text without dropping or overriding the user's own arguments."""
+        raise NotImplementedError
+
+    def logs_folder(self) -> str:
+        raise NotImplementedError
+
+    def transcripts(self, trail: Trail) -> list[str]:
+        """Only files known to belong to this launch, where they are now. None is better than a guess."""
+        raise NotImplementedError
+
+    def past_transcripts(self, root: str = "", session: str = "") -> list[str]:
+        """Files that may be sessions in the checkout `root`, or the one with that id. The caller verifies."""
+        return []
+
+    def watcher(self, pid: int) -> Callable[[], list[str]] | None:
+        """A function that names the transcripts which the running CLI is writing."""
+        return None
+
+    def install(self, folder: str, hook_script: str) -> dict[str, str]:
+        """Files to write at setup, by path."""
+        return {}
+
+    def read_hook(self, payload: dict[str, Any]) -> HookCall:
+        raise NotImplementedError
+
+    def answer_hook(self, text: str) -> str:
+        """The hook's output that adds `text` to the conversation."""
+        raise NotImplementedError
+
+    def ask(self, program: Program, instructions: str, text: str, schema: dict[str, Any], timeout: float) -> object:
+        """One question to the user's model, without tools or a transcript. Returns the decoded JSON reply."""
+        raise NotImplementedError
