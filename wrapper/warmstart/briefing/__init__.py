@@ -1,0 +1,1 @@
+"""All that is injected: the mode, the instruction layers, the instincts and the handoff."""

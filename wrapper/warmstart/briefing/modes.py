@@ -1,0 +1,46 @@
+"""A mode is a Markdown file in a `contexts` folder: the repository's if trusted, else the user's, else ours."""
+
+from __future__ import annotations
+
+import os
+
+from warmstart import textfiles
+from warmstart.errors import unknown
+from warmstart.home import PACKAGE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from warmstart.briefing.trust import Trust
+    from warmstart.home import Home
+
+DEFAULT, REVIEW = "dev", "review"
+
+
+def files_in(folder: str) -> dict[str, str]:
+    found = textfiles.entries(f"{folder}/contexts").items()
+    names = {name.removesuffix(".md"): path for name, path in found if name.endswith(".md") and name[0] not in ".-"}
+    return {name: path for name, path in names.items() if name != "readme" and os.path.isfile(path)}
+
+
+def personal(home: Home) -> dict[str, str]:
+    return files_in(PACKAGE) | files_in(home.config)
+
+
+class Modes:
+    def __init__(self, home: Home, root: str, trust: Trust) -> None:
+        self.trust, self.in_repository = trust, files_in(root)
+        self.approved = {name: path for name, path in self.in_repository.items() if trust.text_of(path) is not None}
+        self.paths = personal(home) | self.approved
+
+    def checked(self, name: str) -> str:
+        if (mode := name.lower()) not in self.paths:
+            error = unknown("mode", name, sorted(self.paths))
+            if mode in self.in_repository:
+                error = type(error)(f"{self.in_repository[mode]} is not trusted", "Read it, then run: agent trust")
+            raise error
+        return mode
+
+    def text_of(self, mode: str) -> str:
+        if mode in self.approved:
+            return self.trust.text_of(self.approved[mode]) or ""
+        return textfiles.read_text(self.paths[mode])

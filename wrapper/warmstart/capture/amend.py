@@ -1,0 +1,93 @@
+"""Changes that a person makes to a workstream, outside any session. Each takes the project's lock."""
+
+import time
+from typing import Any
+
+from warmstart import adapters
+from warmstart.adapters.transcripts import Transcript
+from warmstart.briefing import modes
+from warmstart.capture import learning, reading
+from warmstart.capture.publish import publish
+from warmstart.checkout import Checkout
+from warmstart.errors import WarmstartError
+from warmstart.handoff.edits import Edit
+from warmstart.store import corrections, files, names, sessions, workstreams
+from warmstart.store.project import Project, project_id
+from warmstart.store.recent import Recent
+from warmstart.store.sessions import Origin
+from warmstart.store.workstreams import Workstream
+
+
+def begin(project: Project, name: str = "", branch: str = "") -> Workstream:
+    """A workstream that is stored with its first session or edit."""
+    project.create()
+    workstream = Workstream(project.folder, files.new_id())
+    workstream.name, workstream.named = name, bool(name)
+    workstream.branch = branch or project.checkout.label
+    workstream.head = project.checkout.head if workstream.branch == project.checkout.label else ""
+    return workstream
+
+
+def apply(project: Project, workstream: Workstream, command: str, edits: list[Edit]) -> dict[str, Any]:
+    with project.lock():
+        _refresh(project, workstream)
+        workstream.edited = workstream.active
+        workstream.save()
+        corrections.add(workstream, command, edits, workstream.edited, project.checkout.root)
+        return publish(project, workstream, f"agent {command}")
+
+
+def undo(project: Project, workstream: Workstream) -> tuple[str, dict[str, Any]]:
+    """The command that was taken back, and the handoff without it."""
+    with project.lock():
+        _refresh(project, workstream)
+        if not (batch := corrections.undo(workstream)):
+            raise WarmstartError(f"{workstream.name} has no edit to undo", "See its versions:  agent log")
+        workstream.edited = workstream.active
+        return batch.command, publish(project, workstream, "agent undo")
+
+
+def rename(project: Project, workstream: Workstream, name: str) -> None:
+    with project.lock():
+        names.ensure_free(project, name, but=workstream.id)
+        _reload(project, workstream)
+        workstream.name, workstream.named = name, True
+        publish(project, workstream)
+
+
+def adopt(project: Project, workstream: Workstream, transcript: Transcript) -> bool:
+    """Add a past session. False if it has no message from the user."""
+    key = workstreams.session_key(transcript.cli, transcript.session)
+    checkout = Checkout(transcript.cwd or "/")
+    root = checkout.root if project_id(checkout) == project.id else transcript.cwd
+    title = adapters.load(transcript.cli).title
+    before = sessions.load(workstream, key)
+    origin = before.origin if before else Origin(transcript.cli, title, transcript.path, root, modes.DEFAULT, False)
+    stored = reading.read(transcript, origin, before)
+    if stored.record.is_empty:
+        return False
+    with project.lock():
+        _refresh(project, workstream)
+        if all(stored.record.ended >= other["ended"] for other in workstream.sessions.values()):
+            workstream.cli, workstream.source = transcript.cli, title
+        workstream.base = workstream.base or stored.record.head
+        workstream.save()
+        sessions.save(workstream, key, stored)
+        publish(project, workstream)
+        learning.learn(project.folder, key, stored.record)
+    return True
+
+
+def _reload(project: Project, workstream: Workstream) -> None:
+    """A session may have been captured since the command first looked."""
+    if latest := workstreams.load(project.folder, workstream.id):
+        vars(workstream).update(vars(latest))
+
+
+def _refresh(project: Project, workstream: Workstream) -> None:
+    """Attention from a person counts as activity, however old the sessions are."""
+    _reload(project, workstream)
+    now = time.time()
+    workstream.active = now + Recent(project.folder).clock_shift(now)
+    if not workstream.branches:
+        workstream.branches[workstream.branch] = workstream.active

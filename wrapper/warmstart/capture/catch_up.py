@@ -1,0 +1,89 @@
+"""Brings the store up to date with the transcripts. Idempotent, and run at exit and before every read."""
+
+from __future__ import annotations
+
+import os
+
+from warmstart import adapters
+from warmstart.adapters.contract import Trail
+from warmstart.errorlog import log_error
+from warmstart.handoff.markers import without_briefing
+from warmstart.store import files, launches
+from warmstart.store.lock import PATIENCE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from warmstart.capture.intake import Outcome
+    from warmstart.store.launches import Launch
+    from warmstart.store.project import Project
+
+# A launch that our own bug cannot capture is set aside after this many tries, or it would slow every later one.
+MAX_ATTEMPTS = 3
+
+
+def is_behind(project: Project) -> bool:
+    """Cheap enough to ask before a launch."""
+    return any(_has_news(launch) for launch in launches.pending(project.folder))
+
+
+def catch_up(project: Project, ending: str = "", patience: float = PATIENCE) -> Outcome | None:
+    """Capture every launch. Given the one that is `ending`, leave other live ones alone, and return its outcome."""
+    if not ending and not is_behind(project):
+        return None
+    outcome = None
+    with project.lock(patience):
+        for launch in launches.pending(project.folder):
+            if launch.id == ending:
+                outcome = _capture(project, launch, finish=True)
+            elif not launch.is_live() or (not ending and _has_news(launch)):
+                try:
+                    _capture(project, launch, finish=not launch.is_live())
+                except (OSError, files.NewerFormatError):
+                    raise
+                except Exception as error:
+                    log_error(project.home, "capturing a session", error)
+    return outcome
+
+
+def _sizes(launch: Launch) -> dict[str, int]:
+    header = launch.header
+    trail = Trail(launch.id, header["logs"], header["directory"], header["at"], launch.reported)
+    found = adapters.load(header["cli"]).transcripts(trail) if header["cli"] in adapters.names() else []
+    return {path: os.path.getsize(path) for path in found}
+
+
+def _has_news(launch: Launch) -> bool:
+    return not launch.is_live() or _sizes(launch) != [{}, *launch.values("captured")][-1]
+
+
+def _capture(project: Project, launch: Launch, finish: bool) -> Outcome | None:
+    sizes, outcome = _sizes(launch), None
+    if sizes:
+        from warmstart.capture.intake import take_launch
+
+        try:
+            outcome = take_launch(project, launch, list(sizes))
+        except (OSError, files.NewerFormatError):
+            raise
+        except Exception:
+            launch.note(failed=True)
+            if finish and len(launch.values("failed")) >= MAX_ATTEMPTS:
+                files.set_aside(launch.path)
+            raise
+    if finish:
+        _retire_briefing(launches.briefing_path(project.folder, launch.id))
+        files.remove(launches.briefing_path(project.folder, f"{launch.id}-full"))
+        files.remove(launch.path)
+    else:
+        launch.note(captured=sizes)
+    return outcome
+
+
+def _retire_briefing(path: str) -> None:
+    """The CLI's exit hint names this file, so it stays, but with the user's own text only."""
+    try:
+        with open(path, encoding="utf-8", errors="surrogateescape") as file:
+            own = without_briefing(file.read())
+    except FileNotFoundError:
+        return
+    files.write_bytes(path, own.encode(errors="surrogateescape") + b"\n", durable=False)

@@ -1,0 +1,46 @@
+"""A workstream's handoff as of now. Normally this only reads what the last exit rendered."""
+
+from __future__ import annotations
+
+from warmstart.errors import WarmstartError
+from warmstart.store import files, handoffs, workstreams
+from warmstart.store.lock import PATIENCE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from warmstart.store.project import Project
+    from warmstart.store.workstreams import Workstream
+
+# Rendering leaves this much of the budget free for the notice below.
+HEAD_NOTICE_TOKENS, HEAD_NOTICE_CHARACTERS = 35, 100
+
+
+def current_handoff(project: Project, workstream: Workstream, patience: float = PATIENCE) -> dict[str, Any]:
+    current = handoffs.read_current(workstream)
+    if not current or current["made_for"] != handoffs.circumstances(project, workstream):
+        from warmstart.capture.publish import publish
+
+        try:
+            with project.lock(patience):
+                current = publish(project, workstreams.load(project.folder, workstream.id) or workstream)
+        except (OSError, WarmstartError) as error:
+            # A full disk or a stuck lock must not keep the stored handoff from being read.
+            if not current or isinstance(error, files.NewerFormatError):
+                raise
+    head = project.checkout.head
+    if workstream.head and head and head != workstream.head:
+        notice = f"HEAD has moved from {workstream.head[:7]} to {head[:7]} since: check `git log` first."
+        current["items"].append({"section": "Changed", "kind": "change", "text": notice})
+        for field in ("text", "review_text"):
+            current[field] = _with_change(current[field], notice)
+    return current
+
+
+def _with_change(text: str, line: str) -> str:
+    if "\n## Changed\n" in text:
+        return text.replace("\n## Changed\n", f"\n## Changed\n- {line}\n", 1)
+    ends = (text.rfind(ending) for ending in ("\n## Next\n", "\nEverything else:"))
+    place = next((index for index in ends if index >= 0), len(text))
+    return f"{text[:place]}\n## Changed\n- {line}\n{text[place:]}"

@@ -1,0 +1,129 @@
+"""Files a launch's sessions under their workstreams. Needs the project's lock."""
+
+import os
+import time
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from warmstart import adapters
+from warmstart.adapters.transcripts import Transcript, TranscriptError, identify
+from warmstart.capture import learning, reading
+from warmstart.capture.publish import publish
+from warmstart.checkout import Checkout
+from warmstart.errorlog import log_error
+from warmstart.handoff.events import Command, Event, Prompt, Reply
+from warmstart.handoff.fold import Session, fold
+from warmstart.handoff.record import Record, extend
+from warmstart.handoff.render import Frame, render
+from warmstart.store import files, names, sessions, workstreams
+from warmstart.store.launches import Launch
+from warmstart.store.project import Project, project_id
+from warmstart.store.recent import Recent
+from warmstart.store.sessions import Origin, StoredSession
+from warmstart.store.workstreams import Workstream
+
+
+class Outcome(Struct):
+    """What the exit line says."""
+
+    workstream: Workstream | None = None
+    tokens: int = 0
+    limited: bool = False
+    damaged_lines: int = 0
+    warning: str = ""
+
+
+def take_launch(project: Project, launch: Launch, paths: list[str]) -> Outcome:
+    outcome = Outcome()
+    for path in paths:
+        try:
+            transcript = identify(path)
+            if not transcript.subagent:
+                _take_session(project, launch, transcript, outcome)
+        except TranscriptError as error:
+            outcome.warning = error.problem
+            log_error(project.home, "reading a transcript", error)
+    return outcome
+
+
+def _take_session(project: Project, launch: Launch, transcript: Transcript, outcome: Outcome) -> None:
+    header = launch.header
+    key = workstreams.session_key(transcript.cli, transcript.session)
+    workstream = workstreams.owner_of(project.folder, key)
+    before = sessions.load(workstream, key) if workstream else None
+    checkout = _checkout(project, launch, transcript.cwd)
+    root = checkout.root if checkout else header["root"]
+    if before:
+        origin = replace(before.origin, transcript=transcript.path, root=root, shift=header["shift"])
+    else:
+        title = adapters.load(transcript.cli).title
+        origin = Origin(
+            transcript.cli, title, transcript.path, root, header["mode"], header["deliberate"], header["shift"]
+        )
+    stored = reading.read(transcript, origin, before)
+    if stored.record.is_empty and not before:
+        return
+    # A kill can fall between saving the record and publishing it, so the journal says which steps remain.
+    if not before or before.record.turns != stored.record.turns:
+        launch.note(changed=key)
+    workstream = workstream or _joined(project, launch)
+    if stored != before or key not in workstream.sessions:
+        sessions.save(workstream, key, stored)
+    if key in launch.values("changed"):
+        _mark_active(workstream, launch, stored, _checkout(project, launch, stored.record.cwd))
+        current = publish(project, workstream)
+        learning.learn(project.folder, key, stored.record)
+        outcome.workstream, outcome.tokens, outcome.limited = workstream, current["tokens"], stored.record.limited
+        outcome.damaged_lines += stored.cursor.damaged
+
+
+def _checkout(project: Project, launch: Launch, cwd: str) -> Checkout | None:
+    """Where the session is now, which may be a worktree that the CLI made. None if it has gone."""
+    for directory in (cwd, launch.header["directory"]):
+        if os.path.isdir(directory) and project_id(checkout := Checkout(directory)) == project.id:
+            return checkout
+    return None
+
+
+def _joined(project: Project, launch: Launch) -> Workstream:
+    """Chosen at the first capture, so that a launch with no message leaves nothing, and two at once end up together."""
+    header = launch.header
+    found = workstreams.load(project.folder, launch.workstream)
+    if not found and header["name"]:
+        found = names.lookup(workstreams.load_all(project.folder), header["name"])
+    elif not found and not launch.workstream:
+        found = Recent(project.folder).continued_on(header["branch"], header["head"], header["at"] + header["shift"])
+    workstream = found or Workstream(project.folder, launch.workstream or files.new_id())
+    if workstream.id != launch.workstream:
+        launch.note(workstream=workstream.id)
+    if not found:
+        workstream.name, workstream.named, workstream.base = header["name"], bool(header["name"]), header["head"]
+        workstream.active = header["at"] + header["shift"]
+        workstream.save()
+    return workstream
+
+
+def _mark_active(workstream: Workstream, launch: Launch, stored: StoredSession, checkout: Checkout | None) -> None:
+    header, record = launch.header, stored.record
+    at = time.time() + header["shift"]
+    if checkout and launch.is_live():
+        branch, head = checkout.label, checkout.head
+    else:  # It ended unseen, and git may have moved on since.
+        at = min(at, max(record.ended, header["at"] + header["shift"]))
+        branch = record.branch if header["branch"] and record.branch not in ("", "HEAD") else header["branch"]
+        head = header["head"]
+    workstream.branches[branch] = max(at, workstream.branches.get(branch, 0))
+    if at >= workstream.active or not workstream.cli:
+        workstream.active, workstream.branch, workstream.head = at, branch, head
+        workstream.cli, workstream.source, workstream.mode = header["cli"], stored.origin.source, header["mode"]
+
+
+def warm_up() -> None:
+    """Compile the patterns that a capture needs, ahead of the exit that must be quick."""
+    sample: list[Event] = [
+        Prompt(1, "Add a test. Never skip it."),
+        Command(2, "make test", 0),
+        Reply(3, "It passes. One is left."),
+    ]
+    render(fold([Session("", "", extend(Record(), sample))]), Frame("", 1, "/"))

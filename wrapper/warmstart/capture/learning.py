@@ -1,0 +1,89 @@
+"""How instincts gain and lose confidence. Needs the lock of the folder that holds them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from warmstart.handoff.compare import relation
+from warmstart.handoff.corrections import standing_rules
+from warmstart.handoff.record import Record
+from warmstart.store import files, instincts
+
+if TYPE_CHECKING:
+    from warmstart.store.instincts import Evidence, Instinct
+
+REMEMBERED = 0.9
+# Each session that says it closes this share of the gap to 1: 0.5, then 0.75, which is enough to be injected.
+SAID = 0.5
+CONTRADICTED = 0.5
+MOST_KEPT = 150
+MOST_PER_SESSION = 20
+MOST_EVIDENCE = 12
+LONGEST = 300
+
+
+def learn(folder: str, session: str, record: Record) -> None:
+    """Safe to repeat: a session counts once for each instinct, and its forks do not count again."""
+    known = instincts.load(folder)
+    before = repr(known)
+    for text in [rule for rule in standing_rules(record) if len(rule) <= LONGEST][-MOST_PER_SESSION:]:
+        at = next((prompt.at for prompt in reversed(record.prompts) if text in prompt.text), record.started)
+        weigh(known, {"kind": "said", "at": at, "session": session, "text": text})
+    if repr(known) != before:
+        save(folder, known)
+
+
+def weigh(known: list[Instinct], evidence: Evidence) -> Instinct:
+    """Count one statement for and against what is known. Returns the instinct that it supports."""
+    supported = None
+    for instinct in known:
+        verdict = "same" if instinct["text"] == evidence["text"] else relation(instinct["text"], evidence["text"])
+        if verdict == "same":
+            supported = supported or instinct
+            _add(instinct, evidence)
+        elif verdict == "opposed":
+            _add(instinct, {**evidence, "kind": "contradicted"})
+    if not supported:
+        supported = {
+            "id": files.new_id()[:6],
+            "text": evidence["text"],
+            "confidence": 0,
+            "evidence": [],
+            "forgotten": 0,
+        }
+        _add(supported, evidence)
+        known.append(supported)
+    if evidence["kind"] == "remembered":
+        supported["text"] = evidence["text"]
+    return supported
+
+
+def forget(instinct: Instinct, at: float) -> None:
+    """It stays as a marker, or capturing an old session again would bring it back."""
+    instinct["evidence"], instinct["confidence"], instinct["forgotten"] = [], 0, at
+
+
+def save(folder: str, known: list[Instinct]) -> None:
+    def worth(instinct: Instinct) -> object:
+        is_chosen = instinct["forgotten"] or any(item["kind"] == "remembered" for item in instinct["evidence"])
+        return is_chosen or instinct["confidence"] > instincts.THRESHOLD
+
+    ranked = sorted(known, key=instincts.rank)
+    instincts.save(folder, [instinct for place, instinct in enumerate(ranked) if place < MOST_KEPT or worth(instinct)])
+
+
+def _add(instinct: Instinct, new: Evidence) -> None:
+    alike = [old for old in instinct["evidence"] if old["kind"] == new["kind"]]
+    counted = any(old["at"] == new["at"] or (new["session"] and old["session"] == new["session"]) for old in alike)
+    if counted or new["at"] < instinct["forgotten"]:
+        return
+    instinct["evidence"] = sorted([*instinct["evidence"], new], key=lambda evidence: evidence["at"])[-MOST_EVIDENCE:]
+    confidence = 0.0
+    for evidence in instinct["evidence"]:
+        if evidence["kind"] == "remembered":
+            confidence = max(confidence, REMEMBERED)
+        elif evidence["kind"] == "said":
+            confidence += (1 - confidence) * SAID
+        else:
+            confidence *= CONTRADICTED
+    instinct["confidence"] = round(confidence, 2)

@@ -1,0 +1,67 @@
+"""Finds sessions that ran before warmstart, or without it."""
+
+import os
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from msgspec import Struct
+
+from warmstart import adapters
+from warmstart.adapters.transcripts import Reading, Transcript, TranscriptError, identify
+from warmstart.checkout import Checkout
+from warmstart.handoff.record import Record, extend
+from warmstart.store import workstreams
+from warmstart.store.project import Project, project_id
+
+PREVIEW_EVENTS = 30
+
+
+class PastSession(Struct, frozen=True):
+    transcript: Transcript
+    branch: str
+    opening: str
+
+
+def by_id(session: str) -> Transcript | None:
+    if not session.replace("-", "").isalnum():
+        return None
+    paths = (path for cli in adapters.names() for path in adapters.load(cli).past_transcripts(session=session.lower()))
+    return next(_identified(paths), None)
+
+
+def candidates(project: Project) -> list[str]:
+    return [path for cli in adapters.names() for path in adapters.load(cli).past_transcripts(project.checkout.root)]
+
+
+def in_project(project: Project, paths: Iterable[str], most: int) -> list[PastSession]:
+    """The newest that are not stored yet, oldest first."""
+    stored = {key for workstream in workstreams.load_all(project.folder) for key in workstream.sessions}
+    ours = [
+        transcript
+        for transcript in _identified(paths)
+        if _belongs(transcript.cwd, project)
+        and workstreams.session_key(transcript.cli, transcript.session) not in stored
+    ]
+    previews = filter(None, map(_preview, sorted(ours, key=lambda transcript: -transcript.started)))
+    return list(islice(previews, most))[::-1]
+
+
+def _identified(paths: Iterable[str]) -> Iterator[Transcript]:
+    for path in paths:
+        try:
+            if not (transcript := identify(path)).subagent:
+                yield transcript
+        except TranscriptError:
+            continue
+
+
+def _belongs(cwd: str, project: Project) -> bool:
+    return os.path.isabs(cwd) and project_id(Checkout(cwd)) == project.id
+
+
+def _preview(transcript: Transcript) -> PastSession | None:
+    try:
+        record = extend(Record(), islice(Reading(transcript), PREVIEW_EVENTS))
+    except TranscriptError:
+        return None
+    return PastSession(transcript, record.branch, record.prompts[0].text[:200]) if record.prompts else None

@@ -1,0 +1,45 @@
+"""A handoff as a file for somebody else. It holds only what its reader can see."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from warmstart.errorlog import log_error
+from warmstart.errors import WarmstartError
+from warmstart.store import files
+from warmstart.store.project import Project
+from warmstart.store.rooted import ROOT, plant, uproot
+
+HEADER = f"<!-- warmstart export, format {files.FORMAT}. {ROOT} is your checkout. Load it with: agent import FILE -->"
+STATE_FOLDER = ".agent-handoff"
+
+
+def exported(handoff: dict[str, Any]) -> str:
+    """Without the full record's path, which leads nowhere on another machine."""
+    body: str = handoff["text"].partition("\nEverything else:")[0].rstrip()
+    return f"{HEADER}\n{uproot(body, handoff['root'])}\n"
+
+
+def looks_exported(text: str) -> bool:
+    return bool(re.match(r"\s{0,100}(<!-- ?warmstart export|# ?handoff)", text, re.IGNORECASE))
+
+
+def imported(text: str, path: str, root: str) -> str:
+    """The handoff's Markdown, with its paths under `root` and its lines where they were."""
+    header = re.match(r"\s{0,100}<!-- ?warmstart export, format (\d{1,9}).*", text, re.IGNORECASE)
+    if header and int(header[1]) > files.FORMAT:
+        raise files.NewerFormatError(path, int(header[1]))
+    return plant(text[header.end() if header else 0 :], root)
+
+
+def write_state_file(project: Project, handoff: dict[str, Any]) -> None:
+    """Optional, so its failure is logged and fails no capture."""
+    folder = Path(project.checkout.root, STATE_FOLDER)
+    try:
+        if folder.is_symlink():
+            raise WarmstartError(f"{folder} is a symbolic link, which could lead out of the project")
+        folder.mkdir(0o700, exist_ok=True)
+        files.write_bytes(f"{folder}/.gitignore", b"*\n", durable=False)
+        files.write_bytes(f"{folder}/state.md", exported(handoff).encode(), durable=False)
+    except (OSError, WarmstartError) as error:
+        log_error(project.home, "writing the state file", error)
