@@ -1,0 +1,1 @@
+"""Putting the shims on PATH, and taking them off again."""

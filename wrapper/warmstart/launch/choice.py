@@ -1,0 +1,63 @@
+"""Which workstream, CLI and mode a launch gets."""
+
+from __future__ import annotations
+
+from warmstart import adapters
+from warmstart.briefing import modes
+from warmstart.errors import UsageError
+from warmstart.store import launches
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from warmstart.launch.request import Request
+    from warmstart.store.launches import Launch
+    from warmstart.store.project import Project
+    from warmstart.store.recent import Recent
+    from warmstart.store.workstreams import Workstream
+
+
+def workstream_for(request: Request, project: Project, recent: Recent, now: float) -> Workstream | None:
+    if request.resume is None and request.new is None:
+        return recent.continued_on(project.checkout.label, project.checkout.head, now)
+    from warmstart.store import names
+
+    if request.new:
+        request.new = names.checked(request.new)
+        names.ensure_free(project, request.new)
+    return names.find(project, request.resume) if request.resume else None
+
+
+def cli_for(workstream: Workstream | None) -> str:
+    """The last one used, then the default; but one that is installed before one that is not."""
+    from warmstart.adapters.program import find
+
+    known = adapters.names()
+    choices = [name for name in (workstream and workstream.cli, adapters.DEFAULT, *known) if name in known]
+    return next((name for name in choices if name and find(name)), choices[0] or adapters.DEFAULT)
+
+
+def mode_for(request: Request, setting: str, workstream: Workstream | None, available: modes.Modes) -> tuple[str, str]:
+    """The mode, and a warning if the setting had to be passed over."""
+    if request.mode:
+        return available.checked(request.mode), ""
+    last = workstream.mode if workstream else ""
+    # A review is a visit. Whoever types just the CLI's name afterwards has come to do the work.
+    if last not in available.paths or (last == modes.REVIEW and request.is_bare):
+        last = modes.DEFAULT
+    try:
+        return available.checked(setting or last), ""
+    except UsageError as error:
+        if not request.is_bare:
+            raise
+        return last, f"{error.problem} Using {last}; the modes are {', '.join(sorted(available.paths))}."
+
+
+def open_elsewhere(project: Project, workstream: Workstream | None) -> list[Launch]:
+    """Live launches on the same workstream, or, where there is none yet, about to start it."""
+    wanted = workstream.id if workstream else ""
+    return [
+        launch
+        for launch in launches.pending(project.folder)
+        if launch.workstream == wanted and (wanted or launch.header["branch"] == project.checkout.label)
+        if not launch.values("ended") and launch.is_live()
+    ]

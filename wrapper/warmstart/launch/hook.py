@@ -1,0 +1,35 @@
+"""Answers a CLI that reports a session's start: binds its transcript, and gives it what it lacks."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from warmstart import adapters
+from warmstart.errorlog import log_error
+from warmstart.store import files, launches
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from warmstart.home import Home
+
+
+def main(home: Home, words: list[str]) -> None:
+    try:
+        launch = launches.enclosing()
+        if not launch or launch.header["cli"] != words[0]:
+            return
+        adapter = adapters.load(words[0])
+        call = adapter.read_hook(files.loads(sys.stdin.buffer.read()))
+        # A CLI that a tool call starts inherits our hook. Ours is the one that reported first.
+        if launch.values("process")[:1] not in ([], [call.process]):
+            return
+        is_first = not launch.reported
+        launch.note(transcript=call.transcript, process=call.process)
+        if call.cause != "other":
+            from warmstart.launch.reminders import reminder
+
+            if text := reminder(home, launch, call, is_first):
+                os.write(1, adapter.answer_hook(text).encode())
+    except Exception as error:
+        log_error(home, "answering a hook", error)

@@ -1,0 +1,62 @@
+"""The line before a session and the line after it."""
+
+from __future__ import annotations
+
+from warmstart import adapters
+from warmstart.store.workstreams import session_key
+from warmstart.wording import age, count, shell_word
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from warmstart.adapters.contract import Invocation
+    from warmstart.capture.intake import Outcome
+    from warmstart.launch.plan import Plan
+
+OTHERS_LISTED = 4
+
+
+def start_line(plan: Plan, invocation: Invocation) -> str:
+    workstream, handoff = plan.workstream, plan.handoff
+    if not (workstream and handoff):
+        subject = f"starting {plan.request.new}" if plan.request.new else "starting fresh"
+    elif plan.delivers_handoff:
+        details = f"{age(plan.at + plan.shift - handoff['at'])}, from {handoff['source']}, {count(handoff['tokens'], 'token')}"
+        subject = f"{workstream.name} v{handoff['version']} ({details})"
+    else:
+        subject = "resuming a session"
+    sentences = [f"{subject}, {plan.mode} mode."]
+    if others := [card["name"] for card in plan.recent.latest if not workstream or card["id"] != workstream.id]:
+        sentences.append(
+            f"{'Also here' if handoff else 'Recent'}: {', '.join(others[:OTHERS_LISTED])} (`agent --resume`)."
+        )
+    if plan.others:
+        sentences.append("It is also open in another terminal; `agent --new` keeps them apart.")
+    if workstream and _resumes_behind(plan, invocation):
+        words = [workstream.name, plan.adapter.name, *plan.request.args]
+        command = " ".join(map(shell_word, words)) + ("" if invocation.takes_message else " SESSION_ID")
+        sentences.append(
+            f"It will not see the newer work in {workstream.name}. For that, run: agent --resume {command}"
+        )
+    return " ".join(sentences)
+
+
+def _resumes_behind(plan: Plan, invocation: Invocation) -> bool:
+    if not plan.workstream or not plan.handoff or plan.delivers_handoff or plan.adapter.has_hook:
+        return False
+    if invocation.session:
+        return plan.workstream.has_news_for(session_key(plan.adapter.name, invocation.session))
+    return plan.workstream.cli != plan.adapter.name or plan.workstream.edited >= plan.workstream.active
+
+
+def exit_line(outcome: Outcome | None, cli: str, quiet: bool) -> str:
+    if not outcome:
+        return ""
+    sentences = [f"{outcome.warning.rstrip('.')}. The handoff does not have that session."] if outcome.warning else []
+    if (workstream := outcome.workstream) and not quiet:
+        sentences.append(f"saved {workstream.name} v{workstream.version} ({count(outcome.tokens, 'token')}).")
+        if outcome.damaged_lines:
+            sentences.append(f"Skipped {count(outcome.damaged_lines, 'damaged line')}.")
+    if workstream and outcome.limited and (other := next((name for name in adapters.names() if name != cli), "")):
+        command = f"agent --resume {shell_word(workstream.name)} --go {other}"
+        sentences.append(f"Usage limit reached. Continue in {adapters.load(other).title}: {command}")
+    return " ".join(sentences)

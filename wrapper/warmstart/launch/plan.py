@@ -1,0 +1,135 @@
+"""Decides all that a launch will do. Planning changes nothing but the store's catching up."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from warmstart import adapters
+from warmstart.adapters.contract import Injection
+from warmstart.adapters.program import Program
+from warmstart.briefing import modes
+from warmstart.briefing.assemble import Briefing, handoff_part
+from warmstart.briefing.parts import Part, Parts
+from warmstart.briefing.trust import Trust
+from warmstart.capture.current import current_handoff
+from warmstart.handoff import markers
+from warmstart.launch import choice
+from warmstart.store import files, launches
+from warmstart.store.recent import Recent
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from warmstart.adapters.contract import CommandLine, Invocation
+    from warmstart.launch.request import Request
+    from warmstart.store.launches import Launch
+    from warmstart.store.project import Project
+
+LOCK_PATIENCE = 0.5
+READY = f"{markers.WAIT_PREFIX} Say in one line that you are ready. Then wait for me."
+TWO_SESSIONS = (
+    "Another session ({}) is open on this work in another terminal, and may be changing the same files. "
+    "Look at a file again before you edit it."
+)
+
+
+class Plan:
+    """The workstream, CLI and mode of a launch, and then its briefing and command line."""
+
+    def __init__(self, project: Project, request: Request) -> None:
+        self.project, self.request = project, request
+        self.id, self.at = files.new_id(), time.time()
+        self.recent = Recent(project.folder)
+        self.shift = self.recent.clock_shift(self.at)
+        self.workstream = choice.workstream_for(request, project, self.recent, self.at + self.shift)
+        self.adapter = adapters.load(request.cli or choice.cli_for(self.workstream))
+        self.modes = modes.Modes(project.home, project.checkout.root, Trust(project))
+        self.mode, warning = choice.mode_for(request, project.settings.mode, self.workstream, self.modes)
+        self.warnings = [*project.settings.problems, *filter(None, [warning])]
+        self.others = [] if request.new is not None else choice.open_elsewhere(project, self.workstream)
+        has_handoff = self.workstream and (self.workstream.version or self.workstream.sessions)
+        self.handoff = (
+            current_handoff(project, self.workstream, LOCK_PATIENCE) if self.workstream and has_handoff else None
+        )
+        self.files: dict[str, str] = {}
+
+    def briefing(self, with_handoff: bool = True) -> Briefing:
+        gathered = Parts(self.project, self.adapter, self.modes, self.mode)
+        parts = gathered.found
+        if self.others:
+            titles = {adapters.load(other.header["cli"]).title for other in self.others}
+            parts.append(Part("notes", "built in", TWO_SESSIONS.format(", ".join(sorted(titles)))))
+        if self.workstream and self.handoff and with_handoff:
+            text = self.handoff["review_text" if self.mode == modes.REVIEW else "text"]
+            parts.append(
+                handoff_part(f"{self.workstream.name}@{self.handoff['version']}", text, self.request.is_deliberate)
+            )
+        briefing = Briefing(self.id, parts, self.project.settings.cap)
+        self.warnings += gathered.warnings
+        if briefing.left_out:
+            left_out = ", ".join(part.source if part.source[0] == "/" else part.kind for part in briefing.left_out)
+            self.warnings.append(f"over the cap of {self.project.settings.cap:,} characters, left out: {left_out}")
+        return briefing
+
+    def command_line(self, program: Program, invocation: Invocation) -> CommandLine:
+        """Also fills `files`, `injected` and `delivers_handoff`."""
+        # A resumed session ignores new system text, and may be another workstream's, so it gets no handoff there.
+        by_message = invocation.takes_message and self._wants_message(invocation)
+        self.delivers_handoff = by_message or not invocation.resumes
+        self.injected = self.briefing(self.delivers_handoff)
+        text = self.injected.text
+        if self.project.settings.inject == "file":
+            path = launches.briefing_path(self.project.folder, f"{self.id}-full")
+            self.files[path] = text
+            text = self.injected.wrapped([Part("notes", "", f"Before your first reply, read {path} and follow it.")])
+        greeting = self._greeting(invocation) or (READY if by_message and _needs_prompt(invocation) else "")
+        system, message = (self.injected.wrapped([]), f"{text}\n{greeting}".strip()) if by_message else (text, greeting)
+        path = launches.briefing_path(self.project.folder, self.id)
+        injection = Injection(system, message, path, self.project.home.integration(self.adapter.name))
+        command = self.adapter.inject(self.request.args, program, injection)
+        if command.file_text:
+            self.files[path] = command.file_text
+        return command
+
+    def record(self, invocation: Invocation) -> Launch:
+        checkout, request = self.project.checkout, self.request
+        for path, text in self.files.items():
+            files.write_bytes(path, text.encode(errors="surrogateescape"), durable=False)
+        own_workstream = files.new_id() if request.new is not None else ""
+        header: launches.Header = {
+            "cli": self.adapter.name,
+            "at": self.at,
+            "shift": self.shift,
+            "directory": os.path.realpath(invocation.directory or "."),
+            "root": checkout.root,
+            "branch": checkout.label,
+            "head": checkout.head,
+            "mode": self.mode,
+            "deliberate": request.is_deliberate,
+            "workstream": self.workstream.id if self.workstream else own_workstream,
+            "name": request.new or "",
+            "logs": self.adapter.logs_folder(),
+        }
+        launch = launches.begin(self.project.folder, self.id, header)
+        if invocation.session:
+            launch.note(transcript=invocation.session)
+        return launch
+
+    def _wants_message(self, invocation: Invocation) -> bool:
+        if invocation.resumes:
+            return bool(self.handoff) and not self.adapter.has_hook and not self.request.is_bare
+        return self.project.settings.inject == "message" and (invocation.has_prompt or _needs_prompt(invocation))
+
+    def _greeting(self, invocation: Invocation) -> str:
+        """The user's own prompt replaces it."""
+        if not self.handoff or invocation.has_prompt or not invocation.takes_message:
+            return ""
+        if self.request.go:
+            return markers.GO
+        shakes_hands = self.request.resume is not None and self.project.settings.handshake
+        return markers.WAIT if shakes_hands and _needs_prompt(invocation) else ""
+
+
+def _needs_prompt(invocation: Invocation) -> bool:
+    """A scripted run without a prompt reads one from standard input."""
+    return invocation.kind == "session" and not invocation.has_prompt

@@ -1,0 +1,65 @@
+"""What a running session is told after a resume, a compaction or a clear."""
+
+from warmstart.adapters.contract import HookCall
+from warmstart.briefing import modes
+from warmstart.briefing.assemble import Briefing, handoff_part
+from warmstart.briefing.parts import Part
+from warmstart.briefing.trust import Trust
+from warmstart.capture.catch_up import catch_up
+from warmstart.capture.current import current_handoff
+from warmstart.home import Home
+from warmstart.store import launches, workstreams
+from warmstart.store.launches import Launch
+from warmstart.store.project import Project
+
+CLEARED = (
+    "The user has cleared the conversation. Any handoff in your instructions is only background now, and may be out "
+    "of date: do not pick up its work unless the user asks."
+)
+COMPACTED = (
+    "The conversation was compacted. These are the user's rules as they stand now; a later one overrides an earlier:"
+)
+RESUMED = (
+    "Work went on elsewhere while this session was closed. Where this conversation disagrees, the handoff is newer."
+)
+LOCK_PATIENCE = 1.0
+
+
+def reminder(home: Home, launch: Launch, call: HookCall, is_first: bool) -> str:
+    project = Project(home, launch.header["directory"])
+    if call.cause == "clear":
+        parts = [Part("notes", "", CLEARED)]
+    elif call.cause == "compact":
+        parts = _rules(project, launch, call)
+    else:
+        parts = _news(project, launch, call, is_first)
+    return Briefing(launch.id, parts, project.settings.cap).text if parts else ""
+
+
+def _workstream(project: Project, launch: Launch, key: str) -> workstreams.Workstream | None:
+    latest = launches.load(launch.path) or launch
+    return workstreams.owner_of(project.folder, key) or workstreams.load(project.folder, latest.workstream)
+
+
+def _rules(project: Project, launch: Launch, call: HookCall) -> list[Part]:
+    catch_up(project, patience=LOCK_PATIENCE)
+    workstream = _workstream(project, launch, workstreams.session_key(launch.header["cli"], call.session))
+    items = current_handoff(project, workstream, LOCK_PATIENCE)["items"] if workstream else []
+    rules = "".join(f"\n- {item['text']}" for item in items if item["kind"] == "rule")
+    return [Part("handoff", "", COMPACTED + rules)] if rules else []
+
+
+def _news(project: Project, launch: Launch, call: HookCall, is_first: bool) -> list[Part]:
+    key, mode = workstreams.session_key(launch.header["cli"], call.session), launch.header["mode"]
+    workstream = _workstream(project, launch, key)
+    if not workstream or not workstream.version:
+        return []
+    parts = []
+    if is_first and workstream.sessions.get(key, {}).get("mode") != mode:  # It replays the context that it began with.
+        available = modes.Modes(project.home, project.checkout.root, Trust(project))
+        parts.append(Part("context", "", available.text_of(mode)))
+    if workstream.has_news_for(key):
+        text = current_handoff(project, workstream, LOCK_PATIENCE)["review_text" if mode == modes.REVIEW else "text"]
+        is_member = key in workstream.sessions
+        parts.append(Part("handoff", "", f"{RESUMED}\n\n{text}") if is_member else handoff_part("", text, chosen=False))
+    return parts

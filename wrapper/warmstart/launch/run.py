@@ -1,0 +1,167 @@
+"""Runs a launch. Whatever fails before the CLI starts, it starts anyway; once it has, it is never started again."""
+
+from __future__ import annotations
+
+import os
+
+from warmstart import adapters
+from warmstart.adapters.program import Program, find
+from warmstart.capture.catch_up import catch_up, is_behind
+from warmstart.errorlog import log_error
+from warmstart.errors import UsageError, describe
+from warmstart.launch.errand import Errand
+from warmstart.launch.lines import start_line
+from warmstart.launch.plan import Plan
+from warmstart.launch.request import Request
+from warmstart.store import launches
+from warmstart.store.project import Project
+from warmstart.terminal import signals, tty
+from warmstart.terminal.direct import Direct
+from warmstart.terminal.relay import Relay
+from warmstart.wording import inert, say
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
+
+    from warmstart.adapters.contract import CommandLine, Invocation
+    from warmstart.home import Home
+    from warmstart.store.launches import Launch
+
+CATCH_UP_PATIENCE = 2.0
+NOT_FOUND, NOT_RUNNABLE, BAD_USAGE = 127, 126, 2
+# shims/cli.sh breaks loops between shims by this variable.
+LAST_SHIM_PID = "WARMSTART_SHIM_PID"
+
+
+def main(home: Home, words: list[str]) -> None:
+    """For shims/cli.sh: the CLI's name, its real path, a mode or nothing, and the user's arguments."""
+    launch(home, Request(words[0], words[1], words[2], words[3:]))
+
+
+def launch(home: Home, request: Request) -> NoReturn:
+    signals.reset_handlers()  # Ctrl-C ends us now as it would end the CLI, without a traceback.
+    try:
+        started = None if is_bypassed() else _start(home, request)
+    except UsageError as error:
+        _refuse(home, str(error), BAD_USAGE)
+    except Exception as error:
+        log_error(home, "preparing a launch", error)
+        say(f"{describe(error)}; starting without a handoff.")
+        started = None
+    if started:
+        _accompany(*started)
+    _become(_program(home, request).path, request.args, {})
+
+
+def is_bypassed() -> bool:
+    return os.environ.get("WARMSTART", "").lower() in ("off", "0", "false", "no")
+
+
+def open_project(home: Home, directory: str = "") -> Project:
+    """The project, with what earlier and running sessions have left, as far as it can be had in time."""
+    project = Project(home, directory or None)
+    if project.settings.enabled and is_behind(project):
+        errand = Errand(home, "catching up", lambda _: catch_up(project, patience=CATCH_UP_PATIENCE))
+        problem = errand.result(CATCH_UP_PATIENCE + 0.2)
+        if problem != "":
+            say(home.as_installed(problem or "still reading an earlier session, so the handoff may be behind."))
+    return project
+
+
+def _start(home: Home, request: Request) -> tuple[Plan, Launch, Relay | Direct] | None:
+    """None for what passes through."""
+    invocation = _classify(home, request) if request.cli else None
+    if invocation and _passes_through(request, invocation):
+        return None
+    project = open_project(home, invocation.directory if invocation else "")
+    if not project.settings.enabled:
+        if not request.is_bare:
+            say(f"turned off for {project.checkout.root}; starting without a handoff.")
+        return None
+    project.create()
+    plan = Plan(project, request)
+    request.cli = plan.adapter.name
+    invocation = invocation or _classify(home, request)
+    if _passes_through(request, invocation):
+        return None
+    command = plan.command_line(_program(home, request), invocation)
+    record = plan.record(invocation)
+    for line in [*plan.warnings, *([] if project.settings.quiet else [start_line(plan, invocation)])]:
+        say(home.as_installed(line))
+    runner = Relay if invocation.kind == "session" and tty.can_relay() else Direct
+    return plan, record, runner(lambda: _become_session(request, command, record))
+
+
+def _classify(home: Home, request: Request) -> Invocation:
+    return adapters.load(request.cli).classify(request.args, _program(home, request))
+
+
+def _passes_through(request: Request, invocation: Invocation) -> bool:
+    if invocation.kind == "other" or not request.is_bare:
+        return invocation.kind == "other"
+    return invocation.kind == "scripted" or not tty.can_relay() or _is_inside_a_session()
+
+
+def _is_inside_a_session() -> bool:
+    if launches.VARIABLE in os.environ:
+        return launches.enclosing() is not None
+    return any(
+        variable in os.environ for name in adapters.names() for variable in adapters.load(name).session_variables
+    )
+
+
+def _program(home: Home, request: Request) -> Program:
+    cli = request.cli or adapters.DEFAULT
+    request.real = request.real or find(cli)
+    if not request.real:
+        _refuse(
+            home, f"{cli} is not installed, or not on PATH\n  Install it:  {adapters.load(cli).install_hint}", NOT_FOUND
+        )
+    return Program(cli, request.real, home.cache)
+
+
+def _refuse(home: Home, message: str, status: int) -> NoReturn:
+    os.write(2, f"warmstart: {inert(home.as_installed(message))}\n".encode())
+    os._exit(status)
+
+
+def _accompany(plan: Plan, record: Launch, runner: Relay | Direct) -> NoReturn:
+    home, scribe = plan.project.home, None
+    try:
+        from warmstart.launch.scribe import Scribe
+
+        scribe = Scribe(plan.project, plan.adapter, record, runner.pid)
+    except Exception as error:  # The next launch catches up.
+        log_error(home, "watching a session", error)
+    status = runner.wait(scribe.nudge if scribe else lambda: None)
+    try:
+        if scribe and (line := scribe.finish()):
+            say(home.as_installed(line))
+    except Exception as error:
+        log_error(home, "saving the handoff", error)
+    signals.end_like(status)
+
+
+def _become_session(request: Request, command: CommandLine, record: Launch) -> NoReturn:
+    _become(request.real, command.args, {**command.env, launches.VARIABLE: record.path}, request.args)
+
+
+def _become(real: str, args: list[str], extra: dict[str, str], plain_args: list[str] | None = None) -> NoReturn:
+    """`plain_args` are for when the system refuses ours as too long."""
+    signals.undo_python_defaults()
+    env = {**os.environ, **extra}
+    if LAST_SHIM_PID in env:
+        env[LAST_SHIM_PID] = str(os.getpid())
+    try:
+        os.execve(real, [real, *args], env)
+    except OSError as error:
+        import errno
+
+        if error.errno == errno.E2BIG and plain_args is not None:
+            say("the arguments are too long to add a briefing; starting without a handoff.")
+            _become(real, plain_args, extra)
+        if error.errno == errno.ENOEXEC:  # A script without "#!", which a shell would run itself.
+            _become("/bin/sh", [real, *args], extra)
+        os.write(2, os.fsencode(f"{real}: {error.strerror}\n"))
+        os._exit(NOT_FOUND if error.errno == errno.ENOENT else NOT_RUNNABLE)
