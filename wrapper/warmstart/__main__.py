@@ -1,0 +1,3 @@
+from warmstart.cli.main import main
+
+main()

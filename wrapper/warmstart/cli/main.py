@@ -1,0 +1,82 @@
+"""The entry to `agent` and `warmstart`: a command goes to click, and anything else is a launch, which does not."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from warmstart import adapters
+from warmstart.errors import UsageError, WarmstartError, describe, unknown
+from warmstart.home import Home, default_home
+from warmstart.wording import inert
+
+COMPLETION_VARIABLE = "_WARMSTART_COMPLETE"
+# Each command's module in this package, in the order of the help.
+COMMANDS = {
+    "list": "listing",
+    "show": "show",
+    "log": "history",
+    "search": "search",
+    "alias": "naming",
+    "rm": "naming",
+    "edit": "edit",
+    "note": "note",
+    "refine": "refine",
+    "undo": "note",
+    "remember": "instincts",
+    "instincts": "instincts",
+    "forget": "instincts",
+    "extract": "extract",
+    "import": "importing",
+    "export": "export",
+    "trust": "trust",
+    "setup": "setup",
+    "doctor": "doctor",
+}
+
+
+def main() -> None:
+    """The console script."""
+    run(default_home(), ["warmstart", *sys.argv[1:]])
+
+
+def run(home: Home, words: list[str]) -> None:
+    """`words` begins with the name under which we were called."""
+    name, *args = words
+    if args[:1] == ["help"]:
+        args = [*args[1:2], "--help"]
+    try:
+        if COMPLETION_VARIABLE in os.environ or (args and args[0] in (*COMMANDS, "-h", "--help", "--version")):
+            from warmstart.cli.app import app
+
+            app(args, prog_name=name, obj=home, complete_var=COMPLETION_VARIABLE)
+        _launch(home, args)
+    except (WarmstartError, OSError) as error:
+        message = str(error) if isinstance(error, WarmstartError) else describe(error)
+        print(f"{name}: {inert(home.as_installed(message))}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+    except Exception as error:
+        from warmstart.errorlog import log_error
+
+        log_error(home, f"running {args[0] if args and args[0] in COMMANDS else name}", error)
+        print(f"{name}: {describe(error)}. The details are in {inert(home.error_log)}", file=sys.stderr)
+        sys.exit(1)
+
+
+def _launch(home: Home, args: list[str]) -> None:
+    from warmstart.launch import request, run
+
+    if args and args[0].isascii() and args[0].isalpha() and args[0] not in adapters.names():
+        error = unknown("command", args[0], [*COMMANDS, *adapters.names()])
+        raise UsageError(str(error), f"To send it as a prompt:  agent -- {args[0]}")
+    wanted = request.parse(args)
+    if wanted.resume == "" and not run.is_bypassed():
+        from warmstart.cli.picker import pick_workstream
+
+        wanted.resume = pick_workstream(run.open_project(home)).name
+    if wanted.dry_run:
+        from warmstart.cli.dry_run import describe_launch
+
+        describe_launch(home, wanted)
+    else:
+        run.launch(home, wanted)

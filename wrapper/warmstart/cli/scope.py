@@ -1,0 +1,70 @@
+"""The project and the workstream that a command is about."""
+
+import time
+
+import click
+
+from warmstart.capture.catch_up import catch_up
+from warmstart.cli import completion, output
+from warmstart.errors import UsageError, WarmstartError, describe
+from warmstart.home import Home
+from warmstart.store import files, launches, names, workstreams
+from warmstart.store.project import Project
+from warmstart.store.recent import Recent
+from warmstart.store.workstreams import Workstream
+
+name_argument = click.argument("name", required=False, default="", shell_complete=completion.names)
+
+
+def home() -> Home:
+    found: Home = click.get_current_context().obj
+    return found
+
+
+def open_project() -> Project:
+    project = Project(home())
+    if project.settings.problems:
+        raise UsageError(*project.settings.problems)
+    return caught_up(project)
+
+
+def caught_up(project: Project) -> Project:
+    try:
+        catch_up(project)
+    except files.NewerFormatError:
+        raise
+    except (OSError, WarmstartError) as error:
+        output.note(f"The latest session is not included yet: {describe(error)}")
+    return project
+
+
+def default_workstream(project: Project) -> Workstream | None:
+    """That of the session in which the command runs; else the branch's latest, however old."""
+    launch = launches.enclosing()
+    if (
+        launch
+        and launch.path.startswith(project.folder)
+        and (own := workstreams.load(project.folder, launch.workstream))
+    ):
+        return own
+    branch = project.checkout.label
+    if continued := Recent(project.folder).continued_on(branch, project.checkout.head, time.time()):
+        return continued
+    on_branch = (found for found in workstreams.load_all(project.folder) if branch in found.branches)
+    return max(on_branch, key=lambda found: found.branches[branch], default=None)
+
+
+def workstream(project: Project, name: str) -> Workstream:
+    if found := names.find(project, name) if name else default_workstream(project):
+        return found
+    if known := [found.name for found in workstreams.load_all(project.folder)]:
+        raise UsageError(f"no workstream on {project.checkout.label}", f"Name one of these: {', '.join(known[:12])}")
+    raise nothing_yet(project)
+
+
+def nothing_yet(project: Project) -> WarmstartError:
+    return WarmstartError(
+        f"no workstream yet in {project.checkout.root}",
+        "One begins with your next session here.",
+        "To bring in past sessions:  agent import",
+    )

@@ -1,0 +1,116 @@
+"""Is warmstart in place, and did it work last time?"""
+
+import os
+import platform
+import shlex
+import time
+from collections.abc import Iterator
+from importlib.metadata import version
+from pathlib import Path
+
+from warmstart import adapters, errorlog, probe
+from warmstart.adapters.program import find, is_shim
+from warmstart.doctor.finding import Finding
+from warmstart.home import Home
+from warmstart.install import shell_probe, shims
+from warmstart.store import files, launches, workstreams
+from warmstart.store.project import Project
+from warmstart.wording import age, count
+
+VERSION_TIMEOUT = 10
+ERROR_DAYS = 7
+
+
+def check_installation(home: Home) -> Iterator[Finding]:
+    yield Finding("version", "ok", f"warmstart {version('warmstart')}, Python {platform.python_version()}")
+    missing = [name for name in ("warmstart", *adapters.names()) if not os.access(f"{home.bin}/{name}", os.X_OK)]
+    if missing:
+        yield Finding("shims", "problem", f"{home.bin} lacks {', '.join(missing)}", "Run: warmstart setup")
+    elif probe.output_of([f"{home.bin}/warmstart", "--version"], VERSION_TIMEOUT) is None:
+        yield Finding(
+            "shims", "problem", "their Python does not start, so they only pass through", "Run: warmstart setup"
+        )
+    else:
+        yield Finding("shims", "ok", home.bin)
+        yield from _shell(home)
+    yield from _real_programs()
+    yield _permissions(home)
+    yield from _leftovers(home)
+
+
+def check_project(project: Project) -> Iterator[Finding]:
+    for problem in project.settings.problems:
+        yield Finding("settings", "problem", problem, "Correct it, or remove it to get the default.")
+    if not project.settings.enabled or os.environ.get("WARMSTART"):
+        fix = f"Unset WARMSTART and WARMSTART_ENABLED, and look for `enabled` in {project.home.settings_file}."
+        yield Finding("settings", "note", "warmstart may be turned off here", fix)
+    if stuck := [launch for launch in launches.pending(project.folder) if not launch.is_live()]:
+        fix = f"Free some disk space, and see {project.home.error_log}. Each command tries again."
+        yield Finding("last capture", "problem", f"{count(len(stuck), 'session')} could not be saved yet", fix)
+    elif known := workstreams.load_all(project.folder):
+        yield Finding(
+            "last capture", "ok", f"{known[0].name} v{known[0].version}, {age(time.time() - known[0].active)}"
+        )
+    else:
+        yield Finding("last capture", "note", "none in this project yet", "To bring in past sessions: agent import")
+
+
+def _shell(home: Home) -> Iterator[Finding]:
+    shell = os.environ.get("SHELL") or "/bin/sh"
+    answers = shell_probe.what_runs(shell, adapters.names()) if os.access(shell, os.X_OK) else None
+    if answers is None:
+        yield Finding("shell", "note", f"{shell} did not answer", "Check by hand that `command -v` names our shims.")
+    script = shlex.quote(f"{shims.shell_folder(home)}/env.{'fish' if shell.endswith('fish') else 'sh'}")
+    for cli, answer in (answers or {}).items():
+        if os.path.isabs(answer) and is_shim(answer):
+            yield Finding(f"shell: {cli}", "ok", f"{shell} runs our shim")
+        elif os.path.isabs(answer) or not answer:
+            fix = f"Run `warmstart setup`, or end your shell's start-up file with: source {script}"
+            yield Finding(f"shell: {cli}", "problem", f"{shell} runs {answer or 'nothing'}, not our shim", fix)
+        elif answer.startswith("alias") and answer.partition("=")[2].strip("'").split()[:1] == [cli]:
+            yield Finding(f"shell: {cli}", "ok", f"{answer}, which goes on to look on PATH")
+        else:
+            what = answer if answer.startswith("alias") else "a function or an alias"
+            fix = f"Remove it from your shell's start-up file, or have it run {shlex.quote(f'{home.bin}/{cli}')}"
+            yield Finding(
+                f"shell: {cli}", "ok" if home.bin in answer else "problem", f"in {shell}, {cli} is {what}", fix
+            )
+
+
+def _real_programs() -> Iterator[Finding]:
+    found = {cli: find(cli) for cli in adapters.names()}
+    for cli, real in found.items():
+        fix = f"Install it: {adapters.load(cli).install_hint}"
+        if not real:
+            yield Finding(cli, "note" if any(found.values()) else "problem", "not installed, or not on PATH", fix)
+        elif (said := probe.output_of([real, "--version"], VERSION_TIMEOUT)) is None:
+            yield Finding(cli, "problem", f"{real} --version fails", fix)
+        else:
+            yield Finding(cli, "ok", f"{said.strip()[:60]} at {real}")
+
+
+def _permissions(home: Home) -> Finding:
+    store = Path(home.projects)
+    paths = [store, *store.rglob("*")] if store.exists() else []
+    quoted = shlex.quote(home.projects)
+    if closed := [
+        path for path in (Path(home.data), *paths) if path.exists() and not os.access(path, os.R_OK | os.W_OK)
+    ]:
+        return Finding(
+            "permissions", "problem", f"cannot write {closed[0]}", f"Run: chmod -R u+rwX {shlex.quote(home.data)}"
+        )
+    if exposed := [path for path in paths if path.exists() and path.stat().st_mode & 0o077]:
+        return Finding("permissions", "problem", f"others can read {exposed[0]}", f"Run: chmod -R go-rwx {quoted}")
+    return Finding("permissions", "ok", "only you can read the store")
+
+
+def _leftovers(home: Home) -> Iterator[Finding]:
+    if damaged := sorted(Path(home.projects).rglob(f"*{files.DAMAGED}*")):
+        detail = f"{count(len(damaged), 'damaged file')} set aside, such as {damaged[0]}"
+        yield Finding(
+            "store", "note", detail, "What could be rebuilt has been. Delete them once the handoff looks right."
+        )
+    since = time.strftime("%Y-%m-%d", time.localtime(time.time() - ERROR_DAYS * 86400))
+    if errors := [line for line in errorlog.summaries(home) if line >= since]:
+        detail = f"{count(len(errors), 'error')} this week, the last: {errors[-1]}"
+        yield Finding("error log", "note", detail, f"Read {home.error_log}, and delete it when you are done.")
