@@ -32,7 +32,8 @@ def agreement_at(timeline: Sequence[Exchange], index: int) -> Statement | None:
     opening = split(message)[:1] if len(message) < _LONGEST_MESSAGE else ()
     if not opening or len(opening[0].text) > _SHORT_ANSWER or not (reply := last_reply(timeline, index)):
         return None
-    proposal = _proposal(reply, opening[0], is_all=len(split(message)) == 1)
+    rest = split(message)[1:]
+    proposal = "" if rest and rest[0].listed else _proposal(reply, opening[0], is_all=not rest)
     return _joined(proposal, opening[0].text, index, 0) if proposal else None
 
 
@@ -47,7 +48,7 @@ def _proposal(reply: str, answer: Sentence, is_all: bool) -> str:
     answers = (
         agrees or (is_terse and answer.cues <= {"objection"}) or (answer.only_points and "request" not in answer.cues)
     )
-    sentences = [one for one in split(reply) if not one.text.endswith((":", "："))]
+    sentences = [one for one in split(reply) if not one.leads_in]
     questions = [one for one in sentences[-2:] if one.asks or "offer" in one.cues] if answers else []
     advice = [one for one in sentences if "advice" in one.cues] if agrees else []
     telling = [one for one in (*questions[::-1], *advice[::-1]) if len(one.terms) >= 2 and not _is_vague(one)]
@@ -59,7 +60,7 @@ def _proposal(reply: str, answer: Sentence, is_all: bool) -> str:
 
 
 def _is_vague(question: Sentence) -> bool:
-    return "pointer" in question.cues and len(question.terms) < 4
+    return len(question.text.encode()) < 28 or ("pointer" in question.cues and len(question.terms) < 4)
 
 
 def _option(reply: str, label: str) -> Sentence | None:

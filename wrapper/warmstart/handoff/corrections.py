@@ -4,7 +4,7 @@ from warmstart.handoff.compare import stance
 from warmstart.handoff.record import Record
 from warmstart.handoff.sentences import Sentence, split
 
-_RULE_CUES = frozenset({"ban", "banned", "rule"})
+RULE_CUES = frozenset({"ban", "banned", "rule"})
 _COMMANDS = ("never", "always", "do not", "don't", "don’t", "不要", "禁止", "必须", "必須")
 _PASTED_SIZE = 1200
 
@@ -22,12 +22,12 @@ def standing_rules(record: Record) -> list[str]:
 
 def is_rule(sentence: Sentence, pasted: bool) -> bool:
     """A pasted plan or review is full of "must" and "only", so there it takes an outright command."""
-    if not sentence.cues & _RULE_CUES or sentence.asks or "hedge" in sentence.cues:
+    if not sentence.cues & RULE_CUES or sentence.cues & {"hedge", "passing", "question"}:
+        return False
+    if (sentence.asks and "ban" not in sentence.cues) or (pasted and not sentence.text.lower().startswith(_COMMANDS)):
         return False
     subject = stance(sentence.text)
-    if not subject.wanted and not subject.refused:
-        return False
-    return not pasted or sentence.text.lower().startswith(_COMMANDS)
+    return bool(subject.wanted or subject.refused)
 
 
 def is_pasted(message: str) -> bool:

@@ -16,7 +16,6 @@ from warmstart.handoff.pending import pending
 from warmstart.handoff.ranking import ranked
 from warmstart.handoff.requests import Request, requests
 from warmstart.handoff.reversals import settled
-from warmstart.handoff.sentences import sentence
 from warmstart.handoff.statements import Statement, gather
 from warmstart.handoff.timeline import Exchange, Session, exchanges, in_order
 
@@ -77,7 +76,7 @@ def _entries(
         *notes.findings(timeline),
         *pending(timeline, statements, {entry.item.text for entry in goals[1:]}),
     ]
-    taken = [sentence(entry.item.text).terms for entry in quoted[-200:]]
+    taken = [entry.item.text for entry in quoted[-200:]]
     facts = evidence(timeline, lambda path: revisions.drops_file(edits, path))
     rest = list(ranked(timeline, [*statements, *agreements(timeline)], taken))
     return [*notes.without_dropped(timeline, quoted), *facts, *notes.without_dropped(timeline, rest)]

@@ -32,10 +32,10 @@ def goal_entries(
     theme = _best(measured, weights.THEME) or asked[0]
     since = [pair for pair in measured if pair[0].turn > theme.turn and _is_answered(timeline[pair[0].turn :])]
     has_wandered = len(since) >= _WANDERED_AFTER
-    turning_point = _best(since, weights.THEME, above=1.0) if has_wandered else None
+    turning_point = _best(since, weights.TURNING_POINT, above=0.0) if has_wandered else None
     if _is_waiting(timeline, asked[-1]) and _is_answered(timeline[theme.turn : asked[-1].turn]):
         return [*_entries("goal", asked[-1]), *_entries("origin", theme), *_entries("origin", turning_point)]
-    latest = _best(since, weights.LATEST, above=0.5)
+    latest = _best(since, weights.LATEST, above=0.0)
     if turning_point or latest:
         return [
             *_entries("opening" if has_wandered and theme is asked[0] else "goal", theme),
@@ -88,7 +88,9 @@ def _measured(
             "size": min(len(one.subject), 8) / 8,
             "request": one.has("request", "new_goal"),
             "question": one.is_question,
-            "reaction": one.has("objection", "complaint", "resume", "choice", "reversal", "assent", "hedge"),
+            "reaction": one.sentences[0].has(
+                "objection", "complaint", "resume", "choice", "reversal", "assent", "hedge"
+            ),
             "pasted": one.sentences[0].repeated or (one.sentences[0].pasted and one.turn != opening),
         }
 
@@ -115,7 +117,8 @@ def _is_waiting(timeline: Sequence[Exchange], request: Request) -> bool:
     is_task = not request.has("complaint", "objection", "choice") and (
         request.has("request") or not request.is_question
     )
-    return is_own_turn and is_task and not _is_answered(timeline[request.turn :])
+    is_vague = request.has("pointer") and len(request.subject) < 3
+    return is_own_turn and not is_vague and is_task and not _is_answered(timeline[request.turn :])
 
 
 def _is_answered(exchanges: Sequence[Exchange]) -> bool:
@@ -135,7 +138,7 @@ def _explanation(theme: Request, statements: Sequence[Statement]) -> list[Entry]
 def _entries(kind: str, request: Request | None) -> list[Entry]:
     is_main = kind in MAIN_GOALS
     tiers = (Tier.GOAL, Tier.NEXT) if is_main else (Tier.CORE, Tier.CORE)
-    quoted = request.quoted(_GOAL_BYTES if kind == "goal" else _OTHER_BYTES) if request else []
+    quoted = request.quoted(_GOAL_BYTES if is_main else _OTHER_BYTES) if request else []
     return [
         Entry(item(kind, said.text), tiers[number > 0], said.turn, "user", said.position, kind)
         for number, said in enumerate(quoted)

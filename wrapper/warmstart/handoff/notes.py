@@ -7,9 +7,8 @@ from warmstart.handoff import words
 from warmstart.handoff.compare import relation
 from warmstart.handoff.entries import Entry, Tier
 from warmstart.handoff.items import item
-from warmstart.handoff.pending import is_stale
 from warmstart.handoff.sentences import sentence, split
-from warmstart.handoff.timeline import Exchange
+from warmstart.handoff.timeline import Exchange, is_stale
 
 _KINDS = {"rule": "noted_rule", "decided": "reason", "next": "left"}
 _OVERTURNS = {"reason": "rejected", "rejected": "reason", "worked": "failed", "failed": "worked"}
@@ -56,7 +55,7 @@ def findings(timeline: Sequence[Exchange]) -> Iterator[Entry]:
         for turn in turns[::-1]
         for step in timeline[turn].steps("conclusion")[-1:]
         for one in sorted(split(step.text), key=lambda one: not one.listed)
-        if len(one.terms) > 1 and not one.cues & {"offer", "courtesy", "narration"} and not one.text.endswith(":")
+        if len(one.terms) > 1 and not one.cues & {"offer", "courtesy", "narration"} and not one.leads_in
     ]
     for position, (turn, text) in enumerate(found[:_FINDINGS]):
         yield Entry(item("finding", text), Tier.CORE, turn, position=position)

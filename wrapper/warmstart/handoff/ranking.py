@@ -7,6 +7,7 @@ from warmstart.handoff import weights
 from warmstart.handoff.candidates import candidates, kind
 from warmstart.handoff.entries import Entry, Tier
 from warmstart.handoff.items import item
+from warmstart.handoff.sentences import sentence
 from warmstart.handoff.signals import Conversation
 from warmstart.handoff.statements import Statement
 from warmstart.handoff.timeline import Exchange
@@ -16,34 +17,34 @@ _CANDIDATES = 150
 _CORE = 8
 _REPEAT = 0.75
 _LENGTH_COST = 0.3
+_SENTENCES_PER_LINE = 6
+_ORDER_IN_TURN = ("user", "agreement", "narration", "proposal", "plan", "conclusion")
 
 
-def ranked(
-    timeline: Sequence[Exchange], statements: Sequence[Statement], taken: Sequence[frozenset[str]]
-) -> Iterator[Entry]:
-    """`taken` holds the terms of each line that the handoff already has."""
+def ranked(timeline: Sequence[Exchange], statements: Sequence[Statement], quoted: Sequence[str]) -> Iterator[Entry]:
+    """`quoted` is what the handoff already says."""
     conversation = Conversation(timeline, statements)
-    values = {said: _value(said, conversation) for said in candidates(timeline, statements)}
-    pool = sorted(values, key=values.__getitem__, reverse=True)[:_CANDIDATES]
-    repeats = {said: max((overlap(said.terms, terms) for terms in taken), default=0.0) for said in pool}
+    known = set(quoted)
+    fit = candidates(timeline, [said for said in statements if said.text not in known], conversation)
+    pool = sorted(((_value(said, conversation), said) for said in fit), key=lambda pair: -pair[0])[:_CANDIDATES]
+    taken = [sentence(text).terms for text in quoted]
+    repeats = [max((overlap(said.terms, terms) for terms in taken), default=0.0) for _, said in pool]
+    left = list(range(len(pool)))
     for rank in range(len(pool)):
-        pool = [said for said in pool if repeats[said] < _REPEAT]
-        if not pool:
+        if not (left := [number for number in left if repeats[number] < _REPEAT]):
             return
-        best = max(pool, key=lambda said: values[said] * (1 - repeats[said]))
-        tier = Tier.CORE if rank < _CORE else Tier.DETAIL
-        yield Entry(
-            item(kind(best, conversation), best.text),
-            tier,
-            best.turn,
-            "user" if best.by_user else "agent",
-            best.position,
-            best.source,
-        )
-        for said in pool:
-            repeats[said] = max(repeats[said], overlap(said.terms, best.terms))
+        _, best = pool[max(left, key=lambda number: pool[number][0] * (1 - repeats[number]))]
+        yield _entry(best, kind(best, conversation), Tier.CORE if rank < _CORE else Tier.DETAIL)
+        for number in left:
+            repeats[number] = max(repeats[number], overlap(pool[number][1].terms, best.terms))
 
 
 def _value(said: Statement, conversation: Conversation) -> float:
     odds = exp(weights.score(conversation.signals(said), weights.USER if said.by_user else weights.AGENT))
     return float(odds / (1 + odds) / (len(said.text.encode()) + 20) ** _LENGTH_COST)
+
+
+def _entry(said: Statement, kind: str, tier: Tier) -> Entry:
+    position = 1000 * _ORDER_IN_TURN.index(said.source) + said.position
+    passage = "" if said.source == "agreement" else f"{said.source} {said.position // _SENTENCES_PER_LINE}"
+    return Entry(item(kind, said.text), tier, said.turn, "user" if said.by_user else "agent", position, passage)

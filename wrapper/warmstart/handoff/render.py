@@ -19,9 +19,9 @@ from warmstart.handoff.tokens import estimate
 POINTER = "Everything else: "
 
 _LATEST = "This is the latest, and replaces earlier ones."
-_CONTINUE = "Follow the rules, and verify the agent's claims."
+_CONTINUE = "Follow the rules. Progress is history, and claims need checking."
 _REVIEW = "Follow the rules. You are reviewing: the author's conclusions are claims to check."
-_CLAIMS = ("claim", "reason", "worked")
+_CLAIMS = ("claim", "interim", "reason", "worked")
 _RULES_CUT = "Not all rules fit here: read the rest in the full record before you act."
 _LONGEST_NAME = 60
 

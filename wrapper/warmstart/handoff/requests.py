@@ -50,25 +50,22 @@ def requests(timeline: Sequence[Exchange], statements: Sequence[Statement]) -> l
 def _request(turn: int, sentences: list[Statement]) -> Request:
     def rank(said: Statement) -> tuple[bool, ...]:
         is_headed_goal = words.folded(said.sentence.under).strip(":： ") in lexicon.GOAL_HEADINGS
-        asks = said.has("request", "new_goal") and (not said.pasted or said.position < 3)
+        asks = said.has("request", "new_goal") and said.position < 4 and not said.has("hedge")
         return not is_headed_goal, said.repeated, len(said.terms - _ROUTINE) < 2, not asks
 
     first = min(sentences, key=rank)
     others = [said for said in sentences if said is not first and not said.is_rule and said.repeated <= first.repeated]
     others = [said for said in others if not (said.has("hedge") and not said.has("request", "norm"))]
+    others = [said for said in others if len(said.terms) > 1]
     if first.pasted:
-        others = [
-            said for said in others if said.sentence.under == first.sentence.under and not said.text.endswith(":")
-        ]
-    ordered = (first, *sorted(others, key=lambda said: rank(said)[:3])[:_CRITERIA])
+        others = [said for said in others if said.sentence.under == first.sentence.under and not said.sentence.leads_in]
+    ordered = (first, *others[:_CRITERIA])
     return Request(turn, ordered, frozenset().union(*(said.terms for said in ordered[:3])) - _ROUTINE)
 
 
 def _is_filler(said: Statement) -> bool:
     is_slight = len(said.terms - _ROUTINE) < 4
-    return is_slight and (
-        said.text.endswith((":", "：")) or (said.has("resume", "courtesy") and not said.has("request"))
-    )
+    return is_slight and (said.sentence.leads_in or (said.has("resume", "courtesy") and not said.has("request")))
 
 
 def _is_substantial(request: Request) -> bool:

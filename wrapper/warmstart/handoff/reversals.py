@@ -34,9 +34,8 @@ def settled(statements: Sequence[Statement]) -> list[Statement]:
 
 
 def _takes_a_side(said: Statement) -> bool:
-    if said.sentence.asks or said.has("hedge"):
-        return False
-    return said.is_rule or (not said.pasted and said.has("permit", "choice", "reversal", "contrast", "request"))
+    is_firm = not (said.pasted or said.sentence.asks or said.has("hedge"))
+    return said.is_rule or (is_firm and said.has("permit", "choice", "reversal", "contrast", "request"))
 
 
 def _taken_back(positions: Sequence[Statement]) -> dict[Statement, Statement]:

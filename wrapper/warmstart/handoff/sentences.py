@@ -44,6 +44,10 @@ class Sentence(Struct, frozen=True):
         return self.text.rstrip(')"”*').endswith(("?", "？")) or "question" in self.cues
 
     @property
+    def leads_in(self) -> bool:
+        return self.text.endswith((":", "："))
+
+    @property
     def only_points(self) -> bool:
         """Whether its subject is somewhere else, as in "I don't want that"."""
         return "pointer" in self.cues and len(self.terms) < 2
@@ -66,7 +70,8 @@ def sentence(text: str, listed: bool = False, under: str = "") -> Sentence:
 
 def followed_by(text: str, more: str) -> str:
     """Two sentences on one line, still told apart when the first has no full stop."""
-    return f"{text}{' ' if text.endswith(_SENTENCE_ENDS) else '; '}{more}"
+    stop = "" if text.endswith(_SENTENCE_ENDS) else "。" if "\u3400" <= text[-1:] <= "\u9fff" else "."
+    return f"{text}{stop} {more}"
 
 
 @lru_cache(maxsize=512)

@@ -14,7 +14,6 @@ COMMIT = re.compile(r"(?<![\w/-])(?=[a-f]{0,11}\d)(?=\d{0,11}[a-f])[0-9a-f]{7,12
 _NAME = re.compile(r"`|[a-z][A-Z]|\w_\w|\s--\w")
 _PATH = re.compile(r"\w/\w|\w\.[a-z]{2,4}\b")
 _REFERENCE = re.compile(r"#\d{2}|/(?:pull|issues)/\d")
-_NUMBER = re.compile(r"(?<![\w:#.])\d")
 _UNDOINGS = 60
 _OBJECT_WORDS = 6
 _NOTHING: frozenset[str] = frozenset()
@@ -30,7 +29,6 @@ class Conversation:
         self._last_worked = max(self._worked, default=-1)
         changed = {turn: {step.text for step in timeline[turn].steps("changed")} for turn in self._worked}
         self._reworked = {turn for turn, paths in changed.items() if paths & changed.get(turn + 1, _NOTHING)}
-        self._steered = {turn for turn in self._turns if timeline[turn].turn.via in ("steer", "feedback")}
         self._last_reply = max((said.turn for said in statements if said.source == "conclusion"), default=-1)
         self._used_in: dict[str, list[int]] = defaultdict(list)
         self._asked: dict[int, frozenset[str]] = {}
@@ -51,45 +49,47 @@ class Conversation:
         if said.by_user and said.position == 0:
             self._reaction[said.turn - 1] = said.sentence.cues
 
-    def reaction(self, turn: int) -> frozenset[str]:
-        """The cues of the user's next words."""
-        return self._reaction.get(turn, _NOTHING)
+    def is_accepted(self, said: Statement) -> bool:
+        return bool(self._reaction.get(said.turn, _NOTHING) & {"assent", "choice"}) and not self.is_disputed(said)
+
+    def is_disputed(self, said: Statement) -> bool:
+        return bool(self._reaction.get(said.turn, _NOTHING) & {"objection", "complaint"})
+
+    def is_in_last_reply(self, said: Statement) -> bool:
+        return said.turn == self._last_reply
+
+    def is_undone(self, said: Statement) -> bool:
+        return any(turn > said.turn and words.overlap(terms, said.terms) > 0.6 for turn, terms in self._undone)
 
     def signals(self, said: Statement) -> dict[str, float]:
         text, turn, size = said.text, said.turn, len(said.terms)
         used = [turns for term in said.terms if (turns := self._used_in.get(term))]
         other_side = (self._answered if said.by_user else self._asked).get(turn, _NOTHING)
-        reaction = self.reaction(turn)
         signals: dict[str, float] = {
             "age": log1p(self._age[turn]),
-            "last_reply": turn == self._last_reply,
+            "last_reply": self.is_in_last_reply(said),
             "last_work": turn == self._last_worked,
             "worked": turn in self._worked,
-            "steered": turn in self._steered,
             "repeated": said.repeated,
             "pasted": said.pasted,
             "narration_step": said.source == "narration",
-            "plan": said.source == "plan",
             "agreement": said.source == "agreement",
             "reworked": turn in self._reworked,
             "depth": log1p(said.position),
             "crowd": log1p(said.among),
-            "listed": said.sentence.listed,
             "size": log1p(min(size, 16)),
             "asks": said.sentence.asks,
             "name": bool(_NAME.search(text)),
             "path": bool(_PATH.search(text)),
             "reference": bool(_REFERENCE.search(text)),
             "commit": bool(COMMIT.search(text)),
-            "number": bool(_NUMBER.search(text)),
             "central": sum(log1p(len(turns) - 1) for turns in used) / (size + 2) / log1p(len(self._turns)),
             "introduces": sum(turns[0] == turn and len(turns) > 1 for turns in used) / (size + 2),
-            "lasts": sum(turns[-1] > turn for turns in used) / (size + 2) if self._age[turn] else 0.5,
             "echo": len(said.terms & other_side) / (size + 2),
             "taken_up": len(said.terms & self._asked.get(turn + 1, _NOTHING)) / (size + 2),
-            "accepted": "assent" in reaction or "choice" in reaction,
-            "disputed": "objection" in reaction or "complaint" in reaction,
-            "undone": any(later > turn and words.overlap(terms, said.terms) > 0.6 for later, terms in self._undone),
+            "accepted": self.is_accepted(said),
+            "disputed": self.is_disputed(said),
+            "undone": said.by_user and self.is_undone(said),
         }
         signals.update(dict.fromkeys(said.sentence.cues, 1.0))
         return signals

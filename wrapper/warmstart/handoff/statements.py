@@ -1,5 +1,6 @@
 """Every sentence that could enter a handoff, with who said it and where."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Literal
@@ -7,12 +8,11 @@ from typing import Literal
 from msgspec import Struct
 
 from warmstart.handoff import lexicon, words
-from warmstart.handoff.compare import stance
-from warmstart.handoff.corrections import is_pasted, is_rule
+from warmstart.handoff.corrections import RULE_CUES, is_pasted, is_rule
 from warmstart.handoff.sentences import Sentence, sentence, split
 from warmstart.handoff.timeline import Exchange
 
-Source = Literal["user", "agreement", "conclusion", "narration", "plan"]
+Source = Literal["user", "agreement", "conclusion", "narration", "plan", "proposal"]
 
 # How far back text is read in full. Further back, only the messages that can set or lift a rule are.
 _USER_CHARACTERS = 60_000
@@ -52,7 +52,11 @@ class Statement(Struct, frozen=True):
     @property
     def only_rules(self) -> bool:
         """Not so in "fix the test, but do not touch billing/", which also asks for something."""
-        return self.is_rule and (len(stance(self.text).wanted) < 3 or self.has("rule", "banned"))
+        if not self.is_rule:
+            return False
+        clauses = [words.cues(words.tokens(clause)) for clause in re.split(r"[,;.] |[，；。]", self.text)]
+        is_explained = not clauses[0] & RULE_CUES and self.has("backref")
+        return not is_explained and not any("request" in cues and not cues & RULE_CUES for cues in clauses)
 
     @property
     def only_permits(self) -> bool:
@@ -77,7 +81,7 @@ def gather(timeline: Sequence[Exchange]) -> list[Statement]:
         user_room -= min(len(text), _USER_CHARACTERS // 10) + 100
         repeated.add(text)
         if agent_room > 0 and not (exchange.aside and any(said.sentence.asks for said in found)):
-            for source, reply in _replies(exchange, narrated=len(timeline) - index <= _NARRATED_TURNS):
+            for source, reply in _replies(exchange, age=len(timeline) - 1 - index):
                 agent_room -= len(reply)
                 sentences = split(reply)
                 found += [Statement(one, index, source, at, len(sentences)) for at, one in enumerate(sentences)]
@@ -95,11 +99,12 @@ def last_reply(timeline: Sequence[Exchange], index: int) -> str:
     return replies[-1].text if replies else ""
 
 
-def _replies(exchange: Exchange, narrated: bool) -> Iterator[tuple[Source, str]]:
-    if narrated:
+def _replies(exchange: Exchange, age: int) -> Iterator[tuple[Source, str]]:
+    if age < _NARRATED_TURNS:
         yield from (("narration", step.text) for step in exchange.steps("narration")[-4:])
-    plans = exchange.steps("approved") or exchange.steps("plan")
-    yield from (("plan", step.text) for step in plans[-1:] if step.text != exchange.message)
+    for plan in exchange.steps("approved")[-1:] or exchange.steps("plan")[-1:]:
+        if plan.text != exchange.message and (plan.kind == "approved" or (age == 0 and exchange.finished)):
+            yield "plan" if plan.kind == "approved" else "proposal", plan.text
     yield from (("conclusion", step.text) for step in exchange.steps("conclusion")[-2:])
 
 
@@ -135,4 +140,4 @@ def _may_hold_rule(text: str) -> bool:
 @cache
 def _rule_phrases() -> tuple[str, ...]:
     listed = ",".join(lexicon.CUES[name] for name in ("ban", "banned", "rule", "permit", "choice"))
-    return tuple(words.folded(phrase.strip().strip("^$")) for phrase in listed.split(","))
+    return tuple(words.folded(phrase.strip().strip("^$").partition("*")[0]) for phrase in listed.split(","))

@@ -1,6 +1,6 @@
 """Sessions as one sequence of exchanges in event time."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from warmstart.handoff.record import Record, Step, StepKind, Turn
 
 _QUICK_QUESTION_PROMPTS = 2
+_STALE_AFTER_WORKED_TURNS = 2
 
 
 class Session(Struct, frozen=True):
@@ -76,6 +77,11 @@ def exchanges(sessions: list[Session]) -> list[Exchange]:
             elif turn.text or turn.steps:
                 seen[key] = Exchange(turn, session.key, turn is opening, aside, review)
     return sorted(seen.values(), key=lambda exchange: exchange.turn.at)
+
+
+def is_stale(timeline: Sequence[Exchange], turn: int) -> bool:
+    """Whether so much was done after a turn that what it left to do cannot be trusted."""
+    return sum(exchange.worked for exchange in timeline[turn + 1 :]) >= _STALE_AFTER_WORKED_TURNS
 
 
 def _merged(turn: Turn, copy: Turn) -> Turn:

@@ -7,13 +7,13 @@ model-labelled sessions, held close to signs and sizes that were chosen beforeha
 from collections.abc import Mapping
 
 USER = {
-    "base": -0.7,
+    "base": -0.4,
     # Where it stands.
-    "age": -0.35, "crowd": -0.5, "depth": -0.3, "pasted": -0.8, "repeated": -1.0, "agreement": 0.2,
+    "age": -0.3, "crowd": -0.5, "depth": -0.3, "pasted": -0.8, "repeated": -1.0, "agreement": 0.2,
     # What it holds.
-    "size": 0.6, "name": 0.4, "path": -0.5, "asks": -0.5,
+    "size": 0.45, "name": 0.4, "path": -0.5, "asks": -0.5,
     "norm": 0.9, "bound": 0.8, "ban": 0.6, "permit": 0.8, "choice": 0.6, "contrast": 0.5, "undo": 0.4, "objection": 0.4,
-    "personal": 0.4, "hedge": -0.5, "chore": -0.6, "complaint": -0.4,
+    "personal": 0.3, "opinion": 0.4, "hedge": -0.5, "chore": -0.6, "complaint": -0.4,
     # What became of it.
     "worked": 0.5, "echo": 0.6, "introduces": 0.5, "undone": -0.6,
 }  # fmt: skip
@@ -25,10 +25,10 @@ AGENT = {
     # What it holds.
     "size": 0.6, "name": 0.3, "reference": 0.8, "commit": 0.6,
     "bound": 0.7, "ban": 0.5, "norm": 0.4, "open": 0.5, "cause": 0.3, "contrast": 0.2, "done": 0.2,
-    "proposal": -0.5, "backref": -0.6,
+    "verified": -0.3, "proposal": -0.5, "backref": -0.6,
     # What became of it.
     "worked": 0.6, "echo": 0.8, "central": 0.7, "accepted": 0.3,
-    "reworked": -0.9, "taken_up": -0.8, "disputed": -0.6, "undone": -1.2,
+    "reworked": -0.9, "taken_up": -0.8, "disputed": -0.6,
 }  # fmt: skip
 
 THEME = {
@@ -36,9 +36,13 @@ THEME = {
     "size": 0.6, "request": 0.8, "question": -1.0, "reaction": -0.6, "pasted": -1.5,
 }  # fmt: skip
 
+TURNING_POINT = {
+    "base": -2.4, "introduces": 5.0, "discussed": 1.0, "size": 0.4, "request": 1.2, "question": -1.5, "pasted": -2.0,
+}  # fmt: skip
+
 LATEST = {
-    "base": -0.5, "age": -0.25, "worked": 0.8, "wait_for_work": -0.02, "size": 1.0, "request": 1.0, "question": -1.0,
-    "reaction": -0.8, "pasted": -2.0,
+    "base": -0.9, "age": -0.25, "worked": 0.8, "wait_for_work": -0.02, "size": 1.0, "request": 1.0,
+    "question": -1.0, "reaction": -0.8, "pasted": -2.0,
 }  # fmt: skip
 
 

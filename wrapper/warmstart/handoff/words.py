@@ -14,7 +14,12 @@ _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _SIMPLIFIED = str.maketrans(*lexicon.TRADITIONAL, "’")
 _OPENERS = frozenset(lexicon.OPENERS.split())
 _STOP = frozenset([*lexicon.STOP_WORDS.split(), *lexicon.STOP_CHARACTERS, BREAK])
+_COMMANDS = frozenset({"ban", "banned", "rule", "request", "choice"})
+_DOUBTS = frozenset({"hedge", "question"})
 _SUFFIXES = ("ations", "ation", "ating", "ated", "ates", "ate", "ing", "ies", "ed", "es", "s", "e", "y")
+
+_Phrase = tuple[tuple[str, ...], tuple[str, ...], bool, list[str]]
+"""Its words, what must follow them, whether it must start a clause, and its cues."""
 
 
 def folded(text: str) -> str:
@@ -42,25 +47,45 @@ def terms(words: Sequence[str]) -> frozenset[str]:
 
 
 def cues(words: Sequence[str]) -> frozenset[str]:
-    return frozenset(name for _, _, names in phrases(words) for name in names)
+    """A command stays firm when only a later clause doubts: "never log it, it might leak"."""
+    found: set[str] = set()
+    commanded_at = len(words)
+    for start, end, names in phrases(words):
+        new = set(names)
+        if BREAK in words[commanded_at:start] and end < len(words) - 1:
+            new -= _DOUBTS
+        if "backref" in new and BREAK in words[:start]:
+            new.remove("backref")
+        found |= new
+        if not _COMMANDS.isdisjoint(names):
+            commanded_at = min(commanded_at, start)
+    return frozenset(found)
 
 
 def phrases(words: Sequence[str]) -> Iterator[tuple[int, int, list[str]]]:
     """The start, end and cue names of each listed phrase."""
     index, padded = _index(), (*words, BREAK)
     at_start, covered = True, 0
-    for position, word in enumerate(words):
-        if word in index and position >= covered:
-            for phrase, anchored, names in index[word]:
-                if (at_start or not anchored) and padded[position : position + len(phrase)] == phrase:
-                    covered = position + len(phrase) - (phrase[-1] == BREAK)
-                    yield position, covered, names
+    for start, word in enumerate(words):
+        if word in index and start >= covered:
+            for phrase, ahead, anchored, names in index[word]:
+                end = start + len(phrase)
+                if (at_start or not anchored) and padded[start:end] == phrase and _follows(ahead, padded, end):
+                    covered = end
+                    yield start, end, names
                     break
         at_start = word in (BREAK, "but") or (at_start and word in _OPENERS)
 
 
 def overlap(part: frozenset[str], whole: frozenset[str]) -> float:
     return len(part & whole) / len(part) if part else 0.0
+
+
+def _follows(ahead: tuple[str, ...], words: tuple[str, ...], start: int) -> bool:
+    for wanted, word in zip(ahead, words[start : start + len(ahead)], strict=False):
+        if not (word == BREAK if wanted == "$" else word not in _STOP and word.endswith(wanted[1:])):
+            return False
+    return True
 
 
 def _is_character(word: str) -> bool:
@@ -82,15 +107,17 @@ def _token() -> re.Pattern[str]:
 
 
 @cache
-def _index() -> dict[str, list[tuple[tuple[str, ...], bool, list[str]]]]:
+def _index() -> dict[str, list[_Phrase]]:
     """Phrases by first word, longest first. One that starts a clause also has the cues that it has anywhere."""
-    names: dict[tuple[tuple[str, ...], bool], list[str]] = {}
+    names: dict[tuple[tuple[str, ...], tuple[str, ...], bool], list[str]] = {}
     for name, listed in lexicon.CUES.items():
         for phrase in map(str.strip, listed.split(",")):
-            words = (*tokens(phrase), *[BREAK] * phrase.endswith("$"))
-            names.setdefault((words, phrase.startswith("^")), []).append(name)
-    index: dict[str, list[tuple[tuple[str, ...], bool, list[str]]]] = {}
-    for words, anchored in sorted(names, key=lambda key: (-len(key[0]), not key[1])):
-        anywhere = names.get((words, False), []) if anchored else []
-        index.setdefault(words[0], []).append((words, anchored, names[words, anchored] + anywhere))
+            literal, star, rest = phrase.removesuffix("$").partition("*")
+            ahead = (*(star + rest).split(), *"$" * phrase.endswith("$"))
+            names.setdefault((tuple(tokens(literal)), ahead, phrase.startswith("^")), []).append(name)
+    index: dict[str, list[_Phrase]] = {}
+    for key in sorted(names, key=lambda key: (-len(key[0]), -len(key[1]), not key[2])):
+        words, ahead, anchored = key
+        anywhere = names.get((words, ahead, False), []) if anchored else []
+        index.setdefault(words[0], []).append((*key, names[key] + anywhere))
     return index
