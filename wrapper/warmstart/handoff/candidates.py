@@ -57,7 +57,7 @@ def _from_user(message: list[Statement], exchange: Exchange) -> list[Statement]:
         for said in kept[1:]:
             whole = followed_by(whole, said.text)
         kept = [replace(kept[0], sentence=sentence(whole), among=1)]
-    return [said for said in kept if len(said.terms) > 1 or said.has("norm")]
+    return [said for said in kept if len(said.terms) > 1 or said.has("norm", "permit", "choice")]
 
 
 def _is_remark(said: Statement) -> bool:

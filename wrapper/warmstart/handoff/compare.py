@@ -6,8 +6,10 @@ from typing import Literal
 from msgspec import Struct
 
 from warmstart.handoff import lexicon, words
+from warmstart.handoff.words import BREAK
 
-_LIGHT = words.terms(words.tokens(lexicon.LIGHT_VERBS.replace(" ", ", ")))
+_VERBS = {words.stem(verb): sense for sense, verbs in lexicon.LIGHT_VERBS.items() for verb in verbs.split()}
+_FRAMING = frozenset({"ban", "banned", "contrast", "permit", "rule", "reversal"})
 _ENOUGH = 0.75
 
 
@@ -17,52 +19,65 @@ class Stance(Struct, frozen=True):
     wanted: frozenset[str]
     refused: frozenset[str]
     verbs: frozenset[str]
+    """The senses of its light verbs."""
     permits: bool
 
 
 @lru_cache(maxsize=4096)
 def stance(text: str) -> Stance:
     tokens = words.tokens(text)
-    against, permits = [False] * len(tokens), False
-    content = list(tokens)
+    content, verbs = _without_light_verbs(tokens)
+    refused_at: set[int] = set()
+    permits = False
     for start, end, names in words.phrases(tokens):
         if "ban" in names or "contrast" in names:
-            stop = next((i for i in range(end, len(tokens)) if tokens[i] in (words.BREAK, "but")), len(tokens))
-            against[start:stop] = [True] * (stop - start)
+            refused_at.update(_clause(tokens, range(end, len(tokens))))
         elif "banned" in names:
-            first = next((i for i in range(start, -1, -1) if tokens[i] == words.BREAK), 0)
-            against[first:end] = [True] * (end - first)
+            refused_at.update(_clause(tokens, range(start, -1, -1)))
         permits = permits or "permit" in names
-        if {"ban", "banned", "contrast", "permit", "rule", "reversal"}.intersection(names):
-            content[start:end] = [words.BREAK] * (end - start)
-    wanted, refused = (
-        words.terms([token if flag == side else words.BREAK for token, flag in zip(content, against, strict=True)])
-        for side in (False, True)
-    )
-    return Stance(wanted - _LIGHT, refused - _LIGHT, (wanted | refused) & _LIGHT, permits)
+        if not _FRAMING.isdisjoint(names):
+            content[start:end] = [BREAK] * (end - start)
+    wanted = words.terms([BREAK if at in refused_at else token for at, token in enumerate(content)])
+    refused = words.terms([token if at in refused_at else BREAK for at, token in enumerate(content)])
+    return Stance(wanted, refused, verbs, permits)
 
 
 def relation(a: str, b: str) -> Literal["same", "opposed", "unrelated"]:
     first, second = stance(a), stance(b)
-    if words.plain(a) == words.plain(b):
-        return "same"
     if _refuses(first, second) or _refuses(second, first):
         return "opposed"
-    if first.refused and second.refused:
+    if first.refused or second.refused:
         return "same" if _alike(first.refused, second.refused) else "unrelated"
-    return "same" if _alike(first.wanted, second.wanted) else "unrelated"
+    return "same" if a == b or _alike(first.wanted, second.wanted) else "unrelated"
+
+
+def _without_light_verbs(tokens: list[str]) -> tuple[list[str], frozenset[str]]:
+    content, senses = list(tokens), set()
+    for at, token in enumerate(tokens):
+        # The past tense reports, as in "ops changed their mind".
+        if token.endswith("ed"):
+            continue
+        for size in (1,) if token.isascii() else (2, 1):
+            if sense := _VERBS.get(words.stem("".join(content[at : at + size]))):
+                senses.add(sense)
+                content[at : at + size] = [BREAK] * len(content[at : at + size])
+    return content, frozenset(senses)
+
+
+def _clause(tokens: list[str], positions: range) -> range:
+    end = next((number for number, at in enumerate(positions) if tokens[at] in (BREAK, "but")), len(positions))
+    return positions[:end]
 
 
 def _refuses(ban: Stance, other: Stance) -> bool:
-    """Naming a banned thing is not enough: "read billing/" leaves "do not touch billing/" standing."""
-    if not ban.refused or not other.wanted or ban.refused & other.refused:
+    """Naming a banned thing is not enough: "you can run the tests" leaves "do not edit the tests" standing."""
+    if words.overlap(ban.refused, other.wanted) < _ENOUGH or ban.refused & other.refused:
         return False
-    covers = words.overlap(ban.refused, other.wanted) >= _ENOUGH
-    within = words.overlap(other.wanted, ban.refused) >= _ENOUGH
-    if other.permits:
-        return within or (covers and len(other.wanted) <= 2 * len(ban.refused) + 1)
-    same_verb = bool(ban.verbs & other.verbs)
-    return covers and (within or same_verb) if ban.verbs or len(ban.refused) > 1 else covers and within
+    if ban.verbs and other.verbs and ("edit" in ban.verbs) != ("edit" in other.verbs):
+        return False
+    if words.overlap(other.wanted, ban.refused) >= _ENOUGH or ("use" in other.verbs and "edit" not in ban.verbs):
+        return True
+    return other.permits and (bool(other.verbs) or "edit" not in ban.verbs)
 
 
 def _alike(a: frozenset[str], b: frozenset[str]) -> bool:

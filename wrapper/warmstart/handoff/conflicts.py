@@ -36,13 +36,18 @@ def _goes_against(said: Statement, rule: Entry, first: int) -> bool:
     ban = stance(rule.item.text)
     if said.turn < first or not (ban.verbs and ban.refused and said.has("request", "choice")):
         return False
-    return ban.refused <= stance(said.text).wanted
+    # A word such as "tests" turns up in requests that leave the tests alone, and a path does not.
+    return ban.refused <= stance(said.text).wanted and any(path in said.text for path in _paths(rule))
 
 
 def _protects(rule: Entry, path: str) -> bool:
     """Whether a rule such as "do not touch billing/" covers a path."""
     ban = stance(rule.item.text)
-    if not ban.verbs or not ban.refused or ban.wanted:
+    if "edit" not in ban.verbs or not ban.refused or ban.wanted:
         return False
-    named = (word.strip("`.,'\"") for word in re.findall(r"[!-~]+", rule.item.text))
-    return any(path == word or (word.endswith("/") and path.startswith(word)) for word in named)
+    return any(path == named or (named.endswith("/") and path.startswith(named)) for named in _paths(rule))
+
+
+def _paths(rule: Entry) -> list[str]:
+    names = (word.strip("`.,'\"") for word in re.findall(r"[!-~]+", rule.item.text))
+    return [name for name in names if "/" in name or "." in name]

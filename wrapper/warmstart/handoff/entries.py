@@ -7,6 +7,9 @@ from msgspec import Struct
 
 from warmstart.handoff.items import Item
 
+AFTER_REPLY = 10_000
+"""A position behind every sentence of a turn."""
+
 
 class Tier(IntEnum):
     """Over budget, the last tier is cut first."""

@@ -32,10 +32,9 @@ def evidence(timeline: Sequence[Exchange], is_dropped: Callable[[str], bool]) ->
     steps = [(turn, step) for turn in range(first, len(timeline)) for step in timeline[turn].turn.steps]
     yield from _checks(steps, len(timeline))
     yield from _files([(turn, step) for turn, step in steps if step.kind in ("changed", "deleted")], is_dropped)
-    last = timeline[-1]
-    if any(step.kind == "limit" for step in last.turn.steps[-1:]):
+    if any(step.kind == "limit" for step in timeline[-1].turn.steps[-1:]):
         yield Entry(item("progress", "A usage limit cut off the last turn."), Tier.NEXT, len(timeline))
-    if count := sum(len(exchange.steps("compaction")) for exchange in timeline if exchange.session == last.session):
+    if count := sum(len(exchange.steps("compaction")) for exchange in timeline):
         yield Entry(item("progress", f"Compactions: {count}."), Tier.ENVIRONMENT, len(timeline) + 1)
 
 

@@ -15,7 +15,7 @@ from warmstart.handoff.items import MAIN_GOALS, item
 from warmstart.handoff.pending import pending
 from warmstart.handoff.ranking import ranked
 from warmstart.handoff.requests import Request, requests
-from warmstart.handoff.reversals import settled
+from warmstart.handoff.reversals import exceptions, settled
 from warmstart.handoff.statements import Statement, gather
 from warmstart.handoff.timeline import Exchange, Session, exchanges, in_order
 
@@ -87,6 +87,7 @@ def _rules(statements: Sequence[Statement]) -> list[Entry]:
     rules = sorted(
         (said for said in statements[::-1] if said.is_rule), key=lambda said: (said.pasted, not said.has("ban"))
     )
+    rules = [*exceptions(statements, rules[:_RULES_COMPARED]), *rules]
     return [Entry(item("rule", said.text), Tier.RULE, said.turn, "user", said.position) for said in rules]
 
 

@@ -30,10 +30,13 @@ def goal_entries(
     declared = max((one.turn for one in asked if one.has("new_goal")), default=0)
     measured = [pair for pair in _measured(timeline, statements, asked) if pair[0].turn >= declared]
     theme = _best(measured, weights.THEME) or asked[0]
-    since = [pair for pair in measured if pair[0].turn > theme.turn and _is_answered(timeline[pair[0].turn :])]
+    answered = next(
+        (turn for turn in reversed(range(len(timeline))) if timeline[turn].finished and timeline[turn].leads), -1
+    )
+    since = [pair for pair in measured if theme.turn < pair[0].turn <= answered]
     has_wandered = len(since) >= _WANDERED_AFTER
     turning_point = _best(since, weights.TURNING_POINT, above=0.0) if has_wandered else None
-    if _is_waiting(timeline, asked[-1]) and _is_answered(timeline[theme.turn : asked[-1].turn]):
+    if theme.turn <= answered < asked[-1].turn and _is_new_task(timeline, asked[-1]):
         return [*_entries("goal", asked[-1]), *_entries("origin", theme), *_entries("origin", turning_point)]
     latest = _best(since, weights.LATEST, above=0.0)
     if turning_point or latest:
@@ -111,18 +114,14 @@ def _starts_afresh(timeline: Sequence[Exchange], request: Request) -> bool:
     return not request.has("pointer", "chore") and "resume" not in words.cues(words.tokens(exchange.turn.text[:200]))
 
 
-def _is_waiting(timeline: Sequence[Exchange], request: Request) -> bool:
+def _is_new_task(timeline: Sequence[Exchange], request: Request) -> bool:
     """What the user says in the middle of a turn steers it, and sets no goal."""
     is_own_turn = timeline[request.turn].turn.via in ("typed", "command")
     is_task = not request.has("complaint", "objection", "choice") and (
         request.has("request") or not request.is_question
     )
     is_vague = request.has("pointer") and len(request.subject) < 3
-    return is_own_turn and not is_vague and is_task and not _is_answered(timeline[request.turn :])
-
-
-def _is_answered(exchanges: Sequence[Exchange]) -> bool:
-    return any(exchange.finished and exchange.leads for exchange in exchanges)
+    return is_own_turn and not is_vague and is_task
 
 
 def _explanation(theme: Request, statements: Sequence[Statement]) -> list[Entry]:

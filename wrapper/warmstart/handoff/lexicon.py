@@ -100,7 +100,11 @@ GOAL_HEADINGS = ("goal", "objective", "task", "summary", "context", "目标", "�
 OPENERS = "and but so also then now just please ok okay oh ah hmm well actually again 请 也 但 那 先"
 
 # Verbs that say little about a rule's subject: "never use Redis" and "Redis is fine" are about the same thing.
-LIGHT_VERBS = "use touch change edit modify add introduce alone 使用 修改 改动 引入"
+LIGHT_VERBS = {
+    "use": "use 使用 用",
+    "add": "add introduce 引入 添加",
+    "edit": "touch change edit modify alone 修改 改动 改 动 碰",
+}
 
 STOP_WORDS = """a about after again all also am an and any anything anymore are as at be because been before being both
     but by can cant could did didnt do does doesnt doing done down dont each else even ever every for from get go going

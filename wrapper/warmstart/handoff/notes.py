@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from warmstart.handoff import words
 from warmstart.handoff.compare import relation
-from warmstart.handoff.entries import Entry, Tier
+from warmstart.handoff.entries import AFTER_REPLY, Entry, Tier
 from warmstart.handoff.items import item
 from warmstart.handoff.sentences import sentence, split
 from warmstart.handoff.timeline import Exchange, is_stale
@@ -25,7 +25,7 @@ def noted(timeline: Sequence[Exchange], goal_turn: int) -> list[Entry]:
         if kind == "drop" or (kind in ("goal", "next") and not timeline[turn].leads):
             continue
         tier = Tier.NEXT if kind == "next" else Tier.CORE if len(kept) < _PROMINENT else Tier.DETAIL
-        entry = Entry(item(_KINDS.get(kind, kind), text), tier, turn, position=position)
+        entry = Entry(item(_KINDS.get(kind, kind), text), tier, turn, position=AFTER_REPLY + position)
         is_outdated = (kind == "goal" and turn < goal_turn) or (kind == "next" and is_stale(timeline, turn))
         if not is_outdated and not any(_replaces(later, entry) for later in kept):
             kept.append(entry)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from warmstart.handoff.agreements import agreement_at
 from warmstart.handoff.compare import stance
-from warmstart.handoff.entries import Entry, Tier
+from warmstart.handoff.entries import AFTER_REPLY, Entry, Tier
 from warmstart.handoff.items import item
 from warmstart.handoff.sentences import sentence
 from warmstart.handoff.statements import Statement
@@ -39,7 +39,7 @@ def _unfinished(timeline: Sequence[Exchange], statements: Sequence[Statement], l
             return
         last_words = [said for said in spoken if said.source == "narration"][-1:]
         yield from (
-            Entry(item("doing", said.text), Tier.CORE, index, position=9000)
+            Entry(item("doing", said.text), Tier.CORE, index, position=AFTER_REPLY)
             for said in last_words
             if len(said.terms) > 3
         )
@@ -70,7 +70,7 @@ def _todos(timeline: Sequence[Exchange], leading: list[int]) -> Iterator[Entry]:
     open_tasks = [(status, text) for status, _, text in tasks if status != "completed"]
     for position, (status, text) in enumerate(open_tasks[:_TODOS]):
         kind = "todo" if status == "pending" else "doing"
-        yield Entry(item(kind, text), Tier.NEXT, index, position=9000 + position)
+        yield Entry(item(kind, text), Tier.NEXT, index, position=AFTER_REPLY + position)
 
 
 def _left_open(timeline: Sequence[Exchange], statements: Sequence[Statement], leading: list[int]) -> Iterator[Entry]:

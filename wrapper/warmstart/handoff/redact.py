@@ -16,7 +16,13 @@ _CONTROL = (
 _VALUE = r"""(?P<secret>"[^"\n]{1,200}+"|'[^'\n]{1,200}+'|`[^`\s]{1,200}+`|[!#-&(-_a-~]++)"""
 _PASSWORD = r"(?:pass(?:word|wd|phrase|code)|[_.-](?:pass|pwd))"
 _KEY = r"(?:secret|token|credentials?|(?:api|access|secret|private|signing|license|auth|master|encryption)[ _-]?key)"
+_DESCRIPTION = r"(?i)[a-z]+(?:ed|ing|ble|ory|al|ive)|(?:in)?(?:correct|valid|secure)|hidden|secret|strong|unknown"
 _PLACEHOLDER = r"[$<{%*(\[/~-]|\.\.?/|(?:true|false|none|null|nil|str|string|bytes|\.\.\.)$|[A-Za-z_.]++[(\[]"
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern)
 
 
 def _is_literal(value: str) -> bool:
@@ -47,18 +53,19 @@ class _Shape(Struct, frozen=True):
     is_secret: Callable[[str], bool] = bool
 
 
+# Python before 3.11.5 mismatches a possessive quantifier on a group, so only character classes have one.
 _PASSWORD_HINTS = ("pass", "pwd")
 _KEY_HINTS = ("secret", "token", "credential", "key")
 _SHAPES = (
     _Shape(
         ("private key",),
         r"(?P<secret>-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
-        r"(?:(?:[^-]++|-(?!----))*+-----END [A-Z0-9 ]{1,50}-----|(?:(?:\s|\\n)++[A-Za-z0-9+/=]{16,}+)*+))",
+        r"(?:[^-]*+(?:-(?!----)[^-]*+)*-----END [A-Z0-9 ]{1,50}-----|(?:(?:\s{1,40}+|\\n)[A-Za-z0-9+/=]{16,}+)*))",
     ),
     _Shape(
         ("_", "-", "akia", "asia", "aiza", "eyj", "sg.", "ya29."),
         r"(?a)(?<![\w-])(?P<secret>(?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_(?:live|test)_|whsec_|xox[a-z]-|xapp-"
-        r"|npm_|pypi-|hf_|gsk_|xai-|dop_v1_|shpat_|AIza|SG\.|ya29\.|eyJ)[\w-]{16,}+(?:\.[\w-]{8,}+)*+"
+        r"|npm_|pypi-|hf_|gsk_|xai-|dop_v1_|shpat_|AIza|SG\.|ya29\.|eyJ)[\w-]{16,}+(?:\.[\w-]{8,}+)*"
         r"|A[KS]IA[A-Z0-9]{16}\b)",
         lambda value: value.lower() != value or any(c.isdigit() for c in value),
     ),
@@ -80,21 +87,28 @@ _SHAPES = (
         rf"(?i){_PASSWORD}(?: (?:for|of|on) [\w .@-]{{1,40}}?)?(?: ?: {{0,8}}| (?:is|was|to|is now):? ){_VALUE}",
         _is_no_word,
     ),
+    _Shape(
+        _PASSWORD_HINTS,
+        rf"(?im){_PASSWORD}(?:: {{1,8}}| is:? )(?=[\"'`]|[a-z]{{6,40}}+[.,]?(?:$|(?<=[.,]) )){_VALUE}",
+        lambda value: _is_literal(value) and not _compiled(_DESCRIPTION).fullmatch(value),
+    ),
     _Shape(_PASSWORD_HINTS, rf"(?i)password {_VALUE}", _is_no_word),
     _Shape(_KEY_HINTS, rf"""(?i)(?:{_KEY}|[?&]key)["']?(?: ?[:=] {{0,8}}| (?:is:? |was )?){_VALUE}""", _is_key),
     _Shape(
         ("密", "口令", "令牌", "金鑰", "秘钥"),
-        rf"(?:密[码碼钥鑰]|口令|令牌|金鑰|秘钥) ?(?:[改设設]?[是为為成])?[:：=]? ?[「“]?{_VALUE}",
-        _is_no_word,
+        rf"(?:密[码碼钥鑰]|口令|令牌|金鑰|秘钥) ?(?:[改设設]?[是为為成][:：]?|[:：=]) ?[「“]?{_VALUE}",
+        lambda value: len(value) > 5 and _is_literal(value),
     ),
     _Shape(("",), r"(?a)(?<![\w+/-])(?P<secret>[\w+/-]{32,}+={0,2})", lambda v: v[0] != "/" and _is_random(v)),
 )
+_HINTS = {hint for shape in _SHAPES for hint in shape.hints}
 
 
 def redact(text: str) -> str:
     lowered = text.lower()
+    hints = {hint for hint in _HINTS if hint in lowered}
     for shape in _SHAPES:
-        if any(hint in lowered for hint in shape.hints):
+        if not hints.isdisjoint(shape.hints):
             text = _remove(shape, text)
     return text
 
@@ -115,8 +129,3 @@ def _remove(shape: _Shape, text: str) -> str:
         return match[0][:start] + match[0][start:].replace(value, REDACTED, 1)
 
     return _compiled(shape.pattern).sub(replace, text)
-
-
-@cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern)

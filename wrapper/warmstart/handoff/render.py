@@ -23,6 +23,7 @@ _CONTINUE = "Follow the rules. Progress is history, and claims need checking."
 _REVIEW = "Follow the rules. You are reviewing: the author's conclusions are claims to check."
 _CLAIMS = ("claim", "interim", "reason", "worked")
 _RULES_CUT = "Not all rules fit here: read the rest in the full record before you act."
+_SHORTEST_LINE = 4
 _LONGEST_NAME = 60
 
 
@@ -106,7 +107,7 @@ def _within_budget(entries: Sequence[Entry], state: State, frame: Frame) -> list
     lines: set[object] = set()
     last_tier, is_oversized = Tier.DETAIL, min(tokens, characters) / 2
     for entry in entries:
-        if entry.tier > last_tier:
+        if entry.tier > last_tier or tokens < _SHORTEST_LINE:
             break
         text = f" {entry.item.text}" if _line_key(entry) in lines else f"- {entry.item.line}\n"
         text += "" if entry.item.section in lines else f"## {entry.item.section}\n"

@@ -1,35 +1,49 @@
 """Leaves out what later words took back, so that only settled state reads as current."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from warmstart.handoff.compare import relation, stance
 from warmstart.handoff.statements import Statement
-from warmstart.handoff.words import overlap, plain
+from warmstart.handoff.words import overlap
 
-_RECENT_PER_TERM = 40
+_RECENT_PER_TERM = 8
+_LIFTED_SUBJECTS = 40
 _REVERSAL_REACH = 6
 
 
 def settled(statements: Sequence[Statement]) -> list[Statement]:
-    gone = _taken_back([said for said in statements if said.by_user and _takes_a_side(said)])
+    last_said = {(said.by_user, said.text): said for said in statements}
+    distinct = [said for said in statements if last_said[said.by_user, said.text] is said]
+    gone = _taken_back([said for said in distinct if said.by_user and _takes_a_side(said)])
     lifted: dict[frozenset[str], int] = {}
     for said, later in gone.items():
-        if later.text != said.text and relation(said.text, later.text) != "same":
+        if relation(said.text, later.text) != "same":
             before, after = stance(said.text), stance(later.text)
             lifted[before.refused or before.wanted - after.wanted] = later.turn
     lifted.pop(frozenset(), None)
-    subjects = list(lifted.items())[-_RECENT_PER_TERM:]
-    last_said = {(said.by_user, said.text): said for said in statements}
+    subjects = list(lifted.items())[-_LIFTED_SUBJECTS:]
     first_turn = {said.text: said.turn for said in reversed(statements) if said.by_user}
     return [
         replace(said, repeated=True) if said.by_user and said.turn - first_turn[said.text] > 2 else said
-        for said in statements
+        for said in distinct
         if said not in gone
-        and last_said[said.by_user, said.text] is said
         and (said.by_user or not any(said.turn < turn and subject <= said.terms for subject, turn in subjects))
+    ]
+
+
+def exceptions(statements: Sequence[Statement], rules: Sequence[Statement]) -> list[Statement]:
+    """Permissions that lift only a part of a rule. The rule stays, so they must stand after it."""
+    return [
+        said
+        for said in statements
+        if said.by_user and said.has("permit") and not said.is_rule and _takes_a_side(said)
+        if any(
+            rule.turn < said.turn and overlap(stance(said.text).wanted, stance(rule.text).refused) > 0.6
+            for rule in rules
+        )
     ]
 
 
@@ -40,27 +54,24 @@ def _takes_a_side(said: Statement) -> bool:
 
 def _taken_back(positions: Sequence[Statement]) -> dict[Statement, Statement]:
     """Each of the user's rules and choices that a later one repeats or reverses, and that later one."""
-    gone: dict[Statement, Statement] = {}
-    by_term: dict[str, list[Statement]] = defaultdict(list)
-    for later in positions:
-        near = {id(said): said for term in sorted(later.terms) for said in by_term[term][-_RECENT_PER_TERM:]}
-        for said in near.values():
-            if said not in gone and _replaces(later, said):
-                gone[said] = later
+    gone: dict[int, Statement] = {}
+    # A rule is found by its rarer terms, so a common one needs to remember only a few.
+    by_term: dict[str, deque[int]] = defaultdict(lambda: deque(maxlen=_RECENT_PER_TERM))
+    for number, later in enumerate(positions):
+        for earlier in sorted(set().union(*(by_term[term] for term in later.terms)).difference(gone)):
+            if _replaces(later, positions[earlier]):
+                gone[earlier] = later
         if later.is_rule or later.has("permit", "choice"):
             for term in later.terms:
-                by_term[term].append(later)
-    return gone
+                by_term[term].append(number)
+    return {positions[earlier]: later for earlier, later in gone.items()}
 
 
 def _replaces(later: Statement, said: Statement) -> bool:
     if later.turn == said.turn and not later.has("reversal"):
         return False
-    if overlap(said.terms, later.terms) < 0.3 and overlap(later.terms, said.terms) < 0.3:
-        return False
-    if later.is_rule and (said.terms <= later.terms or plain(said.text) == plain(later.text)):
-        return relation(said.text, later.text) != "unrelated"
-    if relation(said.text, later.text) == "opposed":
+    related = relation(said.text, later.text)
+    if related == "opposed" or (related == "same" and later.is_rule and said.terms <= later.terms):
         return True
     # "Use Redis for sessions", and soon after, "actually, use Postgres".
     if not (said.has("choice") and later.has("choice")) or said.is_rule:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from warmstart.handoff.compare import relation
 from warmstart.handoff.edits import Edit, names
-from warmstart.handoff.entries import Entry, Tier
+from warmstart.handoff.entries import AFTER_REPLY, Entry, Tier
 from warmstart.handoff.items import KINDS, MAIN_GOALS, item
 from warmstart.handoff.redact import clean
 from warmstart.handoff.sentences import sentence
@@ -59,9 +59,9 @@ def _added(edit: Edit, turn: int, position: int) -> Entry:
     kind = edit.kind if edit.kind in KINDS else "progress"
     if edit.by == "model":
         new = item({"rule": "noted_rule", "decided": "reason", "progress": "claim"}.get(kind, kind), edit.text)
-        return Entry(new, Tier.CORE, turn, "agent", 1000 + position)
+        return Entry(new, Tier.CORE, turn, "agent", 2 * AFTER_REPLY + position)
     new = item(kind, edit.text)
-    return Entry(new, _TIERS.get(new.section, Tier.NEXT), turn, "person", 1000 + position)
+    return Entry(new, _TIERS.get(new.section, Tier.NEXT), turn, "person", 2 * AFTER_REPLY + position)
 
 
 def _drops(edit: Edit, turn: int, entry: Entry) -> bool:

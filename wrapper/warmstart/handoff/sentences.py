@@ -63,9 +63,14 @@ class _Line(Struct):
 
 
 def sentence(text: str, listed: bool = False, under: str = "") -> Sentence:
+    return Sentence(text, *_read(text), listed, under)
+
+
+@lru_cache(maxsize=4096)
+def _read(text: str) -> tuple[frozenset[str], frozenset[str]]:
     tokens = words.tokens(_URL.sub("", text) if "://" in text else text)
     prose = words.tokens(_CODE.sub(" code ", text)) if "`" in text else tokens
-    return Sentence(text, words.terms(tokens), words.cues(prose), listed, under)
+    return words.terms(tokens), words.cues(prose)
 
 
 def followed_by(text: str, more: str) -> str:

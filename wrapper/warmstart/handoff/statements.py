@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
 from typing import Literal
 
 from msgspec import Struct
 
-from warmstart.handoff import lexicon, words
+from warmstart.handoff import words
 from warmstart.handoff.corrections import RULE_CUES, is_pasted, is_rule
 from warmstart.handoff.sentences import Sentence, sentence, split
 from warmstart.handoff.timeline import Exchange
@@ -15,11 +14,12 @@ from warmstart.handoff.timeline import Exchange
 Source = Literal["user", "agreement", "conclusion", "narration", "plan", "proposal"]
 
 # How far back text is read in full. Further back, only the messages that can set or lift a rule are.
-_USER_CHARACTERS = 60_000
+_USER_CHARACTERS = 45_000
 _AGENT_CHARACTERS = 50_000
 _NARRATED_TURNS = 2
 _SHORTEST_ECHO = 30
 _ECHO_TURNS = 4
+_SIDES = RULE_CUES | {"permit", "choice"}
 
 
 class Statement(Struct, frozen=True):
@@ -30,6 +30,7 @@ class Statement(Struct, frozen=True):
     among: int
     """How many sentences its message has."""
     pasted: bool = False
+    is_rule: bool = False
     repeated: bool = False
     """The user sent it in messages far apart, as they do a template."""
 
@@ -44,10 +45,6 @@ class Statement(Struct, frozen=True):
     @property
     def by_user(self) -> bool:
         return self.source in ("user", "agreement")
-
-    @property
-    def is_rule(self) -> bool:
-        return self.by_user and is_rule(self.sentence, self.pasted)
 
     @property
     def only_rules(self) -> bool:
@@ -117,7 +114,10 @@ def _from_user(timeline: Sequence[Exchange], index: int, agents_words: str) -> l
     if len(own) > 1 and "backref" in own[-1].cues and len(own[-1].terms) < 4:
         own[-2:] = [sentence(f"{own[-2].text} {own[-1].text}")]
     pasted = is_pasted(text) or not timeline[index].turn.text
-    return [Statement(one, index, "user", position, len(own), pasted) for position, one in enumerate(own)]
+    return [
+        Statement(one, index, "user", position, len(own), pasted, is_rule(one, pasted))
+        for position, one in enumerate(own)
+    ]
 
 
 def _said_before(timeline: Sequence[Exchange], index: int) -> str:
@@ -132,12 +132,5 @@ def _bare(text: str) -> str:
 
 
 def _may_hold_rule(text: str) -> bool:
-    """Much faster than splitting, for the thousands of old messages in a long log."""
-    folded = words.folded(text)
-    return any(phrase in folded for phrase in _rule_phrases())
-
-
-@cache
-def _rule_phrases() -> tuple[str, ...]:
-    listed = ",".join(lexicon.CUES[name] for name in ("ban", "banned", "rule", "permit", "choice"))
-    return tuple(words.folded(phrase.strip().strip("^$").partition("*")[0]) for phrase in listed.split(","))
+    """Faster than splitting, for the thousands of old messages in a long log."""
+    return any(not _SIDES.isdisjoint(names) for _, _, names in words.phrases(words.tokens(text.replace("\n", "; "))))

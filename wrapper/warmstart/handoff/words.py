@@ -16,7 +16,7 @@ _OPENERS = frozenset(lexicon.OPENERS.split())
 _STOP = frozenset([*lexicon.STOP_WORDS.split(), *lexicon.STOP_CHARACTERS, BREAK])
 _COMMANDS = frozenset({"ban", "banned", "rule", "request", "choice"})
 _DOUBTS = frozenset({"hedge", "question"})
-_SUFFIXES = ("ations", "ation", "ating", "ated", "ates", "ate", "ing", "ies", "ed", "es", "s", "e", "y")
+_SUFFIXES = ("ations", "ation", "ating", "ated", "ates", "ate", "ing", "ed", "es", "s", "e")
 
 _Phrase = tuple[tuple[str, ...], tuple[str, ...], bool, list[str]]
 """Its words, what must follow them, whether it must start a clause, and its cues."""
@@ -40,7 +40,7 @@ def plain(text: str) -> str:
 def terms(words: Sequence[str]) -> frozenset[str]:
     """Stems of the words that carry content. Unspaced text gives pairs of characters."""
     content = [word for word in words if word not in _STOP]
-    found = {_stem(word) for word in content if len(word) > 1 or word.isdigit()}
+    found = {stem(word) for word in content if len(word) > 1 or word.isdigit()}
     if not all(map(str.isascii, content)):
         found.update(a + b for a, b in pairwise(words) if _is_character(a) and _is_character(b))
     return frozenset(found)
@@ -51,14 +51,13 @@ def cues(words: Sequence[str]) -> frozenset[str]:
     found: set[str] = set()
     commanded_at = len(words)
     for start, end, names in phrases(words):
-        new = set(names)
-        if BREAK in words[commanded_at:start] and end < len(words) - 1:
-            new -= _DOUBTS
-        if "backref" in new and BREAK in words[:start]:
-            new.remove("backref")
-        found |= new
-        if not _COMMANDS.isdisjoint(names):
-            commanded_at = min(commanded_at, start)
+        for name in names:
+            if name in _DOUBTS and end < len(words) - 1 and BREAK in words[commanded_at:start]:
+                continue
+            if name != "backref" or BREAK not in words[:start]:
+                found.add(name)
+            if name in _COMMANDS and start < commanded_at:
+                commanded_at = start
     return frozenset(found)
 
 
@@ -68,7 +67,7 @@ def phrases(words: Sequence[str]) -> Iterator[tuple[int, int, list[str]]]:
     at_start, covered = True, 0
     for start, word in enumerate(words):
         if word in index and start >= covered:
-            for phrase, ahead, anchored, names in index[word]:
+            for phrase, ahead, anchored, names in index[word].get(padded[start + 1], index[word][""]):
                 end = start + len(phrase)
                 if (at_start or not anchored) and padded[start:end] == phrase and _follows(ahead, padded, end):
                     covered = end
@@ -93,12 +92,13 @@ def _is_character(word: str) -> bool:
 
 
 @lru_cache(maxsize=20_000)
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
     for suffix in _SUFFIXES:
         if word.endswith(suffix) and len(word) - len(suffix) >= 3:
             word = word.removesuffix(suffix)
             break
-    return word[:-1] if len(word) > 3 and word[-1] == word[-2] and not word.isdigit() else word
+    is_doubled = len(word) > 3 and word[-1] == word[-2] and word.isalpha()
+    return word[:-1] if is_doubled else word[:-1] + "i" if word.endswith("y") else word
 
 
 @cache
@@ -107,17 +107,18 @@ def _token() -> re.Pattern[str]:
 
 
 @cache
-def _index() -> dict[str, list[_Phrase]]:
-    """Phrases by first word, longest first. One that starts a clause also has the cues that it has anywhere."""
+def _index() -> dict[str, dict[str, list[_Phrase]]]:
+    """Phrases by first and second word, longest first. At the start of a clause, one also has its usual cues."""
     names: dict[tuple[tuple[str, ...], tuple[str, ...], bool], list[str]] = {}
     for name, listed in lexicon.CUES.items():
         for phrase in map(str.strip, listed.split(",")):
             literal, star, rest = phrase.removesuffix("$").partition("*")
             ahead = (*(star + rest).split(), *"$" * phrase.endswith("$"))
             names.setdefault((tuple(tokens(literal)), ahead, phrase.startswith("^")), []).append(name)
-    index: dict[str, list[_Phrase]] = {}
-    for key in sorted(names, key=lambda key: (-len(key[0]), -len(key[1]), not key[2])):
+    index: dict[str, dict[str, list[_Phrase]]] = {}
+    for key in sorted(names, key=lambda key: (len(key[0]), len(key[1]), key[2])):
         words, ahead, anchored = key
+        by_second = index.setdefault(words[0], {"": []})
         anywhere = names.get((words, ahead, False), []) if anchored else []
-        index.setdefault(words[0], []).append((*key, names[key] + anywhere))
+        by_second.setdefault("".join(words[1:2]), list(by_second[""])).insert(0, (*key, names[key] + anywhere))
     return index
