@@ -48,6 +48,19 @@ def test_a_session_that_opens_with_other_work_moves_the_goal():
     assert fold([started(), later]).goal == "Paginate the orders endpoint."
 
 
+def test_a_session_that_takes_up_what_was_left_keeps_the_goal():
+    result = handoff(started(), session(1, "Add key rotation.", wrote("keys.py"), agent("Key rotation works.")))
+
+    assert section(result, "Goal") == "Move login to signed cookies.\nLater, answered: Add key rotation."
+    assert "is left" not in result.text
+
+
+def test_declining_an_offer_disputes_nothing():
+    result = handoff(session(0, TASK, wrote("a.py"), agent("I added the signer. Want me to add a key cache?"), "no"))
+
+    assert section(result, "Progress") == "Agent: I added the signer."
+
+
 def test_a_plan_approved_in_an_earlier_session_gives_the_goal():
     plan = "# Cookies\n\n## Goal\nReplace server sessions with signed cookies.\n\n## Steps\n1. Write the signer."
     state = fold([session(0, partial(events.Plan, text=plan, approved=True), wrote("a.py"), agent("It is in."))])
@@ -223,7 +236,7 @@ def test_a_reviewer_gets_claims_to_check_and_the_range():
     result = handoff(started(), review=True, diff_range="abc1234..HEAD")
 
     assert "Claim to check: Signing works." in result.text
-    assert "git diff abc1234..HEAD" in section(result, "Next")
+    assert "abc1234..HEAD" in section(result, "Next")
 
 
 def test_a_fork_doubles_nothing():

@@ -73,6 +73,22 @@ def test_a_model_cannot_overrule_the_user():
     assert "Signing works" not in result.text
 
 
+def test_dropping_a_line_spares_a_rule_that_it_mentions():
+    drop = Edit(BETWEEN, "drop", "claim", "I will not forget: do not touch billing/ or anything near it.")
+
+    assert fold([started()], [drop]).rules == ("Do not touch billing/.",)
+
+
+def test_an_import_keeps_its_order_and_makes_way_for_new_work():
+    rules = [Edit(-1, "add", "rule", text) for text in ("Zip the logs.", "Ask before deleting.")]
+    history = [Edit(-1, "add", "claim", f"Step {n} of the old migration was finished and checked.") for n in range(90)]
+    result = handoff(started(), edits=[*rules, *history])
+
+    assert section(result, "Rules") == "Zip the logs.\nAsk before deleting.\nDo not touch billing/."
+    assert "Signing works." in result.text
+    assert "Step 0 " in result.text
+
+
 def test_editing_the_text_gives_that_text_back():
     first = handoff(started())
     text = first.text.replace("billing/.", "billing/ or tax/.").replace("- Agent: Signing works.", "- Failed: JWT")

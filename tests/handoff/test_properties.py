@@ -48,7 +48,7 @@ def workstream(random: Random) -> list:
 def test_arrival_order_does_not_matter(seed):
     random = Random(seed)
     sessions = [msgspec.structs.replace(one, key=str(n)) for n, one in enumerate(workstream(random))]
-    edits = [Edit(hour(n // 2), random.choice(["add", "drop"]), "rule", random.choice(THINGS)) for n in range(6)]
+    edits = [Edit(hour(n / 2), random.choice(["add", "drop"]), "rule", random.choice(THINGS)) for n in range(6)]
 
     assert fold(random.sample(sessions, 6), random.sample(edits, 6)) == fold(sessions, edits)
 

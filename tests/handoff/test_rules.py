@@ -71,3 +71,15 @@ def test_a_rule(rule):
 )
 def test_no_rule(text):
     assert standing_rules(record(text)) == []
+
+
+@pytest.mark.parametrize(
+    ("message", "rules"),
+    [
+        ("Do not:\n- touch billing/\n- add packages", ["Do not: touch billing/", "Do not: add packages"]),
+        ("## Constraints\n\n1. Python 3.11 syntax", ["Constraints: Python 3.11 syntax"]),
+        ("A few things:\n- never squash\n- the build is red", ["never squash"]),
+    ],
+)
+def test_a_listed_rule_keeps_the_lead_in_that_it_needs(message, rules):
+    assert standing_rules(record(message)) == rules

@@ -60,7 +60,7 @@ def _proposal(reply: str, answer: Sentence, is_all: bool) -> str:
 
 
 def _is_vague(question: Sentence) -> bool:
-    return len(question.text.encode()) < 28 or ("pointer" in question.cues and len(question.terms) < 4)
+    return len(question.text.encode()) < 24 or ("pointer" in question.cues and len(question.terms) < 4)
 
 
 def _option(reply: str, label: str) -> Sentence | None:

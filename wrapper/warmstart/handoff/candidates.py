@@ -11,7 +11,8 @@ from warmstart.handoff.statements import Statement
 from warmstart.handoff.timeline import Exchange
 
 _SHORT_MESSAGE = 230
-_SETTLING = ("choice", "permit", "contrast", "objection", "undo", "reversal", "ban", "rule")
+_SHORTEST_UNSTOPPED = 40
+_SETTLING = ("choice", "permit", "contrast", "undo", "reversal", "ban", "rule")
 _KINDS = {"agreement": "decided", "narration": "interim", "plan": "reason", "proposal": "proposed"}
 
 
@@ -47,9 +48,9 @@ def _from_user(message: list[Statement], exchange: Exchange) -> list[Statement]:
     """A short message is kept in one piece, since its sentences explain each other."""
     kept = [said for said in message if not said.is_rule and _is_remark(said)]
     if not exchange.leads:
-        return [
-            said for said in kept if said.has("choice", "permit") and not said.sentence.asks and not said.has("hedge")
-        ]
+        firm = [said for said in kept if not said.sentence.asks and not said.has("hedge")]
+        is_errand = exchange.aside and not any(said.sentence.asks for said in message)
+        kept = [said for said in firm if is_errand or said.has("choice", "permit")]
     # A plain question is worth nothing without its answer, and the answer repeats it.
     kept = [said for said in kept if not said.sentence.asks or said.has("request", "norm", "opinion", *_SETTLING)]
     if len(kept) > 1 and sum(len(said.text.encode()) for said in kept) <= _SHORT_MESSAGE:
@@ -73,7 +74,8 @@ def _is_report(said: Statement) -> bool:
         return False
     opener = said.text.partition(" ")[0]
     continues = said.position > 0 and opener.isalpha() and opener.islower() and opener.isascii()
-    is_fragment = continues or (said.sentence.listed and len(said.terms) < 4)
+    is_caption = said.among > 3 and said.text[-1].isalnum() and len(said.text.encode()) < _SHORTEST_UNSTOPPED
+    is_fragment = continues or (said.sentence.listed and len(said.terms) < 4) or is_caption
     is_name = said.text[0] == said.text[-1] == "`" and said.text.count("`") == 2
     if is_fragment or is_name or len(said.terms) < (4 if said.has("courtesy") else 3 if said.has("chore") else 2):
         return False
@@ -86,4 +88,4 @@ def _still_stands(said: Statement, conversation: Conversation) -> bool:
     """A suggestion stands if it was accepted or is still open, and a claim until it is undone."""
     if said.has("proposal", "advice") and said.source == "conclusion":
         return conversation.is_accepted(said) or conversation.is_in_last_reply(said)
-    return not conversation.is_undone(said)
+    return not conversation.is_undone(said) and not (said.has("still", "open") and conversation.is_revisited(said))

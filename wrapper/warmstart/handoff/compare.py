@@ -31,7 +31,7 @@ def stance(text: str) -> Stance:
     permits = False
     for start, end, names in words.phrases(tokens):
         if "ban" in names or "contrast" in names:
-            refused_at.update(_clause(tokens, range(end, len(tokens))))
+            refused_at.update(_clause(tokens, range(end + (tokens[end : end + 1] == [BREAK]), len(tokens))))
         elif "banned" in names:
             refused_at.update(_clause(tokens, range(start, -1, -1)))
         permits = permits or "permit" in names

@@ -2,10 +2,10 @@
 
 from warmstart.handoff.compare import stance
 from warmstart.handoff.record import Record
-from warmstart.handoff.sentences import Sentence, split
+from warmstart.handoff.sentences import LONGEST_LEAD_IN, Sentence, split
 
 RULE_CUES = frozenset({"ban", "banned", "rule"})
-_COMMANDS = ("never", "always", "do not", "don't", "don’t", "不要", "禁止", "必须", "必須")
+_COMMANDS = ("never", "always", "do not", "don't", "don’t", "rules", "constraints", "不要", "禁止", "必须", "必須")
 _PASTED_SIZE = 1200
 
 
@@ -25,6 +25,8 @@ def is_rule(sentence: Sentence, pasted: bool) -> bool:
     if not sentence.cues & RULE_CUES or sentence.cues & {"hedge", "passing", "question"}:
         return False
     if (sentence.asks and "ban" not in sentence.cues) or (pasted and not sentence.text.lower().startswith(_COMMANDS)):
+        return False
+    if sentence.leads_in and len(sentence.text) <= LONGEST_LEAD_IN:
         return False
     subject = stance(sentence.text)
     return bool(subject.wanted or subject.refused)

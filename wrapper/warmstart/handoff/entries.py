@@ -20,6 +20,7 @@ class Tier(IntEnum):
     CORE = 3
     ENVIRONMENT = 4
     DETAIL = 5
+    SPARE = 6
 
 
 class Entry(Struct, frozen=True):

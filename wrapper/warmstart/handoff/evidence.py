@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from posixpath import split as split_path
 
 from warmstart.handoff.entries import Entry, Tier
-from warmstart.handoff.items import item
+from warmstart.handoff.items import BESIDE, item
 from warmstart.handoff.record import Step
 from warmstart.handoff.timeline import Exchange
 
@@ -82,5 +82,5 @@ def _files(changes: list[tuple[int, Step]], is_dropped: Callable[[str], bool]) -
     for position, paths in enumerate(list(directories.values())[:_DIRECTORIES_SHOWN]):
         shown = paths[:_FILES_PER_DIRECTORY]
         beside = ", ".join(split_path(path)[1] for path in shown[1:])
-        text = f"{shown[0]} (and beside it {beside})" if beside else shown[0]
+        text = f"{shown[0]}{BESIDE}{beside})" if beside else shown[0]
         yield Entry(item("file", text, tuple(shown)), Tier.ENVIRONMENT, 0, position=position + 1)

@@ -11,7 +11,7 @@ from warmstart.handoff.conflicts import conflicts
 from warmstart.handoff.edits import Edit
 from warmstart.handoff.entries import Entry, Tier
 from warmstart.handoff.evidence import evidence
-from warmstart.handoff.items import MAIN_GOALS, item
+from warmstart.handoff.items import KINDS, MAIN_GOALS, item
 from warmstart.handoff.pending import pending
 from warmstart.handoff.ranking import ranked
 from warmstart.handoff.requests import Request, requests
@@ -22,6 +22,7 @@ from warmstart.handoff.timeline import Exchange, Session, exchanges, in_order
 __all__ = ["Session", "State", "fold"]
 
 _RULES_COMPARED = 40
+_PASTED_RULES = 12
 
 
 class State(Struct, frozen=True):
@@ -41,18 +42,11 @@ def fold(sessions: Iterable[Session], edits: Iterable[Edit] = ()) -> State:
     timeline = exchanges(spoken)
     statements = settled(gather(timeline))
     asked = requests(timeline, statements)
-
-    def is_outdated(added: Entry) -> bool:
-        later = [request for request in asked if request.turn > added.turn]
-        if added.item.kind == "goal":
-            return any(goal.sets_new_goal(timeline, request, added.item.text) for request in later)
-        return added.item.kind == "next" and any(one.has("new_goal", "open") or added.by != "person" for one in later)
-
     entries = _entries(timeline, statements, asked, changes) if timeline else []
-    entries = _without_overruled(revisions.revised(entries, changes, timeline, is_outdated))
+    entries = _without_overruled(revisions.revised(entries, changes, timeline, asked))
     rules = [entry for entry in entries if entry.item.kind == "rule"]
-    drops = [edit for edit in changes if edit.action == "drop" and edit.kind == "conflict"]
-    entries += revisions.revised(list(conflicts(rules, timeline, statements)), drops, timeline, is_outdated)
+    drops = [edit for edit in changes if edit.action == "drop" and edit.kind not in KINDS.keys() - {"conflict"}]
+    entries += revisions.revised(list(conflicts(rules, timeline, statements)), drops, timeline, asked)
     last = max(spoken, key=lambda session: session.record.ended, default=None)
     return State(
         goal=_main_goal(entries),
@@ -88,7 +82,14 @@ def _rules(statements: Sequence[Statement]) -> list[Entry]:
         (said for said in statements[::-1] if said.is_rule), key=lambda said: (said.pasted, not said.has("ban"))
     )
     rules = [*exceptions(statements, rules[:_RULES_COMPARED]), *rules]
-    return [Entry(item("rule", said.text), Tier.RULE, said.turn, "user", said.position) for said in rules]
+    # A pasted document can hold dozens, which must not push out everything else.
+    protected = sum(not said.pasted for said in rules) + _PASTED_RULES
+    return [
+        Entry(
+            item("rule", said.text), Tier.RULE if number < protected else Tier.SPARE, said.turn, "user", said.position
+        )
+        for number, said in enumerate(rules)
+    ]
 
 
 def _without_overruled(entries: list[Entry]) -> list[Entry]:
@@ -104,5 +105,6 @@ def _without_overruled(entries: list[Entry]) -> list[Entry]:
 
 def _main_goal(entries: Sequence[Entry]) -> str:
     goals = [entry for entry in entries if entry.item.kind in MAIN_GOALS]
+    goals = goals or [entry for entry in entries if entry.item.kind == "context"]
     own = [entry for entry in goals if (entry.by, entry.turn) == (goals[0].by, goals[0].turn)]
     return " ".join(entry.item.text for entry in sorted(own, key=lambda entry: entry.position))

@@ -39,19 +39,14 @@ def goal_entries(
     if theme.turn <= answered < asked[-1].turn and _is_new_task(timeline, asked[-1]):
         return [*_entries("goal", asked[-1]), *_entries("origin", theme), *_entries("origin", turning_point)]
     latest = _best(since, weights.LATEST, above=0.0)
-    if turning_point or latest:
-        return [
-            *_entries("opening" if has_wandered and theme is asked[0] else "goal", theme),
-            *_explanation(theme, statements),
-            *_entries("latest", turning_point if turning_point is not latest else None),
-            *_entries("latest", latest),
-        ]
     session = timeline[theme.turn].session
     before = [pair for pair in measured if pair[0].turn < theme.turn and timeline[pair[0].turn].session != session]
     return [
-        *_entries("goal", theme),
+        *_entries("opening" if has_wandered and theme is asked[0] and (turning_point or latest) else "goal", theme),
         *_explanation(theme, statements),
-        *_entries("origin", _best(before, weights.THEME)),
+        *_entries("origin", None if has_wandered else _best(before, weights.THEME)),
+        *_entries("latest", turning_point if turning_point is not latest else None),
+        *_entries("latest", latest),
     ]
 
 
@@ -64,8 +59,7 @@ def sets_new_goal(timeline: Sequence[Exchange], request: Request, old_goal: str)
 def _measured(
     timeline: Sequence[Exchange], statements: Sequence[Statement], asked: Sequence[Request]
 ) -> list[_Measured]:
-    fresh = (one.turn for one in asked if one.has("new_goal") or _starts_afresh(timeline, one))
-    opening = max(fresh, default=asked[0].turn)
+    opening = _last_opening(timeline, statements, asked)
     spoken = [said for said in statements if said.source != "narration" and timeline[said.turn].leads]
     recent_turns = set(sorted({said.turn for said in spoken})[-_RECENT_TURNS:])
     first_use = {term: said.turn for said in reversed(spoken) for term in said.terms}
@@ -94,6 +88,7 @@ def _measured(
             "reaction": one.sentences[0].has(
                 "objection", "complaint", "resume", "choice", "reversal", "assent", "hedge"
             ),
+            "vague": one.is_vague,
             "pasted": one.sentences[0].repeated or (one.sentences[0].pasted and one.turn != opening),
         }
 
@@ -105,6 +100,20 @@ def _best(measured: Sequence[_Measured], by: Mapping[str, float], above: float =
         ((weights.score(signals, by), one.turn, one) for one, signals in measured), default=(above, 0, None)
     )
     return best if value > above else None
+
+
+def _last_opening(timeline: Sequence[Exchange], statements: Sequence[Statement], asked: Sequence[Request]) -> int:
+    """The turn that began the present work. A session that takes up what was left, or the same subject, begins none."""
+    remainders = [said for said in statements if said.source == "conclusion" and said.has("open")]
+    opening = asked[0]
+    for one in asked[1:]:
+        if one.has("new_goal"):
+            opening = one
+        elif _starts_afresh(timeline, one):
+            known = [opening.subject, *(said.terms for said in remainders if said.turn < one.turn)]
+            if all(len(one.subject & terms) < 2 for terms in known):
+                opening = one
+    return opening.turn
 
 
 def _starts_afresh(timeline: Sequence[Exchange], request: Request) -> bool:
@@ -120,8 +129,7 @@ def _is_new_task(timeline: Sequence[Exchange], request: Request) -> bool:
     is_task = not request.has("complaint", "objection", "choice") and (
         request.has("request") or not request.is_question
     )
-    is_vague = request.has("pointer") and len(request.subject) < 3
-    return is_own_turn and not is_vague and is_task
+    return is_own_turn and not request.is_vague and is_task
 
 
 def _explanation(theme: Request, statements: Sequence[Statement]) -> list[Entry]:

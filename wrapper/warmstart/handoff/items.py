@@ -1,6 +1,7 @@
 """The lines of a handoff, and the kinds that they come in."""
 
 import re
+from posixpath import dirname, join
 
 from msgspec import Struct
 
@@ -41,6 +42,9 @@ KINDS = {
     "todo": ("Next", "To do: "),
 }
 MAIN_GOALS = ("goal", "opening")
+AGENTS_KINDS = {"goal": "context", "rule": "noted_rule", "decided": "reason", "progress": "claim", "next": "left"}
+"""The kinds without a label are the user's. An agent's or a model's line takes these instead."""
+BESIDE = " (and beside it "
 
 _MARKUP_AT_START = re.compile(r"#+(?:\s|$)|[-+*](?:\s|$)|>|\d{1,9}[.)](?:\s|$)|```|~~~|[-=_*]{3}|<[!?/a-zA-Z]")
 _OUR_TAG = re.compile(r"<(?=/?warmstart-)", re.IGNORECASE)
@@ -61,7 +65,13 @@ class Item(Struct, frozen=True, omit_defaults=True):
 
 
 def item(kind: str, text: str, paths: tuple[str, ...] = ()) -> Item:
-    return Item(KINDS[kind][0], kind, inline(text), paths)
+    text = inline(text)
+    return Item(KINDS[kind][0], kind, text, paths or (_paths_in(text) if kind == "file" else ()))
+
+
+def _paths_in(text: str) -> tuple[str, ...]:
+    first, _, others = text.partition(BESIDE)
+    return first, *(join(dirname(first), name) for name in others.removesuffix(")").split(", ") if name)
 
 
 def inline(text: str) -> str:

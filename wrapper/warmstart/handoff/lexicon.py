@@ -10,22 +10,24 @@ CUES = {
     "ban": """^don't, ^do not, ^never, ^avoid, ^no more, ^no new, ^no need to, ^without, ^let's not, ^leave, must not,
         mustn't, should not, shouldn't, should never, must never, don't want, do not want, don't ever, we don't need,
         we don't use, we never, you never, to not, not to, rather not, you may not, ^stop *ing, ^no *$, ^no * *$,
-        can you not, could you not, can you stop, could you stop, i want you to never, 不要, ^别, 千万别, 也别, 就别,
-        先别, 禁止, 严禁, 不准, 不许, 不得, 不可以, 不能, 请勿, 避免, 不用, 不需要, 不想, 不希望, 不应该, 不允许""",
+        can you not, could you not, can you stop, could you stop, i want you to never, ^non goals$, ^out of scope$,
+        ^what not to do, 不要, ^别, 千万别, 也别, 就别, 先别, 禁止, 严禁, 不准, 不许, 不得, 不可以, 不能, 请勿, 避免,
+        不用, 不需要, 不想, 不希望, 不应该, 不允许""",
     "banned": "is forbidden, are forbidden, is banned, not allowed, off limits, is out of scope, are out of scope",
-    "rule": """^always, ^only, ^make sure, ^ensure, ^keep, ^remember, ^prefer, ^stick to, ^stick with, must, has to,
-        needs to be, should always, should only, we always, you always, we only, from now on, going forward, in future,
-        at all times, i prefer, i'd prefer, i'd rather, i told you, make sure it, make sure that, can you always,
-        could you always, i want you to always, 必须, 务必, 一定要, 一律, 始终, 永远, 以后都, 今后, 从现在, 记得, 记住,
-        只能, 只用, 保持, 保留, 确保""",
+    "rule": """^always, ^only, ^keep, ^remember, ^prefer, ^stick to, ^stick with, must, has to, needs to be,
+        should always, should only, we always, you always, we only, from now on, going forward, in future, at all times,
+        i prefer, i'd prefer, i'd rather, i told you, can you always, could you always, i want you to always,
+        make sure to, make sure you, i'll handle, i will handle, i'll take care of, leave that to me, ^rule$, ^rules$,
+        ^constraints$, 必须, 务必, 一定要, 一律, 始终, 永远, 以后都, 今后, 从现在, 记得, 记住, 只能, 只用, 保持, 保留,
+        确保, 我自己, ^规则$, ^约束$""",
     "passing": "for today, for tomorrow, this time, 今天, 这次",
     "permit": """is fine, are fine, is ok, is okay, are ok, is allowed, are allowed, you can, you may, we can now,
         feel free, it's fine to, it's ok to, ok to, okay to, fine to, ^go ahead and, ^allow, ban is lifted, lift the,
         no longer applies, ^forget the rule, ^ignore the rule, 可以, 允许, 解除, 没关系""",
     "norm": """should, need to, needs to, i want, i'd like, we want, supposed to, deliberate, intentional, on purpose,
         manually, myself, too much, too many, too long, better, important, we will, we'll, too, not enough,
-        i was looking for, that way, just for, priority, directive, keep in mind, 应该, 需要, 希望, 想要, 故意, 自己,
-        比较好, 太""",
+        i was looking for, that way, just for, priority, directive, keep in mind, make sure, ensure, 应该, 需要, 希望,
+        想要, 故意, 自己, 比较好, 太""",
     "choice": """^use, let's use, let's go with, go with, we'll use, switch to, decided, settled on, chose, i like,
         go back, put it back, 采用, 改用, 改成, 改为, 决定, 选择, 就用, 换成""",
     "reversal": """actually, instead$, on second thought, scratch that, changed my mind, after all, 算了, 还是用, 改用,
@@ -83,10 +85,11 @@ CUES = {
     "bound": """only, never, always, default, defaults, unless, until, opt in, stays, keeps, kept, preserves, unchanged,
         只, 默认, 预设, 维持, 不变, 仍""",
     "open": """is left, are left, what's left, remaining, remains to, not yet, yet$, still needs, still need,
-        still fails, still to, next step, next steps, ^next, next up, is next, to do$, pending, queued, in progress,
-        haven't, have not, untested, not pushed, deferred, did not run, didn't run, pre existing, still open,
-        left to do, not done, uncommitted$, follow up$, follow up pr, 还没, 尚未, 剩下, 还剩, 还需, 下一步, 接下来,
-        待办, 未完成""",
+        still fails, still to, next step, next steps, ^next, next up, is next, to do$, in progress, haven't, have not,
+        untested, not pushed, deferred, did not run, didn't run, pre existing, still open, left to do, not done,
+        uncommitted$, follow up$, follow up pr, pending$, still pending, is pending, are pending, queued$, 还没, 尚未,
+        剩下, 还剩, 还需, 下一步, 接下来, 待办, 未完成""",
+    "still": "still, currently, for now, 目前, 暂时, 仍",
     "backref": """^that, ^that's, ^this is, ^this means, ^it, ^it's, ^they, ^those, ^these, ^both, ^which, ^so it,
         ^so that, ^otherwise, ^because, ^这是, ^这样, ^它, ^因为, ^这, ^也就是""",
     "personal": "i, i'm, i've, we, we're, we've, me, my, our, you, your, 我, 你",
@@ -108,14 +111,16 @@ LIGHT_VERBS = {
 
 STOP_WORDS = """a about after again all also am an and any anything anymore are as at be because been before being both
     but by can cant could did didnt do does doesnt doing done down dont each else even ever every for from get go going
-    good got had has have here how i id if ill im in into is isnt it its ive just let lets like make me more much must
-    my need never always no not now of off oh ok okay on one only or other our out over please really right same see
-    should shouldnt so some something still sure than thank thanks that thats the their them then there theres these
-    they thing things think this those to too up us very want was way we well were what whats when where which while who
-    why will with would yeah yes yet you your youre actually instead carry continue ahead fine"""
+    good got had havent has have here how i id if ill im in into is isnt it its ive just left let lets remaining like
+    make me more much must my need never always no not now of off oh ok okay on one only or other our out over please
+    really right same see should shouldnt so some something still sure than thank thanks that thats the their them then
+    there theres these they thing things think this those to too up us very want was way we well were what whats when
+    where which while who why will with would yeah yes yet you your youre actually instead carry continue ahead fine"""
 STOP_CHARACTERS = "的了吗呢吧啊我你他它们这那是在和与就都也还很把被让给请不要别个一有没可以会用好再"
 
 TRADITIONAL = (
-    "銷覺別萬嚴準許請應該務須遠後從現記確沒關較採為決選擇換還刪滾幫實復構標個對這樣舊繼續著動併謝錯懷嗎麼問慮議薦讓來過導敗無報認預設維變辦們與給會係刪",
-    "销觉别万严准许请应该务须远后从现记确没关较采为决选择换还删滚帮实复构标个对这样旧继续着动并谢错怀吗么问虑议荐让来过导败无报认预设维变办们与给会系删",
+    "終規則約暫時銷覺別萬嚴準許請應該務須遠後從現記確沒關較採為決選擇換還刪滾幫實復"
+    "構標個對這樣舊繼續著動併謝錯懷嗎麼問慮議薦讓來過導敗無報認預設維變辦們與給會係",
+    "终规则约暂时销觉别万严准许请应该务须远后从现记确没关较采为决选择换还删滚帮实复"
+    "构标个对这样旧继续着动并谢错怀吗么问虑议荐让来过导败无报认预设维变办们与给会系",
 )

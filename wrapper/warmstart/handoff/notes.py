@@ -6,11 +6,10 @@ from collections.abc import Iterator, Sequence
 from warmstart.handoff import words
 from warmstart.handoff.compare import relation
 from warmstart.handoff.entries import AFTER_REPLY, Entry, Tier
-from warmstart.handoff.items import item
+from warmstart.handoff.items import AGENTS_KINDS, item
 from warmstart.handoff.sentences import sentence, split
 from warmstart.handoff.timeline import Exchange, is_stale
 
-_KINDS = {"rule": "noted_rule", "decided": "reason", "next": "left"}
 _OVERTURNS = {"reason": "rejected", "rejected": "reason", "worked": "failed", "failed": "worked"}
 _QUOTE = re.compile(r'["“「]([^"“”「」]{2,300})["”」]')
 _READ = 200
@@ -25,7 +24,7 @@ def noted(timeline: Sequence[Exchange], goal_turn: int) -> list[Entry]:
         if kind == "drop" or (kind in ("goal", "next") and not timeline[turn].leads):
             continue
         tier = Tier.NEXT if kind == "next" else Tier.CORE if len(kept) < _PROMINENT else Tier.DETAIL
-        entry = Entry(item(_KINDS.get(kind, kind), text), tier, turn, position=AFTER_REPLY + position)
+        entry = Entry(item(AGENTS_KINDS.get(kind, kind), text), tier, turn, position=AFTER_REPLY + position)
         is_outdated = (kind == "goal" and turn < goal_turn) or (kind == "next" and is_stale(timeline, turn))
         if not is_outdated and not any(_replaces(later, entry) for later in kept):
             kept.append(entry)
@@ -74,7 +73,7 @@ def _notes(timeline: Sequence[Exchange]) -> list[tuple[int, int, str, str]]:
 
 def _replaces(later: Entry, earlier: Entry) -> bool:
     new, old = later.item, earlier.item
-    if new.kind == old.kind and new.kind in ("goal", "left"):
+    if new.kind == old.kind and new.kind in ("context", "left"):
         return later.turn > earlier.turn
     if new.kind == old.kind:
         return relation(new.text, old.text) != "unrelated"

@@ -87,7 +87,9 @@ def _left_open(timeline: Sequence[Exchange], statements: Sequence[Statement], le
             needs_more = said.position > 0 and (said.has("pointer") or len(said.terms) < 3)
             remainders += recent[number - 1 : number + 1] if needs_more and number else [said]
         elif (
-            said.has("open") and not said.has("proposal", "hedge", "offer") and not _is_taken_up(said, recent[number:])
+            said.has("open")
+            and not said.has("proposal", "hedge", "offer", "narration")
+            and not _is_taken_up(said, recent[number:])
         ):
             remainders.append(said)
     for said in list(dict.fromkeys(remainders))[: -_REMAINDERS - 1 : -1]:
@@ -95,4 +97,5 @@ def _left_open(timeline: Sequence[Exchange], statements: Sequence[Statement], le
 
 
 def _is_taken_up(said: Statement, following: Sequence[Statement]) -> bool:
-    return any(later.turn > said.turn and overlap(said.terms, later.terms) >= 0.4 for later in following)
+    others = (later for later in following if later.turn > said.turn and (not later.by_user or later.has("request")))
+    return any(overlap(said.terms, later.terms) >= 0.4 for later in others)

@@ -15,8 +15,10 @@ from warmstart.handoff.words import overlap
 
 _CANDIDATES = 150
 _CORE = 8
+_LEAST_NEED = 0.2
 _REPEAT = 0.75
-_LENGTH_COST = 0.3
+_RETOLD = 0.5
+_LENGTH_COST = 0.4
 _SENTENCES_PER_LINE = 6
 _ORDER_IN_TURN = ("user", "agreement", "narration", "proposal", "plan", "conclusion")
 
@@ -26,7 +28,9 @@ def ranked(timeline: Sequence[Exchange], statements: Sequence[Statement], quoted
     conversation = Conversation(timeline, statements)
     known = set(quoted)
     fit = candidates(timeline, [said for said in statements if said.text not in known], conversation)
-    pool = sorted(((_value(said, conversation), said) for said in fit), key=lambda pair: -pair[0])[:_CANDIDATES]
+    needed = [(need, said) for said in fit if (need := _need(said, conversation)) >= _LEAST_NEED]
+    values = ((need / (len(said.text.encode()) + 20) ** _LENGTH_COST, said) for need, said in needed)
+    pool = sorted(values, key=lambda pair: -pair[0])[:_CANDIDATES]
     taken = [sentence(text).terms for text in quoted]
     repeats = [max((overlap(said.terms, terms) for terms in taken), default=0.0) for _, said in pool]
     left = list(range(len(pool)))
@@ -36,12 +40,15 @@ def ranked(timeline: Sequence[Exchange], statements: Sequence[Statement], quoted
         _, best = pool[max(left, key=lambda number: pool[number][0] * (1 - repeats[number]))]
         yield _entry(best, kind(best, conversation), Tier.CORE if rank < _CORE else Tier.DETAIL)
         for number in left:
-            repeats[number] = max(repeats[number], overlap(pool[number][1].terms, best.terms))
+            said = pool[number][1]
+            # The agent's account of the user's words does not stand in for them.
+            weight = _RETOLD if said.by_user and not best.by_user and not said.has("request") else 1.0
+            repeats[number] = max(repeats[number], weight * overlap(said.terms, best.terms))
 
 
-def _value(said: Statement, conversation: Conversation) -> float:
+def _need(said: Statement, conversation: Conversation) -> float:
     odds = exp(weights.score(conversation.signals(said), weights.USER if said.by_user else weights.AGENT))
-    return float(odds / (1 + odds) / (len(said.text.encode()) + 20) ** _LENGTH_COST)
+    return odds / (1 + odds)
 
 
 def _entry(said: Statement, kind: str, tier: Tier) -> Entry:

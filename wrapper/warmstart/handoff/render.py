@@ -94,7 +94,7 @@ def _own_entries(state: State, frame: Frame) -> Iterator[Entry]:
     if any(place):
         yield Entry(item("environment", clean(", ".join(filter(None, place)))), Tier.ENVIRONMENT, 0)
     if frame.review and frame.diff_range:
-        yield Entry(item("next", f"Review `git diff {clean(frame.diff_range)}`."), Tier.NEXT, -1)
+        yield Entry(item("next", f"Review the diff: {clean(frame.diff_range)}."), Tier.NEXT, -1)
     if differences := changes.summary(frame.previous, state):
         yield Entry(item("change", differences), Tier.CORE, -1)
 
@@ -105,7 +105,7 @@ def _within_budget(entries: Sequence[Entry], state: State, frame: Frame) -> list
     tokens, characters = frame.budget - estimate(empty), frame.cap - len(empty)
     chosen: list[Entry] = []
     lines: set[object] = set()
-    last_tier, is_oversized = Tier.DETAIL, min(tokens, characters) / 2
+    last_tier, is_oversized = max(Tier), min(tokens, characters) / 2
     for entry in entries:
         if entry.tier > last_tier or tokens < _SHORTEST_LINE:
             break

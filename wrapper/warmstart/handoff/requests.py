@@ -23,6 +23,10 @@ class Request(Struct, frozen=True):
     def is_question(self) -> bool:
         return self.sentences[0].sentence.asks and not self.sentences[0].has("request")
 
+    @property
+    def is_vague(self) -> bool:
+        return self.has("pointer") and len(self.subject) < 3
+
     def has(self, *cues: str) -> bool:
         return any(said.has(*cues) for said in self.sentences[:2])
 

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from warmstart.handoff import words
 
+LONGEST_LEAD_IN = 60
 _LONGEST = 420
 _LONGEST_LIST = 200
 _LONGEST_PAIR = 260
@@ -17,14 +18,15 @@ _SENTENCE_ENDS = tuple(".!?…;:。！？；”")
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,2}[.)]|[a-z]\))\s+(?:\[[ xX]\] )?|\d{1,2}、")
 _HEADING = re.compile(r"#{1,6} +(.*)|\*\*([^*]{0,60}[^*:：])\*\*$")
 _LINK = re.compile(r"!?\[([^\[\]]{1,200})\]\((?:[^()\s]|\([^()\s]{0,80}\)){1,400}\)")
-_DECORATION = re.compile(r"\*\*|[✅✓✔☑️]")
+_DECORATION = re.compile(r"\*\*|^(?:\[Image #\d{1,3}\] ?){1,9}|[✅✓✔☑️]")
 _URL = re.compile(r"https?://[!-~]{0,300}/")
 _CODE = re.compile(r"`[^`]*`")
 _END = re.compile(
     r"`[^`]{0,200}`|(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<![. ])([.!?][\"”)]?) +|([。！？][」”）]?)(?![。！？])"
 )
 _NOT_PROSE = re.compile(
-    r"^(?:[|>$%{}<❯➜]|@@|//|::|\[[^\]]{1,30}\]|at \S+ \(|File \"|Traceback|[-=+_*]{3}|\d\d:\d\d|\d{4}-\d\d-\d\d[ T]\d"
+    r"^(?:[|>{}❯➜]|[$%] |<.*>$|@@|//|::|\[[^\]]{1,30}\]|at \S+ \(|File \"|Traceback|[-=+_*]{3}"
+    r"|\d\d:\d\d|\d{4}-\d\d-\d\d[ T]\d"
     r"|(?:\w{0,30}Error|error|warning|fatal|panic|FAIL|PASS|INFO|DEBUG|WARN|ERROR)\b[:\s\[]|\S{1,200}:\d+:|\w+@\S+ )"
     r"|^(?!(?:[A-Za-z]{1,20},? ){4}).*(?:[{}]|\);)$|[─-╿\ue000-\uf8ff]"
     r"|[^\s.:] {2}[\[(—]|\S {3}|\S\t| := | => |\w=\S{1,80} \w{1,40}=\S"
@@ -89,7 +91,10 @@ def split(message: str) -> tuple[Sentence, ...]:
             if (title := sentence(line.text)).cues & {"ban", "rule"} or (not found and len(title.terms) > 2):
                 found.append(title)
         elif not line.code:
-            found += _with_leaning_joined([sentence(text, line.listed, under) for text in _sentences(line.text)])
+            # Without its lead-in, an entry under "Do not:" would say the opposite.
+            is_governed = line.listed and len(under) <= LONGEST_LEAD_IN and sentence(under).cues & {"ban", "rule"}
+            whole = f"{under.rstrip(':：')}: {line.text}" if is_governed else line.text
+            found += _with_leaning_joined([sentence(text, line.listed, under) for text in _sentences(whole)])
             if not line.listed:
                 under = line.text if line.text.endswith((":", "：")) else ""
     return tuple(found)

@@ -33,10 +33,12 @@ class Conversation:
         self._used_in: dict[str, list[int]] = defaultdict(list)
         self._asked: dict[int, frozenset[str]] = {}
         self._answered: dict[int, frozenset[str]] = {}
+        self._offered: set[int] = set()
         self._reaction: dict[int, frozenset[str]] = {}
         for said in statements:
             if said.source not in ("narration", "agreement"):
                 self._index(said)
+        self._reports = [said for said in statements if said.source == "conclusion" and said.turn in self._worked]
         self._undone = [(said.turn, terms) for said in statements for terms in _undone_by(said)][-_UNDOINGS:]
 
     def _index(self, said: Statement) -> None:
@@ -46,8 +48,12 @@ class Conversation:
         side = self._asked if said.by_user else self._answered
         if not said.pasted:
             side[said.turn] = side.get(said.turn, _NOTHING) | said.terms
+        if said.source == "conclusion" and (said.sentence.asks or said.has("offer")):
+            self._offered.add(said.turn)
         if said.by_user and said.position == 0:
-            self._reaction[said.turn - 1] = said.sentence.cues
+            # "No" to an offer declines it, and says nothing of the work before it.
+            declines = {"objection"} if said.turn - 1 in self._offered else set()
+            self._reaction[said.turn - 1] = said.sentence.cues - declines
 
     def is_accepted(self, said: Statement) -> bool:
         return bool(self._reaction.get(said.turn, _NOTHING) & {"assent", "choice"}) and not self.is_disputed(said)
@@ -57,6 +63,11 @@ class Conversation:
 
     def is_in_last_reply(self, said: Statement) -> bool:
         return said.turn == self._last_reply
+
+    def is_revisited(self, said: Statement) -> bool:
+        """Whether later work reports on the same thing. After any later work, a failure may be mended."""
+        shared = 0 if said.has("complaint") else min(max(2, 0.3 * len(said.terms)), len(said.terms) / 2)
+        return any(later.turn > said.turn and len(said.terms & later.terms) >= shared for later in self._reports)
 
     def is_undone(self, said: Statement) -> bool:
         return any(turn > said.turn and words.overlap(terms, said.terms) > 0.6 for turn, terms in self._undone)

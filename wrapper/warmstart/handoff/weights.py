@@ -1,7 +1,7 @@
 """What each signal is worth. `signals.py` and `goal.py` measure them, and each cue in `lexicon.py` is one too.
 
-A sentence's sum is the log-odds that a successor needs it. The values are rounded from a logistic fit to
-model-labelled sessions, held close to signs and sizes that were chosen beforehand.
+A sentence's sum is the log-odds that a successor needs it. USER and AGENT were chosen with a logistic fit to
+model-labelled sessions as a guide. The other three pick the goal's lines.
 """
 
 from collections.abc import Mapping
@@ -28,7 +28,7 @@ AGENT = {
     "verified": -0.3, "proposal": -0.5, "backref": -0.6,
     # What became of it.
     "worked": 0.6, "echo": 0.8, "central": 0.7, "accepted": 0.3,
-    "reworked": -0.9, "taken_up": -0.8, "disputed": -0.6,
+    "reworked": -0.7, "taken_up": -0.8, "disputed": -0.6,
 }  # fmt: skip
 
 THEME = {
@@ -42,7 +42,7 @@ TURNING_POINT = {
 
 LATEST = {
     "base": -0.9, "age": -0.25, "worked": 0.8, "wait_for_work": -0.02, "size": 1.0, "request": 1.0,
-    "question": -1.0, "reaction": -0.8, "pasted": -2.0,
+    "question": -1.0, "reaction": -0.8, "vague": -1.5, "pasted": -2.0,
 }  # fmt: skip
 
 
