@@ -8,6 +8,9 @@ GIT_TIMEOUT = 1.0
 # What HEAD says in a repository that keeps its references in reftable files.
 REFTABLE_PLACEHOLDER = "refs/heads/.invalid"
 
+# Where git hung or was missing, so that one launch waits for it once.
+_unanswered: set[str] = set()
+
 
 class Checkout:
     """Outside git, `root` is the directory itself and the rest is empty. A detached HEAD has no branch."""
@@ -61,6 +64,16 @@ def _commit(text: str) -> str:
 
 
 def _ask_git(directory: str, *args: str) -> str:
-    from warmstart.probe import output_of
+    import subprocess
 
-    return (output_of(["git", "-C", directory, *args], GIT_TIMEOUT) or "").strip()
+    from warmstart import probe
+
+    try:
+        return (
+            ""
+            if directory in _unanswered
+            else probe.run(["git", "-C", directory, *args], GIT_TIMEOUT, {}).stdout.strip()
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        _unanswered.add(directory)
+        return ""

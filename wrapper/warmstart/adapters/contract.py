@@ -1,4 +1,4 @@
-"""What the rest of warmstart asks of an adapter. Plain classes, since `typing` and `dataclasses` would slow a launch."""
+"""What the rest of warmstart asks of an adapter. Plain classes: `typing` and `dataclasses` would slow a launch."""
 
 from __future__ import annotations
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from warmstart.store.files import loads
+from warmstart.quick_json import loads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -49,9 +49,8 @@ def list_instincts(as_json: bool) -> None:
     else:
         lines = []
         for row in rows:
-            lines.append(
-                f"## {row['id']}  {row['confidence']:.2f}  {row['scope']}{', injected' * row['injected']}: {row['text']}"
-            )
+            reach = row["scope"] + ", injected" * row["injected"]
+            lines.append(f"## {row['id']}  {row['confidence']:.2f}  {reach}: {row['text']}")
             lines += [f"- {item['at'][:10]} {item['kind']}: {item['text']}" for item in row["evidence"]]
         output.markdown("\n".join(lines))
 

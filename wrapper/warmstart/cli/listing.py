@@ -43,7 +43,7 @@ def _state(row: dict[str, Any]) -> str:
 
 
 def _rows(project: Project, current_id: str) -> list[dict[str, Any]]:
-    live = launches.live_workstreams(project.folder)
+    live = launches.open_workstreams(project.folder)
     return [
         {
             **{

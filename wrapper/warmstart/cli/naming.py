@@ -30,7 +30,7 @@ def rm(name: str, yes: bool) -> None:
     """Delete a workstream. The CLIs' own transcripts stay."""
     project = scope.open_project()
     found = names.find(project, name)
-    if found.id in launches.live_workstreams(project.folder):
+    if found.id in launches.open_workstreams(project.folder):
         raise WarmstartError(f"{found.name} is open in a running session", "Quit that session first.")
     if not yes and not sys.stdin.isatty():
         raise WarmstartError(

@@ -54,10 +54,9 @@ def mode_for(request: Request, setting: str, workstream: Workstream | None, avai
 
 def open_elsewhere(project: Project, workstream: Workstream | None) -> list[Launch]:
     """Live launches on the same workstream, or, where there is none yet, about to start it."""
-    wanted = workstream.id if workstream else ""
+    wanted, branch = workstream.id if workstream else "", project.checkout.label
     return [
         launch
-        for launch in launches.pending(project.folder)
-        if launch.workstream == wanted and (wanted or launch.header["branch"] == project.checkout.label)
-        if not launch.values("ended") and launch.is_live()
+        for launch in launches.running(project.folder)
+        if (launch.workstream == wanted if launch.workstream else launch.header["branch"] == branch)
     ]

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import sys
 
-from warmstart import adapters
+from warmstart import adapters, quick_json
 from warmstart.errorlog import log_error
-from warmstart.store import files, launches
+from warmstart.store import launches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ def main(home: Home, words: list[str]) -> None:
         if not launch or launch.header["cli"] != words[0]:
             return
         adapter = adapters.load(words[0])
-        call = adapter.read_hook(files.loads(sys.stdin.buffer.read()))
+        call = adapter.read_hook(quick_json.loads(sys.stdin.buffer.read()))
         # A CLI that a tool call starts inherits our hook. Ours is the one that reported first.
         if launch.values("process")[:1] not in ([], [call.process]):
             return

@@ -20,8 +20,8 @@ def start_line(plan: Plan, invocation: Invocation) -> str:
     if not (workstream and handoff):
         subject = f"starting {plan.request.new}" if plan.request.new else "starting fresh"
     elif plan.delivers_handoff:
-        details = f"{age(plan.at + plan.shift - handoff['at'])}, from {handoff['source']}, {count(handoff['tokens'], 'token')}"
-        subject = f"{workstream.name} v{handoff['version']} ({details})"
+        when, size = age(plan.at + plan.shift - handoff["at"]), count(handoff["tokens"], "token")
+        subject = f"{workstream.name} v{handoff['version']} ({when}, from {handoff['source']}, {size})"
     else:
         subject = "resuming a session"
     sentences = [f"{subject}, {plan.mode} mode."]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from warmstart import quick_json
 from warmstart.store import files
 
 TYPE_CHECKING = False
@@ -21,7 +22,7 @@ def remembered(name: str, key: str, compute: Callable[[], T]) -> T:
     digest = f"{len(key)}-{zlib.crc32(key.encode(errors='replace'))}"
     try:
         with open(path, "rb") as file:
-            kept = files.loads(file.read())
+            kept = quick_json.loads(file.read())
         if kept["key"] == digest:
             value: T = kept["value"]
             return value

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import os
 import time
 
 from warmstart.errors import WarmstartError
+from warmstart.quick_json import dumps, loads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,15 +24,6 @@ class NewerFormatError(WarmstartError):
             f"{path} has format {found}, from a newer warmstart (this one reads {FORMAT}), so it is left alone",
             "Upgrade warmstart to use it.",
         )
-
-
-def loads(data: bytes) -> Any:
-    return json.loads(data)
-
-
-def dumps(value: object) -> bytes:
-    # Only a lone surrogate fails to encode, and its backslash form is also its JSON escape.
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="backslashreplace")
 
 
 def new_id() -> str:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import fcntl
 import os
 
+from warmstart import quick_json
 from warmstart.handoff.markers import FILE_SUFFIX
 from warmstart.store import files
 from warmstart.store.lock import try_lock
@@ -67,7 +68,7 @@ class Launch:
         except FileNotFoundError:
             return
         try:
-            os.write(fd, b"\n" + files.dumps(entry))  # The newline leads, to end a torn line before it.
+            os.write(fd, b"\n" + quick_json.dumps(entry))  # The newline leads, to end a torn line before it.
         finally:
             os.close(fd)
 
@@ -83,7 +84,7 @@ def begin(project_folder: str, launch_id: str, header: Header) -> Launch:
     """Record a launch, live until this process and its forks end. It is synced once the CLI has started."""
     launch = Launch(f"{project_folder}/launches/{launch_id}{SUFFIX}", header, [])
     unlocked = launch.path + files.UNFINISHED
-    files.write_bytes(unlocked, files.dumps({"format": files.FORMAT, **header}), durable=False)
+    files.write_bytes(unlocked, quick_json.dumps({"format": files.FORMAT, **header}), durable=False)
     launch.lock_fd = os.open(unlocked, os.O_RDWR)
     try_lock(launch.lock_fd)
     os.rename(unlocked, launch.path)
@@ -105,7 +106,7 @@ def load(path: str) -> Launch | None:
 
 def _entry(line: bytes) -> object:
     try:
-        return files.loads(line)
+        return quick_json.loads(line)
     except ValueError:
         return None
 
@@ -128,5 +129,10 @@ def briefing_path(project_folder: str, launch_id: str) -> str:
     return f"{project_folder}/briefings/{launch_id}{FILE_SUFFIX}"
 
 
-def live_workstreams(project_folder: str) -> set[str]:
-    return {launch.workstream for launch in pending(project_folder) if not launch.values("ended") and launch.is_live()}
+def running(project_folder: str) -> list[Launch]:
+    """Those whose CLI has not ended. A launch stays live a little longer, while it is captured."""
+    return [launch for launch in pending(project_folder) if not launch.values("ended") and launch.is_live()]
+
+
+def open_workstreams(project_folder: str) -> set[str]:
+    return {launch.workstream for launch in running(project_folder)}

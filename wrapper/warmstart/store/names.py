@@ -73,7 +73,7 @@ def checked(name: str) -> str:
     if not 0 < len(name) <= MAX_LENGTH or name[0] in "-." or not all(map(_is_allowed, name)):
         raise UsageError(
             f'"{name[:80]}" cannot name a workstream',
-            f"Use up to {MAX_LENGTH} letters or digits of any script, and - _ . inside, as in {_slug(name) or 'api-v2'}",
+            f"Use up to {MAX_LENGTH} letters or digits of any script, and - _ . as in {_slug(name) or 'api-v2'}",
         )
     return unicodedata.normalize("NFC", name)
 

@@ -50,24 +50,23 @@ class Claude(Adapter):
 
     def inject(self, args: list[str], program: Program, injection: Injection) -> CommandLine:
         parsed = Arguments(args, flags.ARITIES)
-        words: list[str | None] = list(args)
-        ours = [flags.APPEND_FILE, injection.file]
+        words, ours = list(args), [flags.APPEND_FILE, injection.file]
         if injection.message and parsed.positionals:
             words[parsed.positionals[0]] = injection.joined(args[parsed.positionals[0]])
-        elif injection.message:
-            ours.append(injection.message)  # First, where no flag of the user's can swallow it.
         # Of two such flags the last wins, and Remote Control refuses one of each kind, so all is joined in one file.
-        for option in parsed.named(flags.APPEND_FILE, flags.APPEND_TEXT):
-            if option.value is not None:
-                words[option.start : option.end] = [None] * (option.end - option.start)
+        # Ours takes the place of theirs, which may be what ends another flag's list of values.
+        theirs = [option for option in parsed.named(flags.APPEND_FILE, flags.APPEND_TEXT) if option.value is not None]
+        for option in reversed(theirs):
+            words[option.start : option.end] = ours
+        if injection.message and not parsed.positionals:
+            words.insert(0, injection.message)  # First, where no flag can swallow it.
         parts = [
             injection.system,
             _file_text(parsed.last_value(flags.APPEND_FILE)),
             parsed.last_value(flags.APPEND_TEXT),
         ]
         env = {} if parsed.named(*flags.NO_HOOKS) else hook.environment(injection.integration)
-        kept = [word for word in words if word is not None]
-        return CommandLine([*ours, *kept], env, "\n\n".join(filter(None, parts)) + "\n")
+        return CommandLine(words if theirs else ours + words, env, "\n\n".join(filter(None, parts)) + "\n")
 
     def ask(self, program: Program, instructions: str, text: str, schema: dict[str, Any], timeout: float) -> object:
         from warmstart.adapters.claude.oneshot import ask

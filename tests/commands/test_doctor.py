@@ -1,0 +1,79 @@
+import json
+
+import pytest
+
+from support.user import WARMSTART
+
+
+@pytest.fixture
+def patient(user):
+    user.write(user.home / ".bash_profile", f"PATH='{user.env['PATH']}'\n")
+    user.work("claude")
+    return user
+
+
+def problems(user, *args, **env):
+    done = user.run("agent", "doctor", *args, "--json", status=None, **env)
+    found = [finding for finding in json.loads(done.stdout) if finding["status"] == "problem"]
+    assert done.returncode == bool(found) and all(finding["fix"] for finding in found)
+    return {finding["check"]: finding["detail"] for finding in found}
+
+
+def test_a_healthy_installation_passes(patient):
+    assert problems(patient) == {}
+    assert "ok      shell: codex: /bin/bash runs our shim" in patient.agent("doctor")
+
+
+def test_it_names_what_wins_over_the_shims(patient):
+    rc = f"PATH='{patient.real}:{patient.env['PATH']}'\nalias claude=/some/path\n"
+    patient.write(patient.home / ".bash_profile", rc)
+
+    found = problems(patient)
+
+    assert "/some/path" in found["shell: claude"] and f"{patient.real}/codex" in found["shell: codex"]
+
+
+def test_it_finds_open_permissions_and_bad_settings(patient):
+    patient.agent("show")
+    patient.stored("workstreams/*/record.md")[0].chmod(0o644)
+    patient.write(patient.data / "config.toml", "\nbudgte = 900\n")
+
+    found = problems(patient)
+
+    assert "record.md" in found["permissions"] and "line 2" in found["settings"]
+
+
+def test_it_reads_the_error_log(patient):
+    patient.write(patient.data / "config.toml", "=")
+    patient.peek("claude")
+    (patient.data / "config.toml").unlink()
+
+    assert "1 error this week" in patient.agent("doctor")
+
+
+def test_before_setup_it_says_to_run_setup(newcomer):
+    assert "warmstart setup" in newcomer.run(*WARMSTART, "doctor", status=1).stdout
+
+
+def test_a_stored_handoffs_missing_path(patient):
+    (patient.project / "work.py").unlink()
+
+    assert problems(patient) == {"paths": f"{patient.project}/work.py no longer exists"}
+
+
+def test_a_goal_with_its_criteria_is_one_goal(patient):
+    patient.seed("api", "Paginate the orders endpoint. Each page should hold 50 orders. Make sure the tests pass.")
+
+    assert "goal" not in problems(patient, "api")
+
+
+def test_the_handoffs_faults_come_in_order(patient):
+    filler = "".join(f"- Module {number} imports the signer now.\n" for number in range(200))
+    text = (
+        "# Handoff\n## Goal\n- Move login to signed cookies.\n- Add pagination to the orders endpoint.\n"
+        f"## Rules\n- Never use Redis.\n- Always use Redis.\n## Progress\n{filler}## Environment\n- Changed gone.py\n"
+    )
+
+    found = problems(patient, patient.write(patient.home / "handoff.md", text))
+
+    assert list(found) == ["length", "goal", "rules", "paths", "behaviour line"]

@@ -1,0 +1,191 @@
+"""A scratch user with the product set up, and the real CLIs talking to scripted APIs on loopback."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import pexpect
+import psutil
+
+from real import anthropic_api, openai_api
+
+Json = dict[str, Any]
+PATIENCE = 40.0
+CODEX_CONFIG = """\
+model_provider = "mock"
+check_for_update_on_startup = false
+approval_policy = "never"
+sandbox_mode = "danger-full-access"
+analytics.enabled = false
+features = {{ plugins = false, daemon_updates = false }}
+[model_providers.mock]
+name = "mock"
+base_url = "http://127.0.0.1:{port}/v1"
+env_key = "MOCK_API_KEY"
+wire_api = "responses"
+"""
+
+
+def strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, (list, dict)):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from strings(item)
+
+
+class World:
+    def __init__(self, root: Path, cli_dir: Path) -> None:
+        self.home, self.data = root, root / "warmstart"
+        self.logs = {cli: root / f"{cli}-requests.jsonl" for cli in ("claude", "codex")}
+        self.apis: dict[str, Any] = {
+            "claude": anthropic_api.MockServer([], self.logs["claude"]),
+            "codex": openai_api.MockServer(0, [], self.logs["codex"]),
+        }
+        for cli, api in self.apis.items():
+            self.logs[cli].touch()
+            (root / f".{cli}").mkdir()
+            threading.Thread(target=api.serve_forever, daemon=True).start()
+        node_folder = Path(shutil.which("node")).parent
+        self.env = {
+            "HOME": str(root),
+            "PATH": f"{self.data}/bin:{cli_dir}:{node_folder}:/usr/bin:/bin",
+            "TERM": "xterm-256color",
+            "LANG": "C.UTF-8",
+            "SHELL": "/bin/bash",
+            "WARMSTART_HOME": str(self.data),
+            "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{self.apis['claude'].server_port}",
+            "ANTHROPIC_API_KEY": "dummy-" + "0" * 20,
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "MOCK_API_KEY": "dummy",
+        }
+        self.codex_config = root / ".codex/config.toml"
+        self.codex_config.write_text(CODEX_CONFIG.format(port=self.apis["codex"].server_port))
+        permissions = {"disableAutoMode": "disable", "allow": ["Bash", "Write", "Edit"]}
+        (root / ".claude/settings.json").write_text(json.dumps({"permissions": permissions}))
+        (root / ".gitconfig").write_text("[user]\nname = dev\nemail = dev@example.com\n")
+        self.trusted: Json = {}
+        self.project = self.repository("shop")
+        self.run(sys.executable, "-m", "warmstart", "setup", "--no-modify-path")
+
+    def close(self) -> None:
+        for process in psutil.process_iter():
+            with contextlib.suppress(psutil.Error, OSError):
+                if process.environ().get("HOME") == str(self.home):
+                    process.kill()
+        for api in self.apis.values():
+            api.shutdown()
+            api.server_close()
+
+    def repository(self, name: str) -> Path:
+        path = self.home / name
+        path.mkdir(parents=True)
+        self.run("git", "init", "-q", "-b", "main", cwd=path)
+        self.run("git", "commit", "-q", "--allow-empty", "-m", "Start", cwd=path)
+        return self.trust(path)
+
+    def trust(self, path: Path) -> Path:
+        """Answer both CLIs' first-run dialogs for a directory."""
+        self.trusted[str(path)] = {"hasTrustDialogAccepted": True}
+        state = {"hasCompletedOnboarding": True, "customApiKeyResponses": {"approved": ["0" * 20]}}
+        (self.home / ".claude.json").write_text(json.dumps(state | {"projects": self.trusted}))
+        with self.codex_config.open("a", encoding="utf-8") as config:
+            config.write(f'[projects."{path}"]\ntrust_level = "trusted"\n')
+        return path
+
+    def run(self, *argv: str, cwd: Path | None = None) -> str:
+        """Run a command without a terminal, and return its output."""
+        done = subprocess.run(
+            argv, cwd=cwd or self.project, env=self.env, timeout=PATIENCE,
+            stdin=subprocess.DEVNULL, capture_output=True, text=True,
+        )  # fmt: skip
+        assert done.returncode == 0, f"{argv} exited {done.returncode}: {done.stderr[-300:]}"
+        return done.stdout
+
+    def requests(self, cli: str) -> list[Json]:
+        entries = map(json.loads, self.logs[cli].read_text().split("\n")[:-1])
+        return [entry["body"] for entry in entries if entry["kind"] in ("main", "turn")]
+
+    def start(self, cli: str, *argv: str, cwd: Path | None = None) -> Terminal:
+        """Launch `argv`, by default the bare shim, which is expected to open the TUI of `cli`."""
+        return Terminal(self, cli, argv or (cli,), cwd or self.project)
+
+    def work(self, cli: str, prompt: str, *argv: str, cwd: Path | None = None) -> str:
+        """Run a whole session in which the agent writes a file; return what the model was sent."""
+        terminal = self.start(cli, *argv, cwd=cwd)
+        name = f"step{len(self.requests('claude')) + len(self.requests('codex'))}.py"
+        sent = terminal.say(prompt, terminal.write(name), {"text": f"Added {name}."})
+        terminal.quit()
+        return sent
+
+
+class Terminal:
+    def __init__(self, world: World, cli: str, argv: Sequence[str], cwd: Path) -> None:
+        self.world, self.cli, self.cwd = world, cli, cwd
+        self.before = len(world.requests(cli))
+        self.child = pexpect.spawn(
+            "/usr/bin/env", list(argv), cwd=str(cwd), env=world.env, dimensions=(40, 200), timeout=PATIENCE
+        )
+        self.child.expect("❯".encode() if cli == "claude" else b"state=(idle|working)")
+        self.read(1)
+
+    def read(self, seconds: float) -> None:
+        self.child.expect([pexpect.TIMEOUT, pexpect.EOF], timeout=seconds)
+
+    def write(self, name: str) -> Json:
+        """A scripted turn in which the agent creates a file with its own edit tool."""
+        if self.cli == "codex":
+            return {"calls": [{"patch": f"*** Begin Patch\n*** Add File: {name}\n+pass\n*** End Patch"}]}
+        return {"tools": [{"name": "Write", "input": {"file_path": str(self.cwd / name), "content": "pass\n"}}]}
+
+    def type(self, text: str) -> None:
+        self.child.send(f"\x1b[200~{text}\x1b[201~".encode())
+        self.read(0.5)  # An Enter that arrives with the text counts as part of the paste.
+        self.child.send(b"\r")
+
+    def say(self, prompt: str, *turns: Json) -> str:
+        """Submit a prompt, play the scripted turns, and return what the model was first sent."""
+        self.before = len(self.world.requests(self.cli))
+        self.world.apis[self.cli].turns += turns
+        self.type(prompt)
+        return self.sent(len(turns) or 1)
+
+    def sent(self, count: int = 1) -> str:
+        deadline = time.monotonic() + PATIENCE
+        while len(requests := self.world.requests(self.cli)[self.before :]) < count:
+            assert time.monotonic() < deadline, f"{self.cli} sent {len(requests)} of {count} requests"
+            self.read(0.1)
+        self.read(1)
+        return "\n".join(strings(requests[0]))
+
+    def quit(self) -> None:
+        self.type("/exit" if self.cli == "claude" else "/quit")
+        self.child.expect(pexpect.EOF)
+        self.child.close()
+        assert self.child.exitstatus == 0, f"{self.cli} exited {self.child.exitstatus}"
+
+    def kill(self) -> None:
+        """End the wrapper and the CLI at once, as a power cut would."""
+        wrapper = psutil.Process(self.child.pid)
+        family = [wrapper, *wrapper.children(recursive=True)]
+        for number in (signal.SIGSTOP, signal.SIGKILL):
+            for process in family:
+                if process.is_running():
+                    process.send_signal(number)
+        self.child.close(force=True)
+
+
+def expect(text: str, *present: str, absent: Sequence[str] = ()) -> None:
+    wrong = [f"lacks {item!r}" for item in present if item not in text]
+    wrong += [f"holds {item!r}" for item in absent if item in text]
+    assert not wrong, ", ".join(wrong)

@@ -1,0 +1,5 @@
+from store.stress import stress
+
+
+def test_random_kills_and_simultaneous_launches_lose_nothing(user):
+    assert stress(user, kills=20, launches=8, seed=1) > 8

@@ -1,0 +1,109 @@
+"""Plays a CLI: takes instructions as the real one does, runs its hooks, and writes its transcript.
+
+It reads one JSON order a line, and answers each with "<ok>". What it was given goes to $HOME/starts/PID.json.
+"""
+
+import glob
+import json
+import os
+import subprocess
+import sys
+import time
+
+from logs import LOGS
+
+WITH_VALUE = ("--append-system-prompt-file", "--append-system-prompt", "-c", "--resume", "resume", "--model", "-C")
+
+
+class StandIn:
+    def __init__(self, cli, args):
+        self.cli, self.home, self.log, self.begun = cli, os.environ["HOME"], None, False
+        self.options, self.prompt, words = {}, None, list(args)
+        while words:
+            word = words.pop(0)
+            if word in WITH_VALUE and words:
+                self.options[word] = words.pop(0)
+            elif not word.startswith("-") and word != "exec":
+                self.prompt = self.prompt or word
+        self.seen = {"args": args, "env": dict(os.environ), "system": self.system(), "prompt": self.prompt, "hooks": []}
+        os.chdir(self.options.get("-C", "."))
+        self.save()
+
+    def system(self):
+        if self.options.get("-c", "").startswith("developer_instructions="):
+            import tomllib
+
+            return tomllib.loads(self.options["-c"])["developer_instructions"]
+        if path := self.options.get("--append-system-prompt-file"):
+            with open(path, encoding="utf-8", errors="replace") as file:
+                return file.read()
+        return ""
+
+    def save(self):
+        with open(f"{self.home}/starts/{os.getpid()}.json", "w") as file:
+            json.dump(self.seen, file)
+
+    def open(self, source, session=None):
+        if self.log:
+            self.log.close()
+        self.log, self.begun = LOGS[self.cli].new(self.home, os.getcwd(), session), bool(session)
+        if session:
+            self.log.path = glob.glob(f"{glob.escape(self.home)}/.{self.cli}/**/*{session}.jsonl", recursive=True)[0]
+            self.log.resume()
+        self.seen["session"], self.seen["transcript"] = self.log.session, self.log.path
+        self.hook(source)
+
+    def hook(self, source):
+        folders = os.environ.get("CLAUDE_CODE_PLUGIN_DIRS", "") if self.cli == "claude" else ""
+        for folder in [] if os.environ.get("STAND_IN_NO_HOOKS") else filter(None, folders.split(":")):
+            with open(f"{folder}/hooks/hooks.json") as file:
+                command = json.load(file)["hooks"]["SessionStart"][0]["hooks"][0]["command"]
+            payload = json.dumps({"session_id": self.log.session, "transcript_path": self.log.path, "source": source})
+            env = os.environ | {"CLAUDE_PLUGIN_ROOT": folder, "CLAUDE_PID": str(os.getpid())}
+            if said := subprocess.check_output(command, shell=True, input=payload.encode(), env=env):
+                self.seen["hooks"].append(json.loads(said)["hookSpecificOutput"]["additionalContext"])
+        self.save()
+
+    def say(self, prompt, **turn):
+        if not self.begun:
+            self.begun = True
+            self.log.begin(self.seen["system"])
+        if turn.get("edit"):
+            open(turn["edit"], "a").close()
+        self.log.turn(prompt, **turn)
+
+    def clear(self):
+        self.open("clear")
+
+    def compact(self):
+        self.hook("compact")
+
+    def run(self, command):
+        subprocess.run(command, shell=True, check=True, env=os.environ | {"CLAUDECODE": "1"})
+
+    def show(self, text):
+        print(text, end="")
+
+    def sleep(self, seconds):
+        time.sleep(seconds)
+
+    def exit(self, status):
+        sys.exit(status)
+
+
+def main(cli, *args):
+    if args[:1] in (("--version",), ("--help",)):
+        print("1.0.0\n\nCommands:\n  newer  A subcommand that we do not know [aliases: nw]\n\nOptions:\n  --no-daemon")
+        return
+    stand_in = StandIn(cli, list(args))
+    if args[:1] in (("mcp",), ("login",), ("logs",), ("remote-control",), ("newer",)):
+        return
+    session = stand_in.options.get("--resume") or stand_in.options.get("resume")
+    stand_in.open("resume" if session else "startup", session)
+    if stand_in.prompt:
+        stand_in.say(stand_in.prompt, reply="As I read it, the work is in hand.")
+    print(f"<ready {os.getpid()}>", flush=True)
+    for line in [] if "-p" in args or "exec" in args else sys.stdin:
+        name, values, options = json.loads(line)
+        getattr(stand_in, name)(*values, **options)
+        print("<ok>", flush=True)
