@@ -61,6 +61,10 @@ def test_declining_an_offer_disputes_nothing():
     assert section(result, "Progress") == "Agent: I added the signer."
 
 
+def test_a_request_that_its_rule_leans_on_is_still_the_goal():
+    assert fold([session(0, "Plan key rotation. It must work offline.", "Write the plan.")]).goal.startswith("Plan key")
+
+
 def test_a_plan_approved_in_an_earlier_session_gives_the_goal():
     plan = "# Cookies\n\n## Goal\nReplace server sessions with signed cookies.\n\n## Steps\n1. Write the signer."
     state = fold([session(0, partial(events.Plan, text=plan, approved=True), wrote("a.py"), agent("It is in."))])

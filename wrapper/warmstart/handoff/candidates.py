@@ -47,6 +47,8 @@ def kind(said: Statement, conversation: Conversation) -> str:
 def _from_user(message: list[Statement], exchange: Exchange) -> list[Statement]:
     """A short message is kept in one piece, since its sentences explain each other."""
     kept = [said for said in message if not said.is_rule and _is_remark(said)]
+    if exchange.worked and exchange.finished:
+        kept = [said for said in kept if not (said.has("complaint") and len(said.terms) < 6)]
     if not exchange.leads:
         firm = [said for said in kept if not said.sentence.asks and not said.has("hedge")]
         is_errand = exchange.aside and not any(said.sentence.asks for said in message)

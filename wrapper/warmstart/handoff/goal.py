@@ -42,7 +42,7 @@ def goal_entries(
     session = timeline[theme.turn].session
     before = [pair for pair in measured if pair[0].turn < theme.turn and timeline[pair[0].turn].session != session]
     return [
-        *_entries("opening" if has_wandered and theme is asked[0] and (turning_point or latest) else "goal", theme),
+        *_entries("opening" if has_wandered and theme is asked[0] else "goal", theme),
         *_explanation(theme, statements),
         *_entries("origin", None if has_wandered else _best(before, weights.THEME)),
         *_entries("latest", turning_point if turning_point is not latest else None),

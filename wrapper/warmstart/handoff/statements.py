@@ -51,9 +51,11 @@ class Statement(Struct, frozen=True):
         """Not so in "fix the test, but do not touch billing/", which also asks for something."""
         if not self.is_rule:
             return False
-        clauses = [words.cues(words.tokens(clause)) for clause in re.split(r"[,;.] |[，；。]", self.text)]
-        is_explained = not clauses[0] & RULE_CUES and self.has("backref")
-        return not is_explained and not any("request" in cues and not cues & RULE_CUES for cues in clauses)
+        first, *joined = re.split(r"\. |。 ", self.text)
+        if joined and not sentence(first).cues & RULE_CUES:
+            return False
+        clauses = (sentence(clause).cues for clause in re.split(r"[,;] |[，；]", self.text))
+        return not any("request" in cues and not cues & RULE_CUES for cues in clauses)
 
     @property
     def only_permits(self) -> bool:
@@ -97,7 +99,8 @@ def last_reply(timeline: Sequence[Exchange], index: int) -> str:
 
 
 def _replies(exchange: Exchange, age: int) -> Iterator[tuple[Source, str]]:
-    if age < _NARRATED_TURNS:
+    # A conclusion supersedes what was said on the way to it.
+    if age < _NARRATED_TURNS and not exchange.finished:
         yield from (("narration", step.text) for step in exchange.steps("narration")[-4:])
     for plan in exchange.steps("approved")[-1:] or exchange.steps("plan")[-1:]:
         if plan.text != exchange.message and (plan.kind == "approved" or (age == 0 and exchange.finished)):

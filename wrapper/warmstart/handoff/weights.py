@@ -7,7 +7,7 @@ model-labelled sessions as a guide. The other three pick the goal's lines.
 from collections.abc import Mapping
 
 USER = {
-    "base": -0.4,
+    "base": -0.1,
     # Where it stands.
     "age": -0.3, "crowd": -0.5, "depth": -0.3, "pasted": -0.8, "repeated": -1.0, "agreement": 0.2,
     # What it holds.
@@ -21,7 +21,7 @@ USER = {
 AGENT = {
     "base": -0.7,
     # Where it stands.
-    "age": -0.55, "crowd": -0.3, "depth": -0.35, "last_reply": 0.4, "last_work": 0.3, "narration_step": -1.2,
+    "age": -0.7, "crowd": -0.3, "depth": -0.35, "last_reply": 0.4, "last_work": 0.3, "narration_step": -1.2,
     # What it holds.
     "size": 0.6, "name": 0.3, "reference": 0.8, "commit": 0.6,
     "bound": 0.7, "ban": 0.5, "norm": 0.4, "open": 0.5, "cause": 0.3, "contrast": 0.2, "done": 0.2,
