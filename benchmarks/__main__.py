@@ -1,0 +1,40 @@
+"""Measures what the wrapper costs. Each figure is a ratio of medians, from runs that alternate with their baseline."""
+
+import argparse
+import contextlib
+import platform
+import tempfile
+from pathlib import Path
+
+from benchmarks import capture, commands, launch, relay
+from tests.support.user import User
+
+BENCHMARKS = {
+    "launch": launch.with_history,
+    "bypass": launch.bypassed,
+    "extract": capture.extract,
+    "extract-2gb": capture.extract_huge,
+    "exit": capture.exit_to_prompt,
+    "relay": relay.keys_and_idling,
+    "commands": commands.reports,
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="benchmarks/run", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(BENCHMARKS)}; by default all")
+    names = parser.parse_args().names or list(BENCHMARKS)
+    if unknown := set(names) - set(BENCHMARKS):
+        parser.error(f"no benchmark named {', '.join(unknown)}; choose from {', '.join(BENCHMARKS)}")
+    print(f"{platform.system()} {platform.machine()}, Python {platform.python_version()}\n")
+    print("| What | Result | Baseline |\n|---|---|---|")
+    for name in names:
+        with (
+            tempfile.TemporaryDirectory() as scratch,
+            contextlib.closing(User(Path(scratch, "home").resolve())) as user,
+        ):
+            for row in BENCHMARKS[name](user.set_up()):
+                print("|", " | ".join(row), "|", flush=True)
+
+
+main()

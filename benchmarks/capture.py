@@ -1,0 +1,83 @@
+"""Reading large transcripts, by `extract` and at exit."""
+
+import os
+import shutil
+import sys
+import time
+
+from benchmarks import history
+from benchmarks.big_logs import write_log
+from benchmarks.timing import OnTerminal, in_turns, ms, with_memory
+from tests.support.logs import CodexLog
+from tests.support.user import until
+from warmstart.adapters.transcripts import identify
+
+CLIS = ("claude", "codex")
+JSON_LOOP = "import json, sys\nfor line in open(sys.argv[1], 'rb'): json.loads(line)"
+
+
+def against_json(user, cli, megabytes, rounds):
+    write_log(cli, log := user.home / "big.jsonl", megabytes)
+    peaks = []
+
+    def ours():
+        seconds, peak = with_memory(user, ["warmstart", "extract", log])
+        peaks.append(peak)
+        return seconds
+
+    times = in_turns(rounds, json=lambda: with_memory(user, [sys.executable, "-c", JSON_LOOP, log])[0], ours=ours)
+    result = f"{times['ours'] / times['json']:.2f}×, {max(peaks):.0f} MB"
+    yield f"`extract`, {megabytes:,} MB from {cli}", result, f"a `json.loads` loop, {ms(times['json'])}"
+    if megabytes == 200 and (continues := shutil.which("continues")):
+        yield _continues(user, cli, log, continues, times["json"])
+
+
+def _continues(user, cli, log, program, baseline):
+    user.env["PATH"] += f":{os.path.dirname(shutil.which('node'))}"
+    session = identify(str(log)).session
+    usual = user.past(cli, session=session).path
+    os.replace(log, usual)
+    user.run(program, "rebuild")
+    seconds, peak = min(with_memory(user, [program, "dump", cli, user.home / "dump"]) for _ in range(3))
+    os.unlink(usual)
+    return "`continues dump`, the same file", f"{seconds / baseline:.2f}×, {peak:.0f} MB", "the same loop"
+
+
+def extract(user):
+    for cli in CLIS:
+        yield from against_json(user, cli, 200, rounds=7)
+
+
+def extract_huge(user):
+    for cli in CLIS:
+        yield from against_json(user, cli, 2000, rounds=1)
+
+
+def exit_to_prompt(user):
+    """A Codex session that resumes a log, adds a turn, and ends."""
+    history.replace_cli(user, "codex", "echo '<started>'; read -r _; echo '<ending>'")
+
+    def session(log):
+        terminal = OnTerminal(user, ["codex", "resume", log.session])
+        terminal.until(b"<started>")
+        log.turn("Add one more test.").close()
+        time.sleep(1.5)
+        os.write(terminal.master, b"\r")
+        ending = terminal.until(b"<ending>")
+        prompt = terminal.end() - ending
+        until(lambda: not user.stored("launches/*.jsonl"))
+        return prompt, "saved" if b"saved" in terminal.screen else "saving goes on behind"
+
+    for megabytes in (2, 200):
+        user.project = user.repository(f"project-{megabytes}")
+        log = CodexLog.new(user.home, user.project)
+        os.makedirs(os.path.dirname(log.path), exist_ok=True)
+        write_log("codex", user.home / "big.jsonl", megabytes)
+        os.replace(user.home / "big.jsonl", log.path)
+        first, later = session(log), sorted(session(log) for _ in range(5))[2]
+        for when, (seconds, outcome) in (("first read", first), ("resumed", later)):
+            yield (
+                f"Exit to prompt, {megabytes} MB log, {when}",
+                f"{seconds / 0.3:.2f}× ({outcome})",
+                "the limit, 300 ms",
+            )

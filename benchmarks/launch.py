@@ -1,0 +1,59 @@
+"""The time added before the CLI starts."""
+
+import shutil
+from functools import partial
+
+from benchmarks import history
+from benchmarks.timing import BARE_PYTHON, OnTerminal, in_turns, ms, piped
+
+ROUNDS = 41
+
+
+def until_started(user, argv, expect=b"", **env):
+    terminal = OnTerminal(user, argv, **env)
+    elapsed = terminal.until(b"<started>")
+    terminal.end()
+    assert expect in terminal.screen, terminal.screen
+    return elapsed
+
+
+def with_history(user):
+    for cli in ("claude", "codex"):
+        history.replace_cli(user, cli, "echo '<started>'")
+    for workstreams, more_transcripts in ((200, 2000), (2000, 18_000)):
+        history.add_workstreams(user, workstreams)
+        history.add_transcripts(user, more_transcripts)
+        times = in_turns(
+            ROUNDS,
+            python=lambda: OnTerminal(user, BARE_PYTHON).end(),
+            direct=lambda: until_started(user, [user.real / "claude"]),
+            **{cli: partial(until_started, user, [cli], b"current v1") for cli in ("claude", "codex")},
+        )
+        added = [f"`{cli}` {(times[cli] - times['direct']) / times['python']:.1f}×" for cli in ("claude", "codex")]
+        what = f"Added before the CLI starts; {workstreams:,} workstreams, {workstreams * 10:,} transcripts"
+        yield what, ", ".join(added), f"bare Python, {ms(times['python'])}"
+        if workstreams == 200 and (continues := shutil.which("continues")):
+            user.env["PATH"] += f":{shutil.which('node').rpartition('/')[0]}"
+            times = in_turns(
+                5, python=lambda: piped(user, BARE_PYTHON), other=lambda: piped(user, [continues, "list", "-n", "1"])
+            )
+            yield (
+                "`continues list -n 1`, same history, warm index",
+                f"{times['other'] / times['python']:.0f}×",
+                "bare Python",
+            )
+
+
+def bypassed(user):
+    history.replace_cli(user, "claude", "echo '<started>'")
+    times = in_turns(
+        ROUNDS,
+        python=lambda: piped(user, BARE_PYTHON),
+        direct=lambda: piped(user, [user.real / "claude"]),
+        piped=lambda: piped(user, ["claude"]),
+        direct_on_terminal=lambda: until_started(user, [user.real / "claude"]),
+        off=lambda: until_started(user, ["claude"], WARMSTART="off"),
+    )
+    added = [(times["piped"] - times["direct"]), (times["off"] - times["direct_on_terminal"])]
+    result = ", ".join(f"{seconds / times['python']:.2f}×" for seconds in added)
+    yield "Added without a terminal, and with `WARMSTART=off`", result, f"bare Python, {ms(times['python'])}"
