@@ -28,7 +28,8 @@ def add_workstreams(user, count):
 
 def add_transcripts(user, count):
     for number in range(count):
-        user.past(("claude", "codex")[number % 2], at=time.time() - 86400 - 600 * number)
+        at = time.time() - 86400 - 600 * number
+        os.utime(user.past(("claude", "codex")[number % 2], at=at).path, (at, at))
 
 
 def replace_cli(user, cli, body):

@@ -5,6 +5,7 @@ from functools import partial
 
 from benchmarks import history
 from benchmarks.timing import BARE_PYTHON, OnTerminal, in_turns, ms, piped
+from tests.support.user import until
 
 ROUNDS = 41
 
@@ -13,6 +14,7 @@ def until_started(user, argv, expect=b"", **env):
     terminal = OnTerminal(user, argv, **env)
     elapsed = terminal.until(b"<started>")
     terminal.end()
+    until(lambda: not user.stored("launches/*.jsonl"))
     assert expect in terminal.screen, terminal.screen
     return elapsed
 

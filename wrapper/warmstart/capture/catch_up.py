@@ -13,7 +13,7 @@ from warmstart.store.lock import PATIENCE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from warmstart.capture.intake import Outcome
+    from warmstart.capture.intake import Listener
     from warmstart.store.launches import Launch
     from warmstart.store.project import Project
 
@@ -26,23 +26,21 @@ def is_behind(project: Project) -> bool:
     return any(_has_news(launch) for launch in launches.pending(project.folder))
 
 
-def catch_up(project: Project, ending: str = "", patience: float = PATIENCE) -> Outcome | None:
-    """Capture every launch. Given the one that is `ending`, leave other live ones alone, and return its outcome."""
+def catch_up(project: Project, patience: float = PATIENCE, ending: str = "", tell: Listener = lambda _: None) -> None:
+    """Capture every launch. Given the one that is `ending`, leave other live ones alone, and `tell` how it goes."""
     if not ending and not is_behind(project):
-        return None
-    outcome = None
+        return
     with project.lock(patience):
         for launch in launches.pending(project.folder):
             if launch.id == ending:
-                outcome = _capture(project, launch, finish=True)
+                _capture(project, launch, True, tell)
             elif not launch.is_live() or (not ending and _has_news(launch)):
                 try:
-                    _capture(project, launch, finish=not launch.is_live())
+                    _capture(project, launch, not launch.is_live(), lambda _: None)
                 except (OSError, files.NewerFormatError):
                     raise
                 except Exception as error:
                     log_error(project.home, "capturing a session", error)
-    return outcome
 
 
 def _sizes(launch: Launch) -> dict[str, int]:
@@ -56,13 +54,12 @@ def _has_news(launch: Launch) -> bool:
     return not launch.is_live() or _sizes(launch) != [{}, *launch.values("captured")][-1]
 
 
-def _capture(project: Project, launch: Launch, finish: bool) -> Outcome | None:
-    sizes, outcome = _sizes(launch), None
-    if sizes:
+def _capture(project: Project, launch: Launch, finish: bool, tell: Listener) -> None:
+    if sizes := _sizes(launch):
         from warmstart.capture.intake import take_launch
 
         try:
-            outcome = take_launch(project, launch, list(sizes))
+            take_launch(project, launch, list(sizes), tell)
         except (OSError, files.NewerFormatError):
             raise
         except Exception:
@@ -76,7 +73,6 @@ def _capture(project: Project, launch: Launch, finish: bool) -> Outcome | None:
         files.remove(launch.path)
     else:
         launch.note(captured=sizes)
-    return outcome
 
 
 def _retire_briefing(path: str) -> None:

@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Callable
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,10 +13,6 @@ from warmstart.capture import learning, reading
 from warmstart.capture.publish import publish
 from warmstart.checkout import Checkout
 from warmstart.errorlog import log_error
-from warmstart.handoff.events import Command, Event, Prompt, Reply
-from warmstart.handoff.fold import Session, fold
-from warmstart.handoff.record import Record, extend
-from warmstart.handoff.render import Frame, render
 from warmstart.store import files, names, sessions, workstreams
 from warmstart.store.launches import Launch
 from warmstart.store.project import Project, project_id
@@ -25,7 +22,7 @@ from warmstart.store.workstreams import Workstream
 
 
 class Outcome(Struct):
-    """What the exit line says."""
+    """What the exit line says. `tokens` is 0 until the handoff is saved."""
 
     workstream: Workstream | None = None
     tokens: int = 0
@@ -34,20 +31,23 @@ class Outcome(Struct):
     warning: str = ""
 
 
-def take_launch(project: Project, launch: Launch, paths: list[str]) -> Outcome:
+Listener = Callable[[Outcome], object]
+
+
+def take_launch(project: Project, launch: Launch, paths: list[str], tell: Listener) -> None:
     outcome = Outcome()
     for path in paths:
         try:
             transcript = identify(path)
             if not transcript.subagent:
-                _take_session(project, launch, transcript, outcome)
+                _take_session(project, launch, transcript, outcome, tell)
         except TranscriptError as error:
             outcome.warning = error.problem
             log_error(project.home, "reading a transcript", error)
-    return outcome
+    tell(outcome)
 
 
-def _take_session(project: Project, launch: Launch, transcript: Transcript, outcome: Outcome) -> None:
+def _take_session(project: Project, launch: Launch, transcript: Transcript, outcome: Outcome, tell: Listener) -> None:
     header = launch.header
     key = workstreams.session_key(transcript.cli, transcript.session)
     workstream = workstreams.owner_of(project.folder, key)
@@ -72,10 +72,12 @@ def _take_session(project: Project, launch: Launch, transcript: Transcript, outc
         sessions.save(workstream, key, stored)
     if key in launch.values("changed"):
         _mark_active(workstream, launch, stored, _checkout(project, launch, stored.record.cwd))
-        current = publish(project, workstream)
-        learning.learn(project.folder, key, stored.record)
-        outcome.workstream, outcome.tokens, outcome.limited = workstream, current["tokens"], stored.record.limited
+        outcome.workstream, outcome.tokens, outcome.limited = workstream, 0, stored.record.limited
         outcome.damaged_lines += stored.cursor.damaged
+        tell(outcome)  # The exit may not wait for the fold, and must still say how to go on after a limit.
+        outcome.tokens = publish(project, workstream)["tokens"]
+        tell(outcome)
+        learning.learn(project.folder, key, stored.record)
 
 
 def _checkout(project: Project, launch: Launch, cwd: str) -> Checkout | None:
@@ -117,13 +119,3 @@ def _mark_active(workstream: Workstream, launch: Launch, stored: StoredSession, 
     if at >= workstream.active or not workstream.cli:
         workstream.active, workstream.branch, workstream.head = at, branch, head
         workstream.cli, workstream.source, workstream.mode = header["cli"], stored.origin.source, header["mode"]
-
-
-def warm_up() -> None:
-    """Compile the patterns that a capture needs, ahead of the exit that must be quick."""
-    sample: list[Event] = [
-        Prompt(1, "Add a test. Never skip it."),
-        Command(2, "make test", 0),
-        Reply(3, "It passes. One is left."),
-    ]
-    render(fold([Session("", "", extend(Record(), sample))]), Frame("", 1, "/"))

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from warmstart.handoff.compare import relation
 from warmstart.handoff.corrections import standing_rules
 from warmstart.handoff.record import Record
@@ -17,6 +19,7 @@ REMEMBERED = 0.9
 SAID = 0.5
 CONTRADICTED = 0.5
 MOST_KEPT = 150
+MOST_TURNS = 100
 MOST_PER_SESSION = 20
 MOST_EVIDENCE = 12
 LONGEST = 300
@@ -26,6 +29,7 @@ def learn(folder: str, session: str, record: Record) -> None:
     """Safe to repeat: a session counts once for each instinct, and its forks do not count again."""
     known = instincts.load(folder)
     before = repr(known)
+    record = replace(record, turns=record.turns[-MOST_TURNS:])
     for text in [rule for rule in standing_rules(record) if len(rule) <= LONGEST][-MOST_PER_SESSION:]:
         at = next((prompt.at for prompt in reversed(record.prompts) if text in prompt.text), record.started)
         weigh(known, {"kind": "said", "at": at, "session": session, "text": text})

@@ -1,3 +1,4 @@
+import gc
 import os
 import time
 
@@ -22,6 +23,7 @@ from warmstart.wording import count, inert
 @output.json_option
 def extract(transcript: str, budget: int | None, as_json: bool) -> None:
     """Print one transcript's handoff. Needs no setup, and stores nothing."""
+    gc.disable()  # Reading makes millions of objects and no cycles.
     found = identify(transcript)
     settings = Settings(scope.home(), found.cwd, use_cache=False)
     if settings.problems:
@@ -40,7 +42,6 @@ def extract(transcript: str, budget: int | None, as_json: bool) -> None:
         cap=settings.cap,
         utc_offset=time.localtime(record.ended).tm_gmtoff,
         branch=record.branch,
-        head=record.head,
         record_path=inert(found.path),
     )
     session = Session(found.session, adapters.load(found.cli).title, record)

@@ -6,7 +6,7 @@ from itertools import combinations
 
 from warmstart.doctor.finding import Finding
 from warmstart.handoff.compare import relation
-from warmstart.handoff.items import Item
+from warmstart.handoff.items import MAIN_GOALS, Item
 
 # The budget is kept by an estimate, which may be this far below an exact count.
 TOLERANCE = 1.15
@@ -38,7 +38,7 @@ def _or_ok(check: str, detail: str, problems: list[Finding]) -> list[Finding]:
 
 
 def _goals(items: Sequence[Item]) -> Finding:
-    goals = [item.text for item in items if item.kind == "goal"]
+    goals = [item.text for item in items if item.kind in MAIN_GOALS]
     if len(goals) > 1:
         fix = "Keep one with `agent edit`, and give the other its own workstream: agent --new NAME"
         return Finding("goal", "problem", f'more than one goal: "{goals[0]}" and "{goals[1]}"', fix)

@@ -1,8 +1,7 @@
 """One session's evidence, as it is stored: the user's messages whole, and a bounded part of what followed each."""
 
-from collections import deque
+import re
 from collections.abc import Iterable
-from itertools import count
 from typing import Literal
 
 from msgspec import Struct
@@ -20,6 +19,8 @@ _STEPS_PER_TURN: dict[StepKind, int] = {"command": 40, "changed": 60, "narration
 _OTHER_STEPS_PER_TURN = 20
 _CHARACTERS: dict[StepKind, int] = {"command": 500, "narration": 1500, "note": 500}
 _OTHER_CHARACTERS = 10_000
+_WAITING_CHARACTERS = 200_000
+_BRANCH_CHANGE = r"(?:^|&& |; )git (?:switch(?: -[cC])?|checkout -[bB]) (\w[\w./-]{0,200})"
 _DETAILED_TURNS = 50
 _LASTING: tuple[StepKind, ...] = ("note", "answer", "compaction")
 """What a turn keeps once it is no longer among the detailed ones."""
@@ -77,27 +78,47 @@ def extend(record: Record, new: Iterable[events.Event], root: str = "") -> Recor
 
 
 class _OpenTurn:
-    """A turn that can still change. Steps are cleaned when it closes, since most of a long log's are gone by then."""
+    """A turn that can still change. Its events wait unread until it closes, since most of a long log's age out."""
 
-    def __init__(self, turn: Turn) -> None:
-        self._turn = turn
-        self._order = count()
-        self._steps: dict[StepKind, deque[tuple[int, Step, str | None]]] = {}
-        self.is_ours = turn.via == "restate"
-        for step in turn.steps:
-            self.add(step, None)
+    def __init__(self, turn: Turn, root: str) -> None:
+        self._turn, self._root = turn, root
+        self._waiting: list[events.Event] = []
+        self._waiting_size = 0
 
-    def add(self, step: Step, root: str | None) -> None:
-        """`root` is None for a step that is already clean."""
-        if root is not None and len(step.text) > _OTHER_CHARACTERS:
-            step, root = _stored(step, root), None
-        if step.kind not in self._steps:
-            self._steps[step.kind] = deque(maxlen=_STEPS_PER_TURN.get(step.kind, _OTHER_STEPS_PER_TURN))
-        self._steps[step.kind].append((next(self._order), step, root))
+    def add(self, event: events.Event) -> None:
+        self._waiting.append(event)
+        self._waiting_size += 200 + len(getattr(event, "text", ""))
+        if self._waiting_size > _WAITING_CHARACTERS:
+            self.close()
 
-    def close(self, only: tuple[StepKind, ...] = ()) -> Turn:
-        kept = sorted(entry for kind, steps in self._steps.items() if kind in only or not only for entry in steps)
-        return replace(self._turn, steps=tuple(step if root is None else _stored(step, root) for _, step, root in kept))
+    def close(self, lasting_only: bool = False) -> Turn:
+        waiting = filter(_may_last, self._waiting) if lasting_only else self._waiting
+        new = [step for event in waiting for step in _steps(event)]
+        if self._turn.via == "restate":
+            new = [step for step in new if step.kind not in ("conclusion", "narration", "note")]
+        old = self._turn.steps
+        kept = _latest([*old, *new], lasting_only)
+        steps = [old[index] if index < len(old) else _stored(new[index - len(old)], self._root) for index in kept]
+        self._turn, self._waiting, self._waiting_size = replace(self._turn, steps=tuple(steps)), [], 0
+        return self._turn
+
+
+def _may_last(event: events.Event) -> bool:
+    if type(event) is events.Reply:
+        return markers.NOTE_PREFIX in event.text
+    return type(event) in (events.Answer, events.Compaction)
+
+
+def _latest(steps: list[Step], lasting_only: bool = False) -> list[int]:
+    """The positions of the last few steps of each kind."""
+    counts: dict[StepKind, int] = {}
+    kept = []
+    for index in reversed(range(len(steps))):
+        kind = steps[index].kind
+        counts[kind] = counts.get(kind, 0) + 1
+        if counts[kind] <= _STEPS_PER_TURN.get(kind, _OTHER_STEPS_PER_TURN) and (kind in _LASTING or not lasting_only):
+            kept.append(index)
+    return kept[::-1]
 
 
 class _Draft:
@@ -108,17 +129,16 @@ class _Draft:
 
     def add(self, event: events.Event) -> None:
         self._started, self._ended = self._started or event.at, event.at
-        if isinstance(event, events.Prompt):
+        if type(event) is events.Prompt:
             self._begin(event)
-        elif isinstance(event, events.Place):
+        elif type(event) is events.Place:
             self._move(event)
-        elif isinstance(event, events.Rewind):
+        elif type(event) is events.Rewind:
             self._rewind(event)
         else:
-            turn = self._open(-1, event.at)
-            for step in _steps(event):
-                if not (turn.is_ours and step.kind in ("conclusion", "narration", "note")):
-                    turn.add(step, self._record.root)
+            self._open(-1, event.at).add(event)
+            if type(event) is events.Command and "git " in event.text:
+                self._follow_git(event)
 
     def finish(self) -> Record:
         turns = tuple(turn if isinstance(turn, Turn) else turn.close() for turn in self._turns)
@@ -129,7 +149,7 @@ class _Draft:
             self._turns.append(Turn(at, via="start"))
         turn = self._turns[index]
         if isinstance(turn, Turn):
-            turn = self._turns[index] = _OpenTurn(turn)
+            turn = self._turns[index] = _OpenTurn(turn, self._record.root)
         return turn
 
     def _begin(self, prompt: events.Prompt) -> None:
@@ -143,12 +163,19 @@ class _Draft:
         self._turns.append(Turn(prompt.at, text, via))
         if len(self._turns) > _DETAILED_TURNS:
             aged = -_DETAILED_TURNS - 1
-            self._turns[aged] = self._open(aged, prompt.at).close(only=_LASTING)
+            self._turns[aged] = self._open(aged, prompt.at).close(lasting_only=True)
 
     def _move(self, place: events.Place) -> None:
         old, cwd = self._record, clean(place.cwd)
+        if not old.root:  # What came before keeps its absolute paths, however the log was split into readings.
+            self._turns = list(self.finish().turns)
         branch, head = clean(place.branch) or old.branch, clean(place.head) or old.head
         self._record = replace(old, root=old.root or cwd, cwd=cwd or old.cwd, branch=branch, head=head)
+
+    def _follow_git(self, command: events.Command) -> None:
+        """Not every CLI logs the branch again when the agent changes it."""
+        if not command.status and (branches := re.findall(_BRANCH_CHANGE, command.text[:2000])):
+            self._record = replace(self._record, branch=clean(branches[-1]))
 
     def _rewind(self, rewind: events.Rewind) -> None:
         turns = self.finish().turns
@@ -158,7 +185,7 @@ class _Draft:
         for turn in turns[kept:]:
             for step in turn.steps:
                 if step.kind in ("changed", "deleted"):
-                    self._open(-1, rewind.at).add(step, None)
+                    self._open(-1, rewind.at).add(events.FileChange(step.at, step.text, step.kind == "deleted"))
 
 
 def _steps(event: events.Event) -> list[Step]:

@@ -51,6 +51,8 @@ class _Shape(Struct, frozen=True):
     """One of these is in the lower-cased text of any match. Looking for them is much faster than the pattern."""
     pattern: str
     is_secret: Callable[[str], bool] = bool
+    shortest: int = 0
+    """A match has a run of this many characters that keys are made of, which is also quick to rule out."""
 
 
 # Python before 3.11.5 mismatches a possessive quantifier on a group, so only character classes have one.
@@ -68,6 +70,7 @@ _SHAPES = (
         r"|npm_|pypi-|hf_|gsk_|xai-|dop_v1_|shpat_|AIza|SG\.|ya29\.|eyJ)[\w-]{16,}+(?:\.[\w-]{8,}+)*"
         r"|A[KS]IA[A-Z0-9]{16}\b)",
         lambda value: value.lower() != value or any(c.isdigit() for c in value),
+        shortest=16,
     ),
     _Shape(("://",), r"://[^\s/:@]{0,100}+:(?P<secret>[^\s/]{1,200})@", _is_literal),
     _Shape(("://",), r"://(?P<secret>[\w-]{20,200}+)@"),
@@ -99,16 +102,19 @@ _SHAPES = (
         rf"(?:密[码碼钥鑰]|口令|令牌|金鑰|秘钥) ?(?:[改设設]?[是为為成][:：]?|[:：=]) ?[「“]?{_VALUE}",
         lambda value: len(value) > 5 and _is_literal(value),
     ),
-    _Shape(("",), r"(?a)(?<![\w+/-])(?P<secret>[\w+/-]{32,}+={0,2})", lambda v: v[0] != "/" and _is_random(v)),
+    _Shape(("",), r"(?a)(?<![\w+/-])(?P<secret>[\w+/-]{32,}+={0,2})", lambda v: v[0] != "/" and _is_random(v), 32),
 )
 _HINTS = {hint for shape in _SHAPES for hint in shape.hints}
+
+_KEY_RUNS = bytes(code if bytes([code]).isalnum() or code in b"_+/-" else 32 for code in range(256))
 
 
 def redact(text: str) -> str:
     lowered = text.lower()
     hints = {hint for hint in _HINTS if hint in lowered}
+    longest = max(map(len, text.encode(errors="replace").translate(_KEY_RUNS).split()), default=0)
     for shape in _SHAPES:
-        if not hints.isdisjoint(shape.hints):
+        if longest >= shape.shortest and not hints.isdisjoint(shape.hints):
             text = _remove(shape, text)
     return text
 

@@ -16,6 +16,8 @@ Source = Literal["user", "agreement", "conclusion", "narration", "plan", "propos
 # How far back text is read in full. Further back, only the messages that can set or lift a rule are.
 _USER_CHARACTERS = 45_000
 _AGENT_CHARACTERS = 50_000
+# Newer bans have the first claim to room, and this many overfill a handoff, so older rules could not be shown.
+_ENOUGH_BANS = 150
 _NARRATED_TURNS = 2
 _SHORTEST_ECHO = 30
 _ECHO_TURNS = 4
@@ -69,16 +71,18 @@ def gather(timeline: Sequence[Exchange]) -> list[Statement]:
     """In the order said."""
     user_room, agent_room = _USER_CHARACTERS, _AGENT_CHARACTERS
     repeated: set[str] = set()
+    bans: set[str] = set()
     turns = []
     for index in reversed(range(len(timeline))):
         exchange, found = timeline[index], []
         text = exchange.turn.text
         if user_room > 0 or index == 0:
             found += _from_user(timeline, index, _said_before(timeline, index))
-        elif text not in repeated and _may_hold_rule(text):
+        elif len(bans) < _ENOUGH_BANS and text not in repeated and _may_hold_rule(text):
             found += [said for said in _from_user(timeline, index, "") if said.is_rule or said.has("permit", "choice")]
         user_room -= min(len(text), _USER_CHARACTERS // 10) + 100
         repeated.add(text)
+        bans.update(said.text for said in found if said.is_rule and said.has("ban") and not said.pasted)
         if agent_room > 0 and not (exchange.aside and any(said.sentence.asks for said in found)):
             for source, reply in _replies(exchange, age=len(timeline) - 1 - index):
                 agent_room -= len(reply)

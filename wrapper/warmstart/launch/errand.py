@@ -35,18 +35,22 @@ class Errand:
         os.close(reply)
 
     def result(self, patience: float) -> str | None:
-        """What it reported. None if it has said nothing in time; it then finishes alone."""
+        """Its last report. None if it has neither ended nor reported in time; it then finishes alone."""
         deadline, said = time.monotonic() + patience, b""
         while select.select([self.replies], [], [], max(0, deadline - time.monotonic()))[0]:
             if not (more := os.read(self.replies, 4096)):
-                os.close(self.replies)
-                try:
-                    os.waitpid(self.pid, 0)
-                except ChildProcessError:
-                    pass  # SIGCHLD is ignored.
-                return said.decode(errors="replace").strip()
+                self._reap()
+                said = said or b"\n"
+                break
             said += more
-        return said.decode(errors="replace").strip() if said else None
+        os.close(self.replies)
+        return said.decode(errors="replace").splitlines()[-1] if said else None
+
+    def _reap(self) -> None:
+        try:
+            os.waitpid(self.pid, 0)
+        except ChildProcessError:
+            pass  # SIGCHLD is ignored.
 
 
 def _report(fd: int, line: str) -> None:

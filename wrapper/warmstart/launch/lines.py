@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from warmstart.launch.plan import Plan
 
 OTHERS_LISTED = 4
+STILL_SAVING = "still saving the handoff; the next session will have it."
 
 
 def start_line(plan: Plan, invocation: Invocation) -> str:
@@ -48,15 +49,16 @@ def _resumes_behind(plan: Plan, invocation: Invocation) -> bool:
     return plan.workstream.cli != plan.adapter.name or plan.workstream.edited >= plan.workstream.active
 
 
-def exit_line(outcome: Outcome | None, cli: str, quiet: bool) -> str:
-    if not outcome:
-        return ""
+def exit_line(outcome: Outcome, cli: str, quiet: bool) -> str:
     sentences = [f"{outcome.warning.rstrip('.')}. The handoff does not have that session."] if outcome.warning else []
     if (workstream := outcome.workstream) and not quiet:
-        sentences.append(f"saved {workstream.name} v{workstream.version} ({count(outcome.tokens, 'token')}).")
+        saved = f"saved {workstream.name} v{workstream.version} ({count(outcome.tokens, 'token')})."
+        sentences.append(saved if outcome.tokens else STILL_SAVING)
         if outcome.damaged_lines:
             sentences.append(f"Skipped {count(outcome.damaged_lines, 'damaged line')}.")
     if workstream and outcome.limited and (other := next((name for name in adapters.names() if name != cli), "")):
-        command = f"agent --resume {shell_word(workstream.name)} --go {other}"
+        command = (
+            f"agent --resume {shell_word(workstream.name)} --go {other}" if workstream.name else f"agent --go {other}"
+        )
         sentences.append(f"Usage limit reached. Continue in {adapters.load(other).title}: {command}")
     return " ".join(sentences)

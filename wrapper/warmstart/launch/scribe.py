@@ -5,6 +5,7 @@ It sleeps until the relay reports activity, and does its imports while the user 
 
 from __future__ import annotations
 
+import gc
 import os
 import select
 import time
@@ -12,7 +13,7 @@ import time
 from warmstart.capture.catch_up import catch_up
 from warmstart.errorlog import log_error
 from warmstart.launch.errand import Errand
-from warmstart.launch.lines import exit_line
+from warmstart.launch.lines import STILL_SAVING, exit_line
 from warmstart.store import files
 from warmstart.store.project import Project
 
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
 EXIT_PATIENCE = 0.26
 LOCK_PATIENCE = 20.0
 LOOK_INTERVAL = 0.4
+# The CLI has the processor to itself for this long.
+HEAD_START = 0.05
 # For a CLI that saves its work after the relay was killed.
 ORPHAN_PATIENCE = 5.0
 ACTIVITY, ENDED = b".", b"!"
@@ -35,7 +38,7 @@ ACTIVITY, ENDED = b".", b"!"
 class Scribe:
     def __init__(self, project: Project, adapter: Adapter, launch: Launch, pid: int) -> None:
         self.project, self.adapter, self.launch, self.pid = project, adapter, launch, pid
-        self._next_nudge = 0.0
+        self._began = self._next_nudge = time.monotonic()
         self._nudges, self._nudge = os.pipe()
         self._errand = Errand(project.home, "saving the handoff", self._work, self._nudges, launch.lock_fd)
         os.close(self._nudges)
@@ -51,13 +54,9 @@ class Scribe:
         self._send(ENDED)
         os.close(self._nudge)
         line = self._errand.result(EXIT_PATIENCE)
-        return (
-            ""
-            if line is None and self.project.settings.quiet
-            else "still saving the handoff."
-            if line is None
-            else line
-        )
+        if line is None:
+            return "" if self.project.settings.quiet else STILL_SAVING
+        return line
 
     def _send(self, message: bytes) -> None:
         try:
@@ -73,8 +72,10 @@ class Scribe:
             log_error(self.project.home, "watching a session", error)
             while os.read(self._nudges, 4096):
                 pass
+        gc.disable()  # The user is waiting, and we end in a moment.
         project = self._project_now()
-        report(exit_line(catch_up(project, self.launch.id, LOCK_PATIENCE), self.adapter.name, project.settings.quiet))
+        cli, quiet = self.adapter.name, project.settings.quiet
+        catch_up(project, LOCK_PATIENCE, self.launch.id, lambda outcome: report(exit_line(outcome, cli, quiet)))
         try:
             from warmstart.store.retention import prune_daily
 
@@ -85,39 +86,31 @@ class Scribe:
     def _watch(self) -> None:
         files.sync(self.launch.path)
         files.sync(os.path.dirname(self.launch.path))
+        time.sleep(HEAD_START)
         import psutil
 
         try:
-            process = psutil.Process(self.pid)  # Known by pid and start time, so a reused pid is not waited for.
+            process = [psutil.Process(self.pid)]  # Known by pid and start time, so a reused pid is not waited for.
         except psutil.Error:
-            process = None
-        look = self.adapter.watcher(self.pid)
-        is_warm, looks_owed = False, 1
-        while True:
-            # A file can open just after the activity that caused it, so each nudge earns a later look too.
-            if select.select([self._nudges], [], [], 1.5 * LOOK_INTERVAL if looks_owed else None)[0]:
-                news = os.read(self._nudges, 4096)
-                if ENDED in news:
-                    return
-                if not news:
-                    psutil.wait_procs([process] if process else [], ORPHAN_PATIENCE)
-                    return
-                looks_owed = 1
-            else:
-                looks_owed = 0
+            process = []
+        look, is_warm = self.adapter.watcher(self.pid), False
+        news: bytes | None = ACTIVITY
+        # A file can open just after the activity that caused it, so each nudge also earns a later look.
+        while (news := self._hear(1.5 * LOOK_INTERVAL if news else None)) != b"":
+            if news and ENDED in news:
+                return
             for path in set(look() if look else ()).difference(self.launch.reported):
                 self.launch.note(transcript=path)
-            if not is_warm and time.time() - self.launch.header["at"] > LOOK_INTERVAL:
+            if not is_warm and time.monotonic() - self._began > LOOK_INTERVAL:
+                from warmstart.capture.rehearsal import rehearse
+
+                rehearse(self.project, self.launch)
                 is_warm = True
-                self._warm_up()
+        psutil.wait_procs(process, ORPHAN_PATIENCE)
 
-    def _warm_up(self) -> None:
-        from warmstart import adapters
-        from warmstart.capture import intake
-        from warmstart.store import retention  # noqa: F401
-
-        adapters.part(self.adapter.name, "reader")
-        intake.warm_up()
+    def _hear(self, timeout: float | None) -> bytes | None:
+        """None after the timeout, and empty if the relay has died."""
+        return os.read(self._nudges, 4096) if select.select([self._nudges], [], [], timeout)[0] else None
 
     def _project_now(self) -> Project:
         """Git and the settings may have changed during the session. If they broke, those of the launch will do."""

@@ -8,6 +8,7 @@ import termios
 
 from warmstart.terminal import tty
 from warmstart.terminal.keeper import Keeper
+from warmstart.terminal.screen_modes import ScreenModes
 from warmstart.terminal.signals import FORWARDED, is_ignored, reset_handlers, signal
 
 TYPE_CHECKING = False
@@ -24,6 +25,7 @@ class Relay:
         """Start the program. If this raises, it has not started, and the terminal is as it was."""
         self.terminal = tty.Terminal()
         self.master, self.slave = self.terminal.open_twin()
+        self.modes = ScreenModes()
         self.keys = b""
         self.hung_up = False
         try:
@@ -39,9 +41,6 @@ class Relay:
 
     def wait(self, on_activity: Callable[[], None]) -> int:
         """Relay until the program ends, and return its wait status."""
-        from warmstart.terminal.screen_modes import ScreenModes  # Imports `re`, so not before the start.
-
-        self.modes = ScreenModes()
         try:
             while (status := self._step()) is None:
                 on_activity()

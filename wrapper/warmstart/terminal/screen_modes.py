@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-import re
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import re
 
 ALTERNATE_SCREENS = (b"47", b"1047", b"1049")
 MOUSE = (b"1000", b"1002", b"1003", b"1005", b"1006", b"1015", b"1016")
@@ -10,7 +12,7 @@ KEYS_AND_REPORTS = (b"1", b"1004", b"2004", b"2026", b"2031")
 OFF_BY_DEFAULT = frozenset((*ALTERNATE_SCREENS, *MOUSE, *KEYS_AND_REPORTS))
 CURSOR = b"25"
 LONGEST_SEQUENCE = 64
-SEQUENCE = re.compile(
+SEQUENCE = (
     rb"\x1b\[(?:\?(?P<modes>[\d;]{1,60})(?P<switch>[hl])"
     rb"|(?P<kitty>[<>])(?P<count>\d{0,3})u"
     rb"|>4(?P<other_keys>;?\d?)m)"
@@ -27,8 +29,10 @@ class ScreenModes:
         last = output.rfind(b"\x1b")
         if last < 0:
             return
+        import re  # As slow to import as Python is to start, so not before the first output has been shown.
+
         end = 0
-        for match in SEQUENCE.finditer(output):
+        for match in re.finditer(SEQUENCE, output):
             self._apply(match)
             end = match.end()
         self.unfinished = output[last:] if last >= max(end, len(output) - LONGEST_SEQUENCE) else b""

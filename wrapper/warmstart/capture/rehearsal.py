@@ -1,0 +1,25 @@
+"""Goes through a capture's slow parts while the user works, and keeps nothing but warm caches."""
+
+import importlib
+
+from warmstart import adapters
+from warmstart.handoff.events import Command, Event, Prompt, Reply
+from warmstart.handoff.fold import Session, fold
+from warmstart.handoff.record import Record, extend
+from warmstart.handoff.render import Frame, render
+from warmstart.store import sessions, workstreams
+from warmstart.store.launches import Launch
+from warmstart.store.project import Project
+
+SAMPLE: list[Event] = [Prompt(1, "Add a test. Never skip it."), Command(2, "make test", 0), Reply(3, "It passes.")]
+
+
+def rehearse(project: Project, launch: Launch) -> None:
+    for module in ("warmstart.capture.intake", "warmstart.store.retention"):
+        importlib.import_module(module)
+    adapters.part(launch.header["cli"], "reader")
+    earlier = [Session("", "", extend(Record(), SAMPLE))]
+    if workstream := workstreams.load(project.folder, launch.workstream):
+        stored = {key: sessions.load(workstream, key) for key in sessions.keys(workstream)}
+        earlier += [session.for_fold(key) for key, session in stored.items() if session]
+    render(fold(earlier), Frame("", 1, "/"))
