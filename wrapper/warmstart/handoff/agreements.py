@@ -27,6 +27,10 @@ def agreements(timeline: Sequence[Exchange]) -> Iterator[Statement]:
             yield agreement
 
 
+def is_pick(message: str) -> bool:
+    return len(message) <= _SHORT_ANSWER and bool(_PICK.search(message))
+
+
 def agreement_at(timeline: Sequence[Exchange], index: int) -> Statement | None:
     message = timeline[index].turn.text
     opening = split(message)[:1] if len(message) < _LONGEST_MESSAGE else ()

@@ -12,6 +12,7 @@ from warmstart.handoff.timeline import Exchange
 
 _SHORT_MESSAGE = 230
 _SHORTEST_UNSTOPPED = 40
+_FEWEST_TERMS = 3
 _SETTLING = ("choice", "permit", "contrast", "undo", "reversal", "ban", "rule")
 _KINDS = {"agreement": "decided", "narration": "interim", "plan": "reason", "proposal": "proposed"}
 
@@ -22,12 +23,14 @@ def candidates(
     # Commits are amended and rebased, so only the last ones named are likely to exist.
     commits = (said.turn for said in statements if said.source == "conclusion" and COMMIT.search(said.text))
     last_commit = max(commits, default=0)
+    answers = {said.turn: said.text for said in statements if said.source == "agreement"}
+    statements = [said for said in statements if not answers.get(said.turn, "").endswith(f"“{said.text}”")]
     for (turn, source), group in groupby(statements, key=lambda said: (said.turn, said.source)):
         message = [said for said in group if turn >= last_commit or source == "user" or not COMMIT.search(said.text)]
         if source == "user":
             yield from _from_user(message, timeline[turn])
         elif source == "agreement":
-            yield from (said for said in message if len(said.terms) > 2)
+            yield from (said for said in message if len(said.terms) > 2 and not _is_done_chore(said, timeline[turn]))
         elif not timeline[turn].review:
             yield from (said for said in message if _is_report(said) and _still_stands(said, conversation))
 
@@ -38,8 +41,10 @@ def kind(said: Statement, conversation: Conversation) -> str:
         return "stated" if settles and not said.sentence.asks and not said.has("hedge") else "asked"
     if said.source != "conclusion":
         return _KINDS[said.source]
-    if conversation.is_disputed(said) and said.has("done"):
+    if conversation.is_disputed(said) and (said.has("done") or conversation.is_refuted(said)):
         return "disputed"
+    if said.has("attempt") and said.has("failure", "complaint"):
+        return "failed"
     explains = said.has("contrast", "choice") or (said.has("bound") and said.has("cause"))
     return "reason" if explains and not said.has("shipped", "verified", "open") else "claim"
 
@@ -60,7 +65,13 @@ def _from_user(message: list[Statement], exchange: Exchange) -> list[Statement]:
         for said in kept[1:]:
             whole = followed_by(whole, said.text)
         kept = [replace(kept[0], sentence=sentence(whole), among=1)]
-    return [said for said in kept if len(said.terms) > 1 or said.has("norm", "permit", "choice")]
+    fewest = _FEWEST_TERMS if exchange.finished and exchange.leads else 2
+    return [said for said in kept if len(said.terms) >= fewest or said.has("norm", *_SETTLING)]
+
+
+def _is_done_chore(agreement: Statement, exchange: Exchange) -> bool:
+    """A yes to "Shall I commit?" decides nothing for later."""
+    return agreement.has("chore") and exchange.finished and not exchange.steps("answer")
 
 
 def _is_remark(said: Statement) -> bool:
@@ -87,7 +98,11 @@ def _is_report(said: Statement) -> bool:
 
 
 def _still_stands(said: Statement, conversation: Conversation) -> bool:
-    """A suggestion stands if it was accepted or is still open, and a claim until it is undone."""
+    """A suggestion stands if it was accepted or is still open, a claim until it is undone, and a dead end for good."""
+    if conversation.is_option(said):
+        return False
+    if said.has("attempt") and said.has("failure", "complaint"):
+        return True
     if said.has("proposal", "advice") and said.source == "conclusion":
         return conversation.is_accepted(said) or conversation.is_in_last_reply(said)
     return not conversation.is_undone(said) and not (said.has("still", "open") and conversation.is_revisited(said))

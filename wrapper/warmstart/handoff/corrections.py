@@ -22,7 +22,8 @@ def standing_rules(record: Record) -> list[str]:
 
 def is_rule(sentence: Sentence, pasted: bool) -> bool:
     """A pasted plan or review is full of "must" and "only", so there it takes an outright command."""
-    if not sentence.cues & RULE_CUES or sentence.cues & {"hedge", "passing", "question"}:
+    reserves = {"narration", "in_person"} <= sentence.cues  # "I'll run it myself" tells the agent not to.
+    if not (reserves or sentence.cues & RULE_CUES) or sentence.cues & {"hedge", "passing", "question"}:
         return False
     if (sentence.asks and "ban" not in sentence.cues) or (pasted and not sentence.text.lower().startswith(_COMMANDS)):
         return False

@@ -23,6 +23,8 @@ __all__ = ["Session", "State", "fold"]
 
 _RULES_COMPARED = 40
 _PASTED_RULES = 12
+_INSTRUCTIONS = 6
+_NO_INSTRUCTION = ("request", "hedge", "courtesy", "resume", "assent", "chore", "complaint", "passing", "verified")
 
 
 class State(Struct, frozen=True):
@@ -66,6 +68,7 @@ def _entries(
     quoted = [
         *goals,
         *_rules(statements),
+        *_instructions(timeline, statements, {entry.item.text for entry in goals}),
         *notes.noted(timeline, goals[0].turn if goals else 0),
         *notes.findings(timeline),
         *pending(timeline, statements, {entry.item.text for entry in goals[1:]}),
@@ -89,6 +92,16 @@ def _rules(statements: Sequence[Statement]) -> list[Entry]:
             item("rule", said.text), Tier.RULE if number < protected else Tier.SPARE, said.turn, "user", said.position
         )
         for number, said in enumerate(rules)
+    ]
+
+
+def _instructions(timeline: Sequence[Exchange], statements: Sequence[Statement], in_goal: set[str]) -> list[Entry]:
+    """Rules in words or languages that the lists lack, known by the reply. Too unsure for "Rules", but kept."""
+    remarks = [said for said in statements if said.source == "user" and timeline[said.turn].only_acknowledged]
+    firm = [said for said in remarks if said.among <= 2 and len(said.terms) > 1 and not said.sentence.asks]
+    found = [said for said in firm if not (said.is_rule or said.has(*_NO_INSTRUCTION) or said.text in in_goal)]
+    return [
+        Entry(item("stated", said.text), Tier.NEXT, said.turn, "user", said.position) for said in found[-_INSTRUCTIONS:]
     ]
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from math import inf
 
-from warmstart.handoff import weights, words
+from warmstart.handoff import lexicon, weights, words
 from warmstart.handoff.entries import Entry, Tier
 from warmstart.handoff.items import MAIN_GOALS, item
 from warmstart.handoff.requests import Request
@@ -17,6 +17,8 @@ _OTHER_BYTES = 200
 _RECENT_TURNS = 12
 _TELLING_TERMS = 4
 _WANDERED_AFTER = 8
+_AMENDED_WITHIN = 3
+_VERBS = words.terms(words.tokens(lexicon.CUES["request"]))
 
 _Measured = tuple[Request, dict[str, float]]
 
@@ -39,10 +41,13 @@ def goal_entries(
     if theme.turn <= answered < asked[-1].turn and _is_new_task(timeline, asked[-1]):
         return [*_entries("goal", asked[-1]), *_entries("origin", theme), *_entries("origin", turning_point)]
     latest = _best(since, weights.LATEST, above=0.0)
+    if latest and not has_wandered and _has_moved_on(timeline, statements, theme, latest):
+        return [*_entries("goal", latest), *_entries("origin", theme)]
     session = timeline[theme.turn].session
     before = [pair for pair in measured if pair[0].turn < theme.turn and timeline[pair[0].turn].session != session]
     return [
         *_entries("opening" if has_wandered and theme is asked[0] else "goal", theme),
+        *_amendment(theme, statements),
         *_explanation(theme, statements),
         *_entries("origin", None if has_wandered else _best(before, weights.THEME)),
         *_entries("latest", turning_point if turning_point is not latest else None),
@@ -130,6 +135,25 @@ def _is_new_task(timeline: Sequence[Exchange], request: Request) -> bool:
         request.has("request") or not request.is_question
     )
     return is_own_turn and not request.is_vague and is_task
+
+
+def _has_moved_on(timeline: Sequence[Exchange], statements: Sequence[Statement], old: Request, new: Request) -> bool:
+    """Whether a plain new task has followed one that was done, and of which nobody speaks any more."""
+    if not (new.sentences[0].has("request") and timeline[new.turn].worked) or new.has("pointer", "chore"):
+        return False
+    was_done = any(exchange.worked for exchange in timeline[old.turn : new.turn])
+    subject = old.subject - _VERBS
+    was_left = any(said.has("open") and said.terms & new.subject for said in statements if said.turn < new.turn)
+    is_spoken_of = any(said.terms & subject for said in statements if said.turn >= new.turn)
+    return was_done and not was_left and not is_spoken_of
+
+
+def _amendment(theme: Request, statements: Sequence[Statement]) -> list[Entry]:
+    """A correction such as "make that 60 seconds instead", without which the goal would be untrue."""
+    soon = (said for said in statements if said.source == "user" and 0 < said.turn - theme.turn <= _AMENDED_WITHIN)
+    firm = (said for said in soon if said.has("reversal") and not (said.is_rule or said.has("hedge", "question")))
+    found = [said for said in firm if said.terms & theme.subject and len(said.text.encode()) <= _OTHER_BYTES]
+    return [Entry(item("amendment", said.text), Tier.GOAL, said.turn, "user", said.position) for said in found[-1:]]
 
 
 def _explanation(theme: Request, statements: Sequence[Statement]) -> list[Entry]:

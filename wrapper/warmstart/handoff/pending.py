@@ -88,7 +88,7 @@ def _left_open(timeline: Sequence[Exchange], statements: Sequence[Statement], le
             remainders += recent[number - 1 : number + 1] if needs_more and number else [said]
         elif (
             said.has("open")
-            and not said.has("proposal", "hedge", "offer", "narration")
+            and not said.has("proposal", "hedge", "offer", "narration", "attempt")
             and not _is_taken_up(said, recent[number:])
         ):
             remainders.append(said)

@@ -32,7 +32,7 @@ def ranked(timeline: Sequence[Exchange], statements: Sequence[Statement], quoted
     values = ((need / (len(said.text.encode()) + 20) ** _LENGTH_COST, said) for need, said in needed)
     pool = sorted(values, key=lambda pair: -pair[0])[:_CANDIDATES]
     taken = [sentence(text).terms for text in quoted]
-    repeats = [max((overlap(said.terms, terms) for terms in taken), default=0.0) for _, said in pool]
+    repeats = [_repeats(said, taken, conversation) for _, said in pool]
     left = list(range(len(pool)))
     for rank in range(len(pool)):
         if not (left := [number for number in left if repeats[number] < _REPEAT]):
@@ -44,6 +44,12 @@ def ranked(timeline: Sequence[Exchange], statements: Sequence[Statement], quoted
             # The agent's account of the user's words does not stand in for them.
             weight = _RETOLD if said.by_user and not best.by_user and not said.has("request") else 1.0
             repeats[number] = max(repeats[number], weight * overlap(said.terms, best.terms))
+
+
+def _repeats(said: Statement, taken: Sequence[frozenset[str]], conversation: Conversation) -> float:
+    """That the goal was reached is news, though it is said in the goal's words."""
+    is_outcome = conversation.is_in_last_work(said) and said.position == 0 and said.has("done", "verified")
+    return max((overlap(said.terms, terms) for terms in taken), default=0.0) * (_RETOLD if is_outcome else 1.0)
 
 
 def _need(said: Statement, conversation: Conversation) -> float:

@@ -1,11 +1,13 @@
 """Leaves out what later words took back, so that only settled state reads as current."""
 
+import re
 from collections import defaultdict, deque
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from warmstart.handoff.compare import relation, stance
+from warmstart.handoff.sentences import sentence
 from warmstart.handoff.statements import Statement
 from warmstart.handoff.words import overlap
 
@@ -40,16 +42,28 @@ def exceptions(statements: Sequence[Statement], rules: Sequence[Statement]) -> l
         said
         for said in statements
         if said.by_user and said.has("permit") and not said.is_rule and _takes_a_side(said)
-        if any(
-            rule.turn < said.turn and overlap(stance(said.text).wanted, stance(rule.text).refused) > 0.6
-            for rule in rules
-        )
+        if any(rule.turn < said.turn and _narrows(said, rule) for rule in rules)
     ]
+
+
+def _narrows(permit: Statement, rule: Statement) -> bool:
+    """ "You can add pandas after all" narrows a ban on new dependencies, though they share no subject."""
+    allowed, ban = stance(permit.text), stance(rule.text)
+    has_same_verb = bool(ban.refused and allowed.verbs & ban.verbs)
+    return overlap(allowed.wanted, ban.refused) > 0.6 or (has_same_verb and permit.has("reversal"))
+
+
+def _retracts(later: Statement, rule: Statement) -> bool:
+    """ "Forget what I said about the schema" names a rule by any word of its subject."""
+    clauses = (sentence(clause) for clause in re.split(r"[,;.] |[，；。]", later.text))
+    named = next((clause.terms for clause in clauses if "retract" in clause.cues), frozenset())
+    subject = stance(rule.text)
+    return rule.is_rule and not named.isdisjoint(subject.refused or subject.wanted)
 
 
 def _takes_a_side(said: Statement) -> bool:
     is_firm = not (said.pasted or said.sentence.asks or said.has("hedge"))
-    return said.is_rule or (is_firm and said.has("permit", "choice", "reversal", "contrast", "request"))
+    return said.is_rule or (is_firm and said.has("permit", "choice", "reversal", "contrast", "request", "retract"))
 
 
 def _taken_back(positions: Sequence[Statement]) -> dict[Statement, Statement]:
@@ -70,6 +84,8 @@ def _taken_back(positions: Sequence[Statement]) -> dict[Statement, Statement]:
 def _replaces(later: Statement, said: Statement) -> bool:
     if later.turn == said.turn and not later.has("reversal"):
         return False
+    if later.has("retract") and _retracts(later, said):
+        return True
     related = relation(said.text, later.text)
     if related == "opposed" or (related == "same" and later.is_rule and said.terms <= later.terms):
         return True

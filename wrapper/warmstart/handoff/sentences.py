@@ -15,7 +15,7 @@ _LONGEST_PAIR = 260
 _LONGEST_LINE = 20_000
 _SENTENCE_ENDS = tuple(".!?…;:。！？；”")
 
-_BULLET = re.compile(r"(?:[-*+•]|\d{1,2}[.)]|[a-z]\))\s+(?:\[[ xX]\] )?|\d{1,2}、")
+_BULLET = re.compile(r"(?:[-*+•]|\d{1,2}[.)]|[a-zA-E]\)|[A-E]\.)\s+(?:\[[ xX]\] )?|\d{1,2}、")
 _HEADING = re.compile(r"#{1,6} +(.*)|\*\*([^*]{0,60}[^*:：])\*\*$")
 _LINK = re.compile(r"!?\[([^\[\]]{1,200})\]\((?:[^()\s]|\([^()\s]{0,80}\)){1,400}\)")
 _DECORATION = re.compile(r"\*\*|^(?:\[Image #\d{1,3}\] ?){1,9}|[✅✓✔☑️]")

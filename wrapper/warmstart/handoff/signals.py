@@ -7,6 +7,7 @@ from itertools import takewhile
 from math import log1p
 
 from warmstart.handoff import words
+from warmstart.handoff.agreements import is_pick
 from warmstart.handoff.statements import Statement
 from warmstart.handoff.timeline import Exchange
 
@@ -34,6 +35,7 @@ class Conversation:
         self._asked: dict[int, frozenset[str]] = {}
         self._answered: dict[int, frozenset[str]] = {}
         self._offered: set[int] = set()
+        self._picked_from = {turn - 1 for turn in self._turns if is_pick(timeline[turn].turn.text)} - self._worked
         self._reaction: dict[int, frozenset[str]] = {}
         for said in statements:
             if said.source not in ("narration", "agreement"):
@@ -61,8 +63,24 @@ class Conversation:
     def is_disputed(self, said: Statement) -> bool:
         return bool(self._reaction.get(said.turn, _NOTHING) & {"objection", "complaint"})
 
+    def is_refuted(self, said: Statement) -> bool:
+        """Whether the user came back with the very thing that it speaks of."""
+        complains = "complaint" in self._reaction.get(said.turn, _NOTHING)
+        return complains and not said.terms.isdisjoint(self._asked.get(said.turn + 1, _NOTHING))
+
+    def is_option(self, said: Statement) -> bool:
+        """Whether it is on a list from which the user then picked. The pick has a line of its own."""
+        return (
+            said.source == "conclusion"
+            and (said.sentence.listed or said.has("proposal"))
+            and said.turn in self._picked_from
+        )
+
     def is_in_last_reply(self, said: Statement) -> bool:
         return said.turn == self._last_reply
+
+    def is_in_last_work(self, said: Statement) -> bool:
+        return said.source == "conclusion" and said.turn == self._last_worked
 
     def is_revisited(self, said: Statement) -> bool:
         """Whether later work reports on the same thing. After any later work, a failure may be mended."""

@@ -21,7 +21,7 @@ _ENOUGH_BANS = 150
 _NARRATED_TURNS = 2
 _SHORTEST_ECHO = 30
 _ECHO_TURNS = 4
-_SIDES = RULE_CUES | {"permit", "choice"}
+_SIDES = RULE_CUES | {"permit", "choice", "retract", "in_person"}
 
 
 class Statement(Struct, frozen=True):
@@ -79,7 +79,11 @@ def gather(timeline: Sequence[Exchange]) -> list[Statement]:
         if user_room > 0 or index == 0:
             found += _from_user(timeline, index, _said_before(timeline, index))
         elif len(bans) < _ENOUGH_BANS and text not in repeated and _may_hold_rule(text):
-            found += [said for said in _from_user(timeline, index, "") if said.is_rule or said.has("permit", "choice")]
+            found += [
+                said
+                for said in _from_user(timeline, index, "")
+                if said.is_rule or said.has("permit", "choice", "retract")
+            ]
         user_room -= min(len(text), _USER_CHARACTERS // 10) + 100
         repeated.add(text)
         bans.update(said.text for said in found if said.is_rule and said.has("ban") and not said.pasted)

@@ -24,7 +24,7 @@ AGENT = {
     "age": -0.7, "crowd": -0.3, "depth": -0.35, "last_reply": 0.4, "last_work": 0.3, "narration_step": -1.2,
     # What it holds.
     "size": 0.6, "name": 0.3, "reference": 0.8, "commit": 0.6,
-    "bound": 0.7, "ban": 0.5, "norm": 0.4, "open": 0.5, "cause": 0.3, "contrast": 0.2, "done": 0.2,
+    "bound": 0.7, "ban": 0.5, "norm": 0.4, "open": 0.5, "cause": 0.3, "contrast": 0.2, "done": 0.2, "attempt": 1.0,
     "verified": -0.3, "proposal": -0.5, "backref": -0.6,
     # What became of it.
     "worked": 0.6, "echo": 0.8, "central": 0.7, "accepted": 0.3,

@@ -82,7 +82,8 @@ def overlap(part: frozenset[str], whole: frozenset[str]) -> float:
 
 def _follows(ahead: tuple[str, ...], words: tuple[str, ...], start: int) -> bool:
     for wanted, word in zip(ahead, words[start : start + len(ahead)], strict=False):
-        if not (word == BREAK if wanted == "$" else word not in _STOP and word.endswith(wanted[1:])):
+        is_wild = wanted[0] == "*"
+        if not (word not in _STOP and word.endswith(wanted[1:]) if is_wild else word == wanted.replace("$", BREAK)):
             return False
     return True
 

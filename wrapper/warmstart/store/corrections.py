@@ -28,8 +28,7 @@ def load(workstream: Workstream, root: str) -> list[Edit]:
 
 
 def add(workstream: Workstream, command: str, edits: list[Edit], at: float, root: str) -> None:
-    # Each has a time of its own, which keeps their order in the fold.
-    timed = [replace(edit, at=at + n / 1e5, text=uproot(clean(edit.text), root)) for n, edit in enumerate(edits)]
+    timed = [replace(edit, at=at, text=uproot(clean(edit.text), root)) for edit in edits]
     number = len(files.stems(f"{workstream.folder}/edits")) + 1
     typed.write(f"{workstream.folder}/edits/{number:06}.json", Batch(command, timed))
 
