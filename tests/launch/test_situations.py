@@ -161,3 +161,26 @@ def test_the_state_folder_is_never_followed_out_of_the_project(user):
     user.agent("note", "next", "Rotate the keys.", WARMSTART_STATE_FILE="on")
 
     assert not list((user.home / "outside").iterdir())
+
+
+@pytest.mark.parametrize("by_agent", [True, False])
+def test_git_init_keeps_the_work_done_before_it(user, by_agent):
+    folder = user.home / "new"
+    folder.mkdir()
+    init = "git init -q -b main && git commit -q --allow-empty -m Start"
+    user.start("claude", cwd=folder).say(TASK).order("run", init if by_agent else "true").quit()
+    user.agent("show", cwd=folder)
+    user.run("sh", "-c", init, cwd=folder)
+
+    assert "billing" in user.peek("codex", cwd=folder).briefing
+    assert "billing" in user.peek("codex", cwd=folder.rename(user.home / "moved")).briefing
+
+
+def test_resuming_on_another_branch_tells_both_user_and_agent(user):
+    user.seed("auth")
+    user.git("switch", "-qc", "other")
+    user.commit()
+
+    session = user.peek("agent --resume auth")
+
+    assert "It was last on main." in session.screen and "Another branch is checked out now" in session.briefing

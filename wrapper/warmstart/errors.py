@@ -35,4 +35,6 @@ def describe(error: BaseException) -> str:
         return error.problem
     if isinstance(error, OSError) and error.strerror:
         return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
+    if isinstance(error, ImportError):
+        return f"the installation is broken ({error}), so run install.sh again"
     return f"internal error ({type(error).__name__})"

@@ -10,6 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from warmstart.checkout import Checkout
     from warmstart.store.project import Project
     from warmstart.store.workstreams import Workstream
 
@@ -29,13 +30,19 @@ def current_handoff(project: Project, workstream: Workstream, patience: float = 
             # A full disk or a stuck lock must not keep the stored handoff from being read.
             if not current or isinstance(error, files.NewerFormatError):
                 raise
-    head = project.checkout.head
-    if workstream.head and head and head != workstream.head:
-        notice = f"HEAD has moved from {workstream.head[:7]} to {head[:7]} since: check `git log` first."
+    if notice := _drift(workstream, project.checkout):
         current["items"].append({"section": "Changed", "kind": "change", "text": notice})
         for field in ("text", "review_text"):
             current[field] = _with_change(current[field], notice)
     return current
+
+
+def _drift(workstream: Workstream, checkout: Checkout) -> str:
+    if not (workstream.head and checkout.head) or checkout.head == workstream.head:
+        return ""
+    if checkout.label != workstream.branch:
+        return f"Another branch is checked out now, at {checkout.head[:7]}: stop and ask which one to work on."
+    return f"HEAD has moved from {workstream.head[:7]} to {checkout.head[:7]} since: check `git log` first."
 
 
 def _with_change(text: str, line: str) -> str:

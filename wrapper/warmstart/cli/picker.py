@@ -2,6 +2,7 @@
 
 import os
 import sys
+import textwrap
 import time
 
 from prompt_toolkit import Application
@@ -50,7 +51,7 @@ class Picker:
             Window(BufferControl(self.query, [BeforeInput("Resume: ", "bold")]), height=1),
             Window(rows, height=min(ROWS, len(self.known))),
             Window(FormattedTextControl(f"──{HINT}"), height=1, char="─"),
-            Window(FormattedTextControl(lambda: self.previews[w.id] if (w := self._chosen()) else ""), wrap_lines=True),
+            Window(FormattedTextControl(self._preview), wrap_lines=True),
         ]
         application: Application[Workstream | None] = Application(
             Layout(HSplit(screen)), key_bindings=self._keys(), full_screen=True, output=create_output(sys.stderr)
@@ -60,6 +61,11 @@ class Picker:
 
     def _chosen(self) -> Workstream | None:
         return self.matching[self.selected] if self.matching else None
+
+    def _preview(self) -> str:
+        lines = self.previews[chosen.id].splitlines() if (chosen := self._chosen()) else []
+        width = os.get_terminal_size(sys.stdin.fileno()).columns or 80
+        return "\n".join(textwrap.fill(line, max(10, width - 1), subsequent_indent="  ") for line in lines)
 
     def _filter(self) -> None:
         """Matches in the name come before matches in the handoff."""

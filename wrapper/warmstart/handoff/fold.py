@@ -97,7 +97,7 @@ def _rules(statements: Sequence[Statement]) -> list[Entry]:
 
 def _instructions(timeline: Sequence[Exchange], statements: Sequence[Statement], in_goal: set[str]) -> list[Entry]:
     """Rules in words or languages that the lists lack, known by the reply. Too unsure for "Rules", but kept."""
-    remarks = [said for said in statements if said.source == "user" and timeline[said.turn].only_acknowledged]
+    remarks = [said for said in statements if said.source == "user" and timeline[said.turn].turn.only_acknowledged]
     firm = [said for said in remarks if said.among <= 2 and len(said.terms) > 1 and not said.sentence.asks]
     found = [said for said in firm if not (said.is_rule or said.has(*_NO_INSTRUCTION) or said.text in in_goal)]
     return [

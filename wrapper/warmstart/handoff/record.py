@@ -21,6 +21,7 @@ _CHARACTERS: dict[StepKind, int] = {"command": 500, "narration": 1500, "note": 5
 _OTHER_CHARACTERS = 10_000
 _WAITING_CHARACTERS = 200_000
 _BRANCH_CHANGE = r"(?:^|&& |; )git (?:switch(?: -[cC])?|checkout -[bB]) (\w[\w./-]{0,200})"
+_ACKNOWLEDGEMENT = 40
 _DETAILED_TURNS = 50
 _LASTING: tuple[StepKind, ...] = ("note", "answer", "compaction")
 """What a turn keeps once it is no longer among the detailed ones."""
@@ -41,6 +42,13 @@ class Turn(Struct, frozen=True, omit_defaults=True):
     via: str = "typed"
     """As in `events.Prompt`; or, with no text, `start` before any message and `restate` or `go` after ours."""
     steps: tuple[Step, ...] = ()
+
+    @property
+    def only_acknowledged(self) -> bool:
+        """The agent said a few words and did nothing, as it does when told how to behave from now on."""
+        if len(self.steps) != 1 or self.steps[0].kind != "conclusion":
+            return False
+        return len(self.steps[0].text.encode()) <= _ACKNOWLEDGEMENT and not self.steps[0].text.endswith(("?", "？"))
 
     @property
     def is_the_users(self) -> bool:
@@ -92,6 +100,8 @@ class _OpenTurn:
             self.close()
 
     def close(self, lasting_only: bool = False) -> Turn:
+        if lasting_only and len(self._turn.steps) + len(self._waiting) == 1 and self.close().only_acknowledged:
+            return self._turn
         waiting = filter(_may_last, self._waiting) if lasting_only else self._waiting
         new = [step for event in waiting for step in _steps(event)]
         if self._turn.via == "restate":

@@ -48,7 +48,7 @@ def requests(timeline: Sequence[Exchange], statements: Sequence[Statement]) -> l
             by_turn[said.turn].append(said)
     found = [_request(turn, sentences) for turn, sentences in by_turn.items()]
     leading = [one for one in found if timeline[one.turn].leads or (one.has("new_goal") and timeline[one.turn].aside)]
-    return [one for one in leading if _is_substantial(one)] or leading[:1] or found[:1]
+    return [one for one in leading if _is_substantial(one, timeline[one.turn])] or leading[:1] or found[:1]
 
 
 def _request(turn: int, sentences: list[Statement]) -> Request:
@@ -72,7 +72,9 @@ def _is_filler(said: Statement) -> bool:
     return is_slight and (said.sentence.leads_in or (said.has("resume", "courtesy") and not said.has("request")))
 
 
-def _is_substantial(request: Request) -> bool:
+def _is_substantial(request: Request, exchange: Exchange) -> bool:
+    if exchange.turn.only_acknowledged and not (exchange.opens or request.has("request", "new_goal")):
+        return False
     is_musing = all(said.has("hedge") and not said.has("request") for said in request.sentences)
     is_chore = request.has("chore") and len(request.subject) < 4
     return (len(request.subject) >= 2 or "://" in request.sentences[0].text) and not is_musing and not is_chore

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from warmstart.handoff.record import Record, Step, StepKind, Turn
 
 _QUICK_QUESTION_PROMPTS = 2
-_ACKNOWLEDGEMENT = 40
 _STALE_AFTER_WORKED_TURNS = 2
 
 
@@ -50,13 +49,6 @@ class Exchange(Struct, frozen=True):
     def finished(self) -> bool:
         endings = self.steps("conclusion", "finding", "plan", "note", "narration", "interrupt", "limit")
         return bool(endings) and endings[-1].kind not in ("narration", "interrupt", "limit")
-
-    @property
-    def only_acknowledged(self) -> bool:
-        """The agent said a few words and did nothing, as it does when told how to behave from now on."""
-        steps = self.turn.steps
-        is_brief = len(steps) == 1 and steps[0].kind == "conclusion" and len(steps[0].text.encode()) <= _ACKNOWLEDGEMENT
-        return is_brief and not steps[0].text.endswith(("?", "？"))
 
     def steps(self, *kinds: StepKind) -> list[Step]:
         return [step for step in self.turn.steps if step.kind in kinds]

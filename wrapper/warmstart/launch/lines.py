@@ -26,6 +26,8 @@ def start_line(plan: Plan, invocation: Invocation) -> str:
     else:
         subject = "resuming a session"
     sentences = [f"{subject}, {plan.mode} mode."]
+    if workstream and workstream.branch and plan.project.checkout.label not in workstream.branches:
+        sentences.append(f"It was last on {workstream.branch}.")
     if others := [card["name"] for card in plan.recent.latest if not workstream or card["id"] != workstream.id]:
         sentences.append(
             f"{'Also here' if handoff else 'Recent'}: {', '.join(others[:OTHERS_LISTED])} (`agent --resume`)."

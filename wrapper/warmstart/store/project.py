@@ -29,8 +29,9 @@ class Project:
         return f"{self.home.projects}/{self.id}"
 
     def create(self) -> None:
-        if self.checkout.common_dir and not os.path.isdir(self.folder):
-            self.id = _claim_id(self.checkout)
+        if self.checkout.common_dir:
+            # A folder that had sessions before `git init` keeps them.
+            self.id = _claim_id(self.checkout, self.id if self._about else files.new_id())
         if not self._about or self._about["root"] != self.checkout.root:
             self._about = {"root": self.checkout.root}
             files.write(f"{self.folder}/project.json", self._about, durable=False)
@@ -64,16 +65,16 @@ def project_id(checkout: Checkout) -> str:
             pass
     import hashlib
 
-    return hashlib.sha256(os.fsencode(checkout.common_dir or checkout.root)).hexdigest()[:16]
+    return hashlib.sha256(os.fsencode(checkout.common_dir.removesuffix("/.git") or checkout.root)).hexdigest()[:16]
 
 
-def _claim_id(checkout: Checkout) -> str:
+def _claim_id(checkout: Checkout, wanted: str) -> str:
     """Link, not rename: of several first launches at once, one must win and the others must see its id."""
     path = f"{checkout.common_dir}/{ID_FILE}"
     if not os.path.exists(path):
         proposal = f"{path}.{files.new_id()}"
         try:
-            files.write_bytes(proposal, f"{files.new_id()}\n".encode(), mode=0o644)
+            files.write_bytes(proposal, f"{wanted}\n".encode(), mode=0o644)
             try:
                 os.link(proposal, path)
             finally:

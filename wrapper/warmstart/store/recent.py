@@ -45,6 +45,8 @@ class Recent:
     def continued_on(self, branch: str, head: str, now: float) -> Workstream | None:
         """The workstream that a session on this branch joins, unless told otherwise."""
         at, chosen = self.branches.get(branch, (0.0, ""))
+        if list(self.branches) == [""]:  # All the work so far was before `git init`.
+            at, chosen = self.branches[""]
         if now - at > STALE_SECONDS:
             heirs = (card for card in self.latest if card["head"] == head and now - card["active"] <= INHERIT_SECONDS)
             chosen = next((card["id"] for card in heirs), "")

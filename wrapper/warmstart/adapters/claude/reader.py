@@ -97,7 +97,9 @@ class LogReader(Reader):
             if block.type == "text":
                 self.understood = True
                 if (text := block.text.strip()) and text != "(no content)":
-                    events.append(Reply(self.at(record.timestamp), text, message.stop_reason != "tool_use"))
+                    # 2.1.71 and earlier can log no reason. A colon then announces the tool call that follows.
+                    goes_on = message.stop_reason == "tool_use" or (not message.stop_reason and text[-1] in ":：")
+                    events.append(Reply(self.at(record.timestamp), text, not goes_on))
             elif block.name in FOLLOWED and (event := self.tools.start(self.at(record.timestamp), block)):
                 events.append(event)
         return events
