@@ -7,7 +7,8 @@ from typing import Any
 from warmstart.handoff import events
 from warmstart.handoff.edits import Edit
 from warmstart.handoff.fold import Session, fold
-from warmstart.handoff.record import Record, extend
+from warmstart.handoff.record import Record
+from warmstart.handoff.recording import extend
 from warmstart.handoff.render import Frame, Handoff, render
 
 ROOT = "/home/dev/shop"

@@ -10,11 +10,12 @@ from handoff.conversations import TASK, Line, agent, handoff, hour, ran, section
 from warmstart.handoff import events, markers
 from warmstart.handoff.edits import Edit
 from warmstart.handoff.fold import fold
-from warmstart.handoff.record import Record, extend
+from warmstart.handoff.record import Record
+from warmstart.handoff.recording import extend
 from warmstart.handoff.tokens import estimate
 
-THINGS = "signer router cache parser exporter mailer ledger scheduler index queue 缓存 日志 路由".split()  # noqa: SIM905
-TRAITS = "timeout encoding ordering retries logging paging locking quota 编码 顺序".split()  # noqa: SIM905
+THINGS = "signer router cache parser exporter mailer ledger scheduler index queue 缓存 日志 路由".split()
+TRAITS = "timeout encoding ordering retries logging paging locking quota 编码 顺序".split()
 ASKS = ["Fix the {} {}.", "Can you add {} {}?", "Maybe the {} needs {}.", "帮我修复{}的{}。", "yes", "Carry on."]
 RULES = ["Never change the {} {}.", "You can change the {} {}.", "Use the {} instead of {}.", "不要修改{}{}。"]
 REPLIES = [

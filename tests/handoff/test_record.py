@@ -8,7 +8,8 @@ from handoff.conversations import ROOT, TASK, agent, ran, record, session, timed
 from warmstart.handoff import events, markers
 from warmstart.handoff.fold import Session, fold
 from warmstart.handoff.full_record import full_record
-from warmstart.handoff.record import Record, extend
+from warmstart.handoff.record import Record
+from warmstart.handoff.recording import extend
 
 
 def test_only_the_users_words_or_work_after_go_make_a_session():

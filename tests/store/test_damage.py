@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from warmstart import errorlog, quick_json
+from warmstart import errorlog
+from warmstart.disk import quick_json
 from warmstart.home import Home
 
 REBUILDABLE = [

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from warmstart.quick_json import loads
+from warmstart.disk.quick_json import loads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from warmstart.store import cache
+from warmstart.disk import cache
 
 HELP_TIMEOUT = 5.0
 # A file of this name marks a folder of our shims.

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from warmstart import project_type, textfiles
+from warmstart import project_type
+from warmstart.disk import textfiles
 
 SOUL, AGENTS, RULES, WORKING_CONTEXT, INSTINCTS = "SOUL", "AGENTS", "rules", "WORKING-CONTEXT", "instincts"
 ORDER = (SOUL, AGENTS, RULES, WORKING_CONTEXT)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from warmstart import textfiles
+from warmstart.disk import textfiles
 from warmstart.errors import unknown
 from warmstart.home import PACKAGE
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 
-from warmstart import adapters, textfiles
+from warmstart import adapters
 from warmstart.briefing import layers, modes
+from warmstart.disk import textfiles
 from warmstart.errors import WarmstartError, describe
 from warmstart.handoff import markers
 from warmstart.store import instincts

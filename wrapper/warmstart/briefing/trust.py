@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from warmstart import textfiles
+from warmstart.disk import files, textfiles
 from warmstart.errors import WarmstartError
-from warmstart.store import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -9,9 +9,10 @@ from warmstart.briefing import modes
 from warmstart.capture import learning, reading
 from warmstart.capture.publish import publish
 from warmstart.checkout import Checkout
+from warmstart.disk import files
 from warmstart.errors import WarmstartError
 from warmstart.handoff.edits import Edit
-from warmstart.store import corrections, files, names, sessions, workstreams
+from warmstart.store import corrections, names, sessions, workstreams
 from warmstart.store.project import Project, project_id
 from warmstart.store.recent import Recent
 from warmstart.store.sessions import Origin

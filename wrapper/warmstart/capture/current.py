@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from warmstart.disk import files
+from warmstart.disk.lock import PATIENCE
 from warmstart.errors import WarmstartError
-from warmstart.store import files, handoffs, workstreams
-from warmstart.store.lock import PATIENCE
+from warmstart.store import handoffs, workstreams
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,9 +14,6 @@ if TYPE_CHECKING:
     from warmstart.checkout import Checkout
     from warmstart.store.project import Project
     from warmstart.store.workstreams import Workstream
-
-# Rendering leaves this much of the budget free for the notice below.
-HEAD_NOTICE_TOKENS, HEAD_NOTICE_CHARACTERS = 35, 100
 
 
 def current_handoff(project: Project, workstream: Workstream, patience: float = PATIENCE) -> dict[str, Any]:

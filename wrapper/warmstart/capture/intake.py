@@ -12,8 +12,9 @@ from warmstart.adapters.transcripts import Transcript, TranscriptError, identify
 from warmstart.capture import learning, reading
 from warmstart.capture.publish import publish
 from warmstart.checkout import Checkout
+from warmstart.disk import files
 from warmstart.errorlog import log_error
-from warmstart.store import files, names, sessions, workstreams
+from warmstart.store import names, sessions, workstreams
 from warmstart.store.launches import Launch
 from warmstart.store.project import Project, project_id
 from warmstart.store.recent import Recent

@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 from typing import Any
 
+from warmstart.disk import files
 from warmstart.errorlog import log_error
 from warmstart.errors import WarmstartError
-from warmstart.store import files
 from warmstart.store.project import Project
 from warmstart.store.rooted import ROOT, plant, uproot
 

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from warmstart import project_type
 from warmstart.capture import portable
-from warmstart.capture.current import HEAD_NOTICE_CHARACTERS, HEAD_NOTICE_TOKENS
 from warmstart.capture.reading import all_sessions
+from warmstart.disk import files
 from warmstart.errors import WarmstartError
 from warmstart.handoff.edits import Edit
 from warmstart.handoff.fold import Session, fold
@@ -18,7 +18,7 @@ from warmstart.handoff.full_record import full_record
 from warmstart.handoff.items import Item
 from warmstart.handoff.render import Frame, render
 from warmstart.handoff.tokens import estimate
-from warmstart.store import corrections, files, handoffs, names
+from warmstart.store import corrections, handoffs, names
 from warmstart.store.project import Project
 from warmstart.store.recent import Recent
 from warmstart.store.workstreams import Workstream
@@ -82,8 +82,8 @@ def _frame(project: Project, workstream: Workstream) -> Frame:
         name=workstream.name,
         version=workstream.version,
         root=inert(project.checkout.root),
-        budget=project.settings.budget - HEAD_NOTICE_TOKENS,
-        cap=int(project.settings.cap * SHARE_OF_CAP) - HEAD_NOTICE_CHARACTERS,
+        budget=project.settings.budget - handoffs.HEAD_NOTICE_TOKENS,
+        cap=int(project.settings.cap * SHARE_OF_CAP) - handoffs.HEAD_NOTICE_CHARACTERS,
         utc_offset=time.localtime().tm_gmtoff,
         branch="" if workstream.branch.startswith("(") else inert(workstream.branch),
         head=workstream.head,

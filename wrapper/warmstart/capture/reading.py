@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from warmstart.adapters.transcripts import Reading, Transcript, TranscriptError, identify
 from warmstart.handoff.fold import Session
-from warmstart.handoff.record import Record, extend
+from warmstart.handoff.record import Record
+from warmstart.handoff.recording import extend
 from warmstart.store import sessions
 from warmstart.store.sessions import Origin, StoredSession
 from warmstart.store.workstreams import Workstream

@@ -5,7 +5,8 @@ import importlib
 from warmstart import adapters
 from warmstart.handoff.events import Command, Event, Prompt, Reply
 from warmstart.handoff.fold import Session, fold
-from warmstart.handoff.record import Record, extend
+from warmstart.handoff.record import Record
+from warmstart.handoff.recording import extend
 from warmstart.handoff.render import Frame, render
 from warmstart.store import sessions, workstreams
 from warmstart.store.launches import Launch

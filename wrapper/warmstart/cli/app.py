@@ -7,7 +7,7 @@ from click.shell_completion import CompletionItem
 
 from warmstart import adapters
 from warmstart.cli import completion
-from warmstart.cli.main import COMMANDS
+from warmstart.cli.commands import COMMANDS
 
 
 class LazyGroup(click.Group):

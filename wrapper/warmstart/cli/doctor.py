@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import click
 
-from warmstart import textfiles
 from warmstart.capture import portable
 from warmstart.capture.current import current_handoff
 from warmstart.capture.publish import items_of
 from warmstart.cli import completion, output, scope
 from warmstart.cli.token_count import counter
+from warmstart.disk import textfiles
 from warmstart.doctor.content import check_handoff
 from warmstart.doctor.finding import Finding
 from warmstart.doctor.installation import check_installation, check_project

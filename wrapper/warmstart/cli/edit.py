@@ -3,15 +3,15 @@ import subprocess
 
 import click
 
-from warmstart import textfiles
 from warmstart.capture import amend
 from warmstart.capture.current import current_handoff
 from warmstart.capture.publish import items_of
 from warmstart.cli import output, scope
-from warmstart.cli.note import report_change
+from warmstart.cli.differences import report_change
+from warmstart.disk import files, textfiles
 from warmstart.errors import WarmstartError, describe
 from warmstart.handoff.parse import edits_between
-from warmstart.store import files, handoffs
+from warmstart.store import handoffs
 
 
 @click.command()

@@ -7,10 +7,11 @@ import click
 from warmstart import adapters
 from warmstart.adapters.transcripts import Reading, identify
 from warmstart.cli import output, scope
-from warmstart.cli.show import sections_of
 from warmstart.errors import UsageError
+from warmstart.handoff.fields import sections_of
 from warmstart.handoff.fold import Session, fold
-from warmstart.handoff.record import Record, extend
+from warmstart.handoff.record import Record
+from warmstart.handoff.recording import extend
 from warmstart.handoff.render import Frame, render
 from warmstart.handoff.tokens import estimate
 from warmstart.settings import RANGES, Settings

@@ -7,10 +7,10 @@ from typing import TypeVar
 
 import click
 
-from warmstart import textfiles
 from warmstart.adapters.transcripts import Transcript, identify
 from warmstart.capture import amend, past, portable
 from warmstart.cli import output, scope
+from warmstart.disk import textfiles
 from warmstart.errors import UsageError, WarmstartError
 from warmstart.handoff.edits import Edit
 from warmstart.handoff.parse import parse

@@ -6,9 +6,9 @@ import click
 from warmstart.capture import learning
 from warmstart.cli import output, scope
 from warmstart.cli.note import sentence_from
+from warmstart.disk.lock import Lock
 from warmstart.errors import UsageError, nearest
 from warmstart.store import instincts
-from warmstart.store.lock import Lock
 from warmstart.store.project import Project
 
 

@@ -6,33 +6,12 @@ import os
 import sys
 
 from warmstart import adapters
+from warmstart.cli.commands import COMMANDS
 from warmstart.errors import UsageError, WarmstartError, describe, unknown
 from warmstart.home import Home, default_home
 from warmstart.wording import inert
 
 COMPLETION_VARIABLE = "_WARMSTART_COMPLETE"
-# Each command's module in this package, in the order of the help.
-COMMANDS = {
-    "list": "listing",
-    "show": "show",
-    "log": "history",
-    "search": "search",
-    "alias": "naming",
-    "rm": "naming",
-    "edit": "edit",
-    "note": "note",
-    "refine": "refine",
-    "undo": "note",
-    "remember": "instincts",
-    "instincts": "instincts",
-    "forget": "instincts",
-    "extract": "extract",
-    "import": "importing",
-    "export": "export",
-    "trust": "trust",
-    "setup": "setup",
-    "doctor": "doctor",
-}
 
 
 def main() -> None:

@@ -1,16 +1,14 @@
-from typing import Any
-
 import click
 
 from warmstart.capture import amend
 from warmstart.capture.current import current_handoff
 from warmstart.capture.publish import items_of
-from warmstart.cli import completion, history, output, scope
+from warmstart.cli import completion, output, scope
+from warmstart.cli.differences import as_diff, changes, report_change
 from warmstart.errors import UsageError, unknown
 from warmstart.handoff.edits import Edit, matches
 from warmstart.handoff.markers import NOTE_KINDS
 from warmstart.handoff.redact import clean
-from warmstart.store.workstreams import Workstream
 
 LONGEST_NOTE = 2000
 
@@ -45,7 +43,7 @@ def undo(name: str) -> None:
     workstream = scope.workstream(project, name)
     before = current_handoff(project, workstream)
     command, after = amend.undo(project, workstream)
-    output.diff(history.as_diff(history.changes(before, after)))
+    output.diff(as_diff(changes(before, after)))
     output.note(f"Took back the last {command}. {workstream.name} is at version {workstream.version}.")
 
 
@@ -54,13 +52,3 @@ def sentence_from(words: tuple[str, ...], longest: int) -> str:
     if not 0 < len(sentence) <= longest:
         raise UsageError(f"the text has {len(sentence):,} characters", f"Give a sentence or two, up to {longest:,}.")
     return sentence
-
-
-def report_change(workstream: Workstream, before: dict[str, Any] | None, after: dict[str, Any]) -> None:
-    if lines := history.as_diff(history.changes(before, after)):
-        output.diff(lines)
-    else:
-        output.note("The handoff reads as before: it says that already, or has no room for it within its budget.")
-    output.note(
-        f"{workstream.name} is at version {workstream.version}. To take this back:  agent undo {workstream.name}"
-    )

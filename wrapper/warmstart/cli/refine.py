@@ -11,7 +11,7 @@ from warmstart.capture import amend
 from warmstart.capture.current import current_handoff
 from warmstart.capture.publish import items_of
 from warmstart.cli import output, scope
-from warmstart.cli.note import report_change
+from warmstart.cli.differences import report_change
 from warmstart.errors import WarmstartError, unknown
 from warmstart.handoff.edits import Edit
 from warmstart.handoff.items import Item

@@ -5,12 +5,11 @@ import click
 from warmstart.capture.current import current_handoff
 from warmstart.cli import output, scope
 from warmstart.errors import UsageError, unknown
+from warmstart.handoff.fields import FIELDS, sections_of
 from warmstart.store import handoffs
 from warmstart.store.project import Project
 from warmstart.store.rooted import plant, uproot
 from warmstart.store.workstreams import Workstream
-
-FIELDS = ["goal", "rules", "decisions", "progress", "environment", "changed", "next"]
 
 
 @click.command()
@@ -51,14 +50,6 @@ def show(name: str, field: str | None, briefing: bool, as_json: bool) -> None:
         output.as_json({**about, "source": handoff["source"], **sections, "text": handoff["text"]})
     else:
         output.markdown(handoff["text"])
-
-
-def sections_of(text: str) -> dict[str, list[str]]:
-    sections: dict[str, list[str]] = {field: [] for field in FIELDS}
-    for block in text.split("\n## ")[1:]:
-        heading, *lines = block.split("\n")
-        sections[heading.lower()] = [line[2:] for line in lines if line.startswith("- ")]
-    return sections
 
 
 def _earlier(project: Project, workstream: Workstream, wanted: str) -> dict[str, Any]:

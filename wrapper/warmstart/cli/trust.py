@@ -2,10 +2,10 @@ import os
 
 import click
 
-from warmstart import textfiles
 from warmstart.briefing.parts import repository_files
 from warmstart.briefing.trust import Trust, digest
 from warmstart.cli import output, scope
+from warmstart.disk import textfiles
 from warmstart.errors import WarmstartError, describe
 
 

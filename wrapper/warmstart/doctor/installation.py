@@ -10,10 +10,11 @@ from pathlib import Path
 
 from warmstart import adapters, errorlog, probe
 from warmstart.adapters.program import find, is_shim
+from warmstart.disk import files
 from warmstart.doctor.finding import Finding
 from warmstart.home import Home
 from warmstart.install import shell_probe, shims
-from warmstart.store import files, launches, workstreams
+from warmstart.store import launches, workstreams
 from warmstart.store.project import Project
 from warmstart.wording import age, count
 

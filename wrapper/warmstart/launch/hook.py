@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import sys
 
-from warmstart import adapters, quick_json
+from warmstart import adapters
+from warmstart.disk import quick_json
 from warmstart.errorlog import log_error
 from warmstart.store import launches
 

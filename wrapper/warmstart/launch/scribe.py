@@ -11,10 +11,10 @@ import select
 import time
 
 from warmstart.capture.catch_up import catch_up
+from warmstart.disk import files
 from warmstart.errorlog import log_error
 from warmstart.launch.errand import Errand
 from warmstart.launch.lines import STILL_SAVING, exit_line
-from warmstart.store import files
 from warmstart.store.project import Project
 
 TYPE_CHECKING = False

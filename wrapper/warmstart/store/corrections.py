@@ -5,9 +5,9 @@ import os
 from msgspec import Struct
 from msgspec.structs import replace
 
+from warmstart.disk import files, typed
 from warmstart.handoff.edits import Edit
 from warmstart.handoff.redact import clean
-from warmstart.store import files, typed
 from warmstart.store.rooted import plant, uproot
 from warmstart.store.workstreams import Workstream
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from warmstart.store import files
+from warmstart.disk import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 ITEM = {"section": str, "kind": str, "text": str}
 VERSION = {"version": int, "at": float, "source": str, "inputs": str, "root": str, "text": str, "items": [ITEM]}
 CURRENT = {**VERSION, "made_for": str, "review_text": str, "tokens": int, "rules": [str]}
+# Rendering leaves this much of the budget free for a notice, added on reading, that HEAD has moved.
+HEAD_NOTICE_TOKENS, HEAD_NOTICE_CHARACTERS = 35, 100
 
 
 def version_numbers(workstream: Workstream) -> list[int]:

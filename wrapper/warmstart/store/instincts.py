@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from warmstart.store import files
+from warmstart.disk import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

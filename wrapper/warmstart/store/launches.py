@@ -8,10 +8,9 @@ from __future__ import annotations
 import fcntl
 import os
 
-from warmstart import quick_json
+from warmstart.disk import files, quick_json
+from warmstart.disk.lock import try_lock
 from warmstart.handoff.markers import FILE_SUFFIX
-from warmstart.store import files
-from warmstart.store.lock import try_lock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from warmstart.store import files, workstreams
+from warmstart.disk import files
+from warmstart.store import workstreams
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

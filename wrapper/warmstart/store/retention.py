@@ -4,8 +4,9 @@ import contextlib
 import shutil
 from pathlib import Path
 
+from warmstart.disk import files
 from warmstart.errors import WarmstartError
-from warmstart.store import files, launches, workstreams
+from warmstart.store import launches, workstreams
 from warmstart.store.project import Project, all_projects
 from warmstart.store.recent import Recent
 

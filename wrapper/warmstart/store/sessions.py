@@ -4,9 +4,9 @@ import msgspec
 from msgspec import Struct
 
 from warmstart.adapters.transcripts import Cursor
+from warmstart.disk import files, typed
 from warmstart.handoff.fold import Session
 from warmstart.handoff.record import Record
-from warmstart.store import files, typed
 from warmstart.store.workstreams import Workstream
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from warmstart.store import files
+from warmstart.disk import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -32,7 +32,7 @@ class Keeper:
                 for fd in (master, self.reports, self._release):
                     os.close(fd)
                 _keep(slave, report, become_program)
-                os.read(released, 1)  # On macOS, the leader's exit would discard output not yet relayed.
+                os.read(released, 1)  # On macOS, the leader's exit revokes the terminal, so the relay reads it first.
             finally:
                 os._exit(0)
         os.close(report)
@@ -75,6 +75,7 @@ def _keep(slave: int, report: int, become_program: Callable[[], object]) -> None
     signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGHUP])
     while os.WIFSTOPPED(status := os.waitpid(program, os.WUNTRACED)[1]):
         os.write(report, status.to_bytes(NUMBER_BYTES))
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
     try:
         os.tcsetpgrp(0, os.getpid())  # Else our exit would hang up the program's background processes.
     except OSError:

@@ -49,6 +49,7 @@ class Relay:
                 self._show(self.modes.reset_sequence())
         finally:
             self.terminal.restore()
+        self._hang_up()  # On macOS, the keeper cannot exit while output waits unread in an open PTY.
         self.keeper.release()
         return status
 

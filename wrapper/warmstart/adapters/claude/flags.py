@@ -37,57 +37,17 @@ ARITIES = arities(
         --dangerously-load-development-channels --disallowed-tools --disallowedTools --file --mcp-config --tools
     """,
 )
-SUBCOMMANDS = [
-    "accept-program",
-    "agents",
-    "attach",
-    "auth",
-    "auto-mode",
-    "bridge",
-    "daemon",
-    "doctor",
-    "gateway",
-    "import",
-    "install",
-    "kill",
-    "logs",
-    "mcp",
-    "plugin",
-    "plugins",
-    "project",
-    "purge",
-    "rc",
-    "remote",
-    "remote-control",
-    "respawn",
-    "rm",
-    "sandbox",
-    "self-hosted-runner",
-    "setup-token",
-    "stop",
-    "sync",
-    "ultrareview",
-    "update",
-    "upgrade",
-]
+SUBCOMMANDS = """
+    accept-program agents attach auth auto-mode bridge daemon doctor gateway import install kill logs mcp plugin plugins
+    project purge rc remote remote-control respawn rm sandbox self-hosted-runner setup-token stop sync ultrareview
+    update upgrade
+""".split()
 
 # These print something, or run the session somewhere that we cannot follow.
-NO_SESSION_HERE = [
-    "-h",
-    "--help",
-    "-v",
-    "--version",
-    "--background",
-    "--bg",
-    "--cloud",
-    "--desktop",
-    "--init-only",
-    "--remote",
-    "--rewind-files",
-    "--sdk-url",
-    "--teleport",
-    "--tmux",
-]
+NO_SESSION_HERE = """
+    -h --help -v --version --background --bg --cloud --desktop --init-only --remote --rewind-files --sdk-url --teleport
+    --tmux
+""".split()
 RESUMING = ("-c", "--continue", "-r", "--resume", "--from-pr")
 NO_HOOKS = ("--bare", "--safe-mode")
 APPEND_FILE, APPEND_TEXT = "--append-system-prompt-file", "--append-system-prompt"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from warmstart.adapters.marked import carries_marker
-from warmstart.store.files import stems
+from warmstart.disk.files import stems
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ BOOKKEEPING = frozenset(
     atis-latch bridge-session call-started continued-in cost-state custom-title declined-call file-history-delta
     file-history-snapshot frame-link last-prompt mode permission-mode pr-link progress relocated result started
     summary system tag tools-used worktree-state
-    """.split()  # noqa: SIM905
+    """.split()
 )
 
 
@@ -81,7 +81,6 @@ class Record(Struct, gc=False):
     timestamp: Any = None
     toolUseResult: Outcome | str | list[Raw] | int | float | bool | None = None
     attachment: Attachment | None = None
-    subtype: Any = None
     isMeta: bool | None = None
     isCompactSummary: bool | None = None
     origin: Origin | str | None = None

@@ -12,7 +12,7 @@ _BUILT_IN_COMMANDS = frozenset(
     login logout mcp memory migrate-installer model new output-style permissions plugin plugins privacy-settings quit
     recap release-notes reload-plugins remote-control rename reset resume rewind sandbox settings skills stats status
     statusline tasks terminal-setup theme todos upgrade usage vim voice
-    """.split()  # noqa: SIM905
+    """.split()
 )
 _REQUESTS_WITH_ARGUMENTS = ("plan", "goal")
 _INSERTED_STARTS = (

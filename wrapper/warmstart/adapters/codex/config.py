@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from warmstart import textfiles
 from warmstart.adapters.codex import flags
 from warmstart.checkout import Checkout
+from warmstart.disk import textfiles
 from warmstart.errors import WarmstartError
 
 TYPE_CHECKING = False

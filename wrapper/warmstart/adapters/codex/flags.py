@@ -18,34 +18,11 @@ ARITIES = arities(
 )
 SCRIPTED = ("exec", "e")
 RESUMING = ("resume", "fork")
-OTHER_SUBCOMMANDS = [
-    "agents",
-    "app-server",
-    "archive",
-    "completion",
-    "debug",
-    "delete",
-    "doctor",
-    "exec-server",
-    "execpolicy",
-    "features",
-    "git-credential",
-    "help",
-    "login",
-    "logout",
-    "mcp",
-    "migrate-nfs-db",
-    "migrate-rollouts",
-    "plugin",
-    "queue",
-    "remote-control",
-    "responses-api-proxy",
-    "review",
-    "sandbox",
-    "tcp-tunnel",
-    "unarchive",
-    "update",
-]
+OTHER_SUBCOMMANDS = """
+    agents app-server archive completion debug delete doctor exec-server execpolicy features git-credential help login
+    logout mcp migrate-nfs-db migrate-rollouts plugin queue remote-control responses-api-proxy review sandbox tcp-tunnel
+    unarchive update
+""".split()
 
 # These print something, or run the session on a server that would drop our instructions.
 NO_SESSION_HERE = ("-h", "--help", "-V", "--version", "--cloud", "--remote")

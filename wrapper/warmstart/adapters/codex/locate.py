@@ -7,7 +7,7 @@ import time
 
 from warmstart.adapters.codex.config import codex_home
 from warmstart.adapters.marked import carries_marker
-from warmstart.store.files import stems
+from warmstart.disk.files import stems
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

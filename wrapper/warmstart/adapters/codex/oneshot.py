@@ -9,17 +9,9 @@ from warmstart import probe
 from warmstart.adapters.codex import config
 from warmstart.errors import WarmstartError
 
-FEATURES = [
-    "shell_tool",
-    "view_image",
-    "goals",
-    "apps",
-    "plugins",
-    "hooks",
-    "memories",
-    "image_generation",
-    "sleep_tool",
-]
+FEATURES = """
+    shell_tool view_image goals apps plugins hooks memories image_generation sleep_tool
+""".split()
 OVERRIDES = [
     'developer_instructions=""',
     "project_doc_max_bytes=0",

@@ -17,7 +17,7 @@ BOOKKEEPING = frozenset(
     inter_agent_communication_metadata item_started mcp_tool_call_end reasoning thread_name_updated
     thread_settings_applied token_count token_usage_record web_search_call web_search_end world_state
     ContextCompaction McpToolCall Reasoning SubAgentActivity
-    """.split()  # noqa: SIM905
+    """.split()
 )
 
 

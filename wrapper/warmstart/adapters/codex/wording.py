@@ -13,7 +13,7 @@ _INSERTED_STARTS = (
 _KNOWN_TAGS = """
     environment_context user_instructions user_action user_shell_command turn_aborted subagent_notification skill
     hook_prompt goal_context codex_internal_context recommended_plugins heartbeat
-""".split()  # noqa: SIM905
+""".split()
 _OPENING_TAG = re.compile(r"<([a-zA-Z][\w-]{0,60})[ >]")
 _REQUEST_HEADING = re.compile(r"^## My request(?: for Codex)?:", re.MULTILINE)
 _DIRECTIVE = re.compile(r"^::(?!code-comment)[a-z][a-z-]{0,40}\{.*\n?", re.MULTILINE)

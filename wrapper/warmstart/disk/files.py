@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import time
 
+from warmstart.disk.quick_json import dumps, loads
 from warmstart.errors import WarmstartError
-from warmstart.quick_json import dumps, loads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ import fcntl
 import os
 import time
 
+from warmstart.disk import files
 from warmstart.errors import WarmstartError
-from warmstart.store import files
 
 PATIENCE = 5.0
 

@@ -4,7 +4,7 @@ from typing import TypeVar
 
 import msgspec
 
-from warmstart.store import files
+from warmstart.disk import files
 
 T = TypeVar("T", bound=msgspec.Struct)
 

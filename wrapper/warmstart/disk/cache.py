@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from warmstart import quick_json
-from warmstart.store import files
+from warmstart.disk import files, quick_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

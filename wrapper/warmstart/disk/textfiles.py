@@ -35,8 +35,12 @@ def decode(data: bytes, path: str) -> str:
         line = data.count(b"\n", 0, error.start) + 1
         raise WarmstartError(f"{path}, line {line}: not {encoding.upper()} text", "Save it as UTF-8.") from None
     text = text.lstrip("\ufeff").rstrip("\0\x1a")
-    if "\0" in text:
-        raise WarmstartError(f"{path} holds NUL bytes, so it is not UTF-8 text", "Save it as UTF-8.")
+    if text.count("\0") > len(text) / 10:
+        raise WarmstartError(f"{path} is full of NUL bytes, so it is not UTF-8 text", "Save it as UTF-8.")
+    if "\0" in text or "\x1b" in text:  # Left by a paste from a terminal.
+        import re
+
+        text = re.sub(r"\0|\x1b\[[0-9;]{0,40}m", "", text)
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

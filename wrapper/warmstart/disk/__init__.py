@@ -1,0 +1,1 @@
+"""Reading and writing files safely. Knows nothing of what is in them."""
