@@ -13,6 +13,7 @@ from tests.support.user import until
 from warmstart.adapters.transcripts import identify
 
 CLIS = ("claude", "codex")
+LIMIT = 0.3
 JSON_LOOP = "import json, sys\nfor line in open(sys.argv[1], 'rb'): json.loads(line)"
 
 
@@ -66,7 +67,7 @@ def exit_to_prompt(user):
         ending = terminal.until(b"<ending>")
         prompt = terminal.end() - ending
         until(lambda: not user.stored("launches/*.jsonl"))
-        return prompt, "saved" if b"saved" in terminal.screen else "saving goes on behind"
+        return prompt, time.perf_counter() - terminal.start - ending
 
     for megabytes in (2, 200):
         user.project = user.repository(f"project-{megabytes}")
@@ -75,9 +76,6 @@ def exit_to_prompt(user):
         write_log("codex", user.home / "big.jsonl", megabytes)
         os.replace(user.home / "big.jsonl", log.path)
         first, later = session(log), sorted(session(log) for _ in range(5))[2]
-        for when, (seconds, outcome) in (("first read", first), ("resumed", later)):
-            yield (
-                f"Exit to prompt, {megabytes} MB log, {when}",
-                f"{seconds / 0.3:.2f}× ({outcome})",
-                "the limit, 300 ms",
-            )
+        result = f"{first[0] / LIMIT:.2f}× at first, {later[0] / LIMIT:.2f}× when resumed"
+        yield f"From exit to prompt, {megabytes} MB log", result, f"the limit, {ms(LIMIT)}"
+    yield "The whole capture of that log, when resumed", f"{later[1] / first[1]:.2f}×", f"its first, {ms(first[1])}"

@@ -7,7 +7,8 @@ from support.user import WARMSTART
 
 @pytest.fixture
 def patient(user):
-    user.write(user.home / ".bash_profile", f"PATH='{user.env['PATH']}'\n")
+    user.write(user.home / ".bash_profile", f"PATH='{user.env['PATH']}'\n. ~/.bashrc\n")
+    user.write(user.home / ".bashrc", "")
     user.work("claude")
     return user
 
@@ -26,11 +27,18 @@ def test_a_healthy_installation_passes(patient):
 
 def test_it_names_what_wins_over_the_shims(patient):
     rc = f"PATH='{patient.real}:{patient.env['PATH']}'\nalias claude=/some/path\n"
-    patient.write(patient.home / ".bash_profile", rc)
+    patient.write(patient.home / ".bashrc", rc)
 
     found = problems(patient)
 
     assert "/some/path" in found["shell: claude"] and f"{patient.real}/codex" in found["shell: codex"]
+
+
+def test_it_notes_a_login_shell_that_differs_and_leaves_no_history(patient):
+    patient.write(patient.home / ".bash_profile", "alias codex=/some/path\n")
+
+    assert "codex is alias codex='/some/path'" in patient.agent("doctor", status=None)
+    assert not (patient.home / ".bash_history").exists()
 
 
 def test_it_finds_open_permissions_and_bad_settings(patient):

@@ -45,6 +45,14 @@ def test_a_lost_record_and_transcript_leave_the_last_version(user):
     assert "Do not touch billing/." in user.peek("codex").briefing
 
 
+def test_a_store_damaged_throughout_is_rebuilt_from_the_transcripts(user):
+    user.seed("auth")
+    for path in (user.data / "store").rglob("*.json"):
+        path.write_text("{")
+
+    assert "Do not touch billing/." in user.peek("codex").briefing
+
+
 def test_damaged_edits_lose_only_their_own_batch(user):
     user.seed("auth")
     user.agent("note", "rule", "Never use MD5.")

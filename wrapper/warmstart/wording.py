@@ -10,6 +10,8 @@ CONTROLS = dict.fromkeys(code for code in (*range(32), *range(127, 160), *BIDI_C
 
 def inert(text: str) -> str:
     """Without the characters that a terminal would obey, and encodable."""
+    if text.replace("\n", "").isprintable():
+        return text
     return text.translate(CONTROLS).encode(errors="replace").decode()
 
 

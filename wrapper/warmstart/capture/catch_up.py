@@ -31,6 +31,8 @@ def catch_up(project: Project, patience: float = PATIENCE, ending: str = "", tel
     """Capture every launch. Given the one that is `ending`, leave other live ones alone, and `tell` how it goes."""
     if not ending and not is_behind(project):
         return
+    if not ending:
+        __import__("warmstart.capture.intake")  # It takes longer than most captures, so not while others wait for us.
     with project.lock(patience):
         for launch in launches.pending(project.folder):
             if launch.id == ending:

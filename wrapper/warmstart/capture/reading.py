@@ -4,7 +4,10 @@ import os
 
 from msgspec.structs import replace
 
+from warmstart import adapters
 from warmstart.adapters.transcripts import Reading, Transcript, TranscriptError, identify
+from warmstart.briefing import modes
+from warmstart.checkout import Checkout
 from warmstart.handoff.fold import Session
 from warmstart.handoff.record import Record
 from warmstart.handoff.recording import extend
@@ -29,10 +32,20 @@ def all_sessions(workstream: Workstream) -> list[Session]:
 
 
 def _rebuilt(workstream: Workstream, key: str) -> StoredSession | None:
-    if not (origin := sessions.origin_of(workstream, key)):
+    """The log may have been moved or compressed since, and the note of its origin may be lost too."""
+    origin, (cli, _, session) = sessions.origin_of(workstream, key), key.partition("-")
+    if origin and os.path.isfile(origin.transcript):
+        paths = [origin.transcript]
+    else:
+        paths = adapters.load(cli).past_transcripts(session=session) if cli in adapters.names() else []
+    if not paths:
         return None
     try:
-        stored = read(identify(origin.transcript), origin)
+        transcript = identify(paths[0])
+        origin = origin or Origin(
+            cli, adapters.load(cli).title, "", Checkout(transcript.cwd).root, modes.DEFAULT, False
+        )
+        stored = read(transcript, replace(origin, transcript=transcript.path))
     except TranscriptError:
         return None
     sessions.save(workstream, key, stored)

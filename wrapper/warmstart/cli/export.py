@@ -12,7 +12,7 @@ from warmstart.errors import WarmstartError
     "-o", "--output", "path", type=click.Path(), metavar="FILE", help="Write this new file instead of printing."
 )
 def export(name: str, path: str | None) -> None:
-    """Print a handoff as one file that a colleague can read and import.
+    """Print a handoff for a colleague to read and import.
 
     It holds the handoff alone, not the full record.
     """

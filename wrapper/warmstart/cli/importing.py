@@ -29,9 +29,10 @@ MOST_OFFERED = 20
 @click.option("-y", "--yes", is_flag=True, help="Take all the past sessions that are offered.")
 @output.json_option
 def import_(source: str | None, name: str, yes: bool, as_json: bool) -> None:
-    """Bring in a transcript, a session by its id, or an exported handoff.
+    """Bring in past sessions, or an exported handoff.
 
-    With no argument, offer this project's past sessions from every CLI, as one workstream for each branch.
+    It takes a transcript, a session's id or an export. With no argument, it offers
+    this project's past sessions from every CLI, as one workstream for each branch.
     """
     project = scope.open_project()
     name = name and names.checked(name)

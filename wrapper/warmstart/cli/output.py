@@ -80,15 +80,14 @@ def table(headers: Sequence[str], rows: Sequence[Sequence[str]], optional: Seque
     from rich.cells import cell_len, set_cell_size
     from rich.text import Text
 
-    # Laid out here, since rich's Table takes about half a millisecond for each row.
+    # Laid out here, since rich's Table takes most of a millisecond for each row.
     screen = console()
     shown = [index for index, header in enumerate(headers) if screen.width >= NARROW or header not in optional]
     grid = [[row[index] for index in shown] for row in ([header.upper() for header in headers], *cells)]
     widths = [max(cell_len(row[index]) for row in grid) for index in range(len(shown) - 1)]
-    lines = []
+    limit, lines = max(screen.width, widths[0] + 1), []
     for row in grid:
         line = "  ".join([*map(set_cell_size, row, widths), row[-1]]).rstrip()
-        limit = max(screen.width, widths[0] + 1)
         lines.append(line if cell_len(line) <= limit else set_cell_size(line, limit - 1) + "…")
     screen.print(Text(lines[0], style="bold"), soft_wrap=True)
     text("\n".join(lines[1:]))

@@ -12,6 +12,10 @@ from warmstart.errors import WarmstartError
 PATIENCE = 5.0
 
 
+class BusyError(WarmstartError):
+    """Somebody else has held the lock for too long."""
+
+
 def try_lock(fd: int, kind: int = fcntl.LOCK_EX) -> bool:
     try:
         fcntl.flock(fd, kind | fcntl.LOCK_NB)
@@ -32,7 +36,7 @@ class Lock:
             if time.monotonic() > deadline:
                 holder = os.read(self.fd, 20).decode(errors="replace").strip() or "unknown"
                 os.close(self.fd)
-                raise WarmstartError(
+                raise BusyError(
                     f"another process (pid {holder}) holds {self.folder}/lock",
                     "Try again in a moment. If it is stuck, end it: nothing is lost.",
                 )

@@ -9,11 +9,11 @@ from importlib.metadata import version
 from pathlib import Path
 
 from warmstart import adapters, errorlog, probe
-from warmstart.adapters.program import find, is_shim
+from warmstart.adapters.program import find
 from warmstart.disk import files
 from warmstart.doctor.finding import Finding
+from warmstart.doctor.shell import check_shell
 from warmstart.home import Home
-from warmstart.install import shell_probe, shims
 from warmstart.store import launches, workstreams
 from warmstart.store.project import Project
 from warmstart.wording import age, count
@@ -33,7 +33,7 @@ def check_installation(home: Home) -> Iterator[Finding]:
         )
     else:
         yield Finding("shims", "ok", home.bin)
-        yield from _shell(home)
+        yield from check_shell(home)
     yield from _real_programs()
     yield _permissions(home)
     yield from _leftovers(home)
@@ -54,28 +54,6 @@ def check_project(project: Project) -> Iterator[Finding]:
         )
     else:
         yield Finding("last capture", "note", "none in this project yet", "To bring in past sessions: agent import")
-
-
-def _shell(home: Home) -> Iterator[Finding]:
-    shell = os.environ.get("SHELL") or "/bin/sh"
-    answers = shell_probe.what_runs(shell, adapters.names()) if os.access(shell, os.X_OK) else None
-    if answers is None:
-        yield Finding("shell", "note", f"{shell} did not answer", "Check by hand that `command -v` names our shims.")
-    script = shlex.quote(f"{shims.shell_folder(home)}/env.{'fish' if shell.endswith('fish') else 'sh'}")
-    for cli, answer in (answers or {}).items():
-        if os.path.isabs(answer) and is_shim(answer):
-            yield Finding(f"shell: {cli}", "ok", f"{shell} runs our shim")
-        elif os.path.isabs(answer) or not answer:
-            fix = f"Run `warmstart setup`, or end your shell's start-up file with: source {script}"
-            yield Finding(f"shell: {cli}", "problem", f"{shell} runs {answer or 'nothing'}, not our shim", fix)
-        elif answer.startswith("alias") and answer.partition("=")[2].strip("'").split()[:1] == [cli]:
-            yield Finding(f"shell: {cli}", "ok", f"{answer}, which goes on to look on PATH")
-        else:
-            what = answer if answer.startswith("alias") else "a function or an alias"
-            fix = f"Remove it from your shell's start-up file, or have it run {shlex.quote(f'{home.bin}/{cli}')}"
-            yield Finding(
-                f"shell: {cli}", "ok" if home.bin in answer else "problem", f"in {shell}, {cli} is {what}", fix
-            )
 
 
 def _real_programs() -> Iterator[Finding]:

@@ -12,18 +12,18 @@ PATIENCE = 15
 DEVICE_QUERY, DEVICE_ANSWER = rb"\x1b\[0?c", b"\x1b[?62c"
 
 
-def what_runs(shell: str, names: list[str]) -> dict[str, str] | None:
+def what_runs(shell: str, names: list[str], login: bool) -> dict[str, str] | None:
     """Each name's path, or its description if it is an alias or a function. None if the shell does not answer."""
+    if os.path.basename(shell) == "fish":
+        first, question = "true", "if functions -q {0}; echo function; else; command -v {0}; end"
+    else:
+        first, question = "unset HISTFILE", "command -v {0}"
+    asked = [f'{question.format(name)} >"$WARMSTART_ANSWERS/{name}"' for name in names]
     with tempfile.TemporaryDirectory() as scratch:
-        if os.path.basename(shell) == "fish":
-            questions = [f"if functions -q {name}; echo function; else; command -v {name}; end" for name in names]
-        else:
-            questions = [f"command -v {name}" for name in names]
-        lines = [f'{question} >"$WARMSTART_ANSWERS/{name}"' for name, question in zip(names, questions, strict=True)]
-        # Login, as terminals on macOS and tmux start it. The leading space keeps the line out of most histories.
-        child = pexpect.spawn(shell, ["-l", "-i"], env=_fresh_environment(scratch), timeout=PATIENCE)
+        env = os.environ | {"WARMSTART_ANSWERS": scratch, "TERM": os.environ.get("TERM", "dumb")}
+        child = pexpect.spawn(shell, ["-l"] * login + ["-i"], env=env, timeout=PATIENCE)
         try:
-            child.send(f" {'; '.join(lines)}; exit\r".encode())
+            child.send(f" {'; '.join([first, *asked])}; exit\r".encode())  # The space keeps it out of fish's history.
             while child.expect([re.compile(DEVICE_QUERY), pexpect.EOF]) == 0:
                 child.send(DEVICE_ANSWER)
             return {name: Path(scratch, name).read_text(errors="replace").strip() for name in names}
@@ -31,7 +31,3 @@ def what_runs(shell: str, names: list[str]) -> dict[str, str] | None:
             return None
         finally:
             child.close(force=True)
-
-
-def _fresh_environment(answers: str) -> dict[str, str]:
-    return os.environ | {"WARMSTART_ANSWERS": answers, "TERM": os.environ.get("TERM", "dumb")}

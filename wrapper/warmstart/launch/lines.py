@@ -62,5 +62,5 @@ def exit_line(outcome: Outcome, cli: str, quiet: bool) -> str:
         command = (
             f"agent --resume {shell_word(workstream.name)} --go {other}" if workstream.name else f"agent --go {other}"
         )
-        sentences.append(f"Usage limit reached. Continue in {adapters.load(other).title}: {command}")
+        sentences.append(f"Usage limit reached. Continue with: {command}")
     return " ".join(sentences)

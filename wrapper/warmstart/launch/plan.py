@@ -48,7 +48,7 @@ class Plan:
         self.mode, warning = choice.mode_for(request, project.settings.mode, self.workstream, self.modes)
         self.warnings = [*project.settings.problems, *filter(None, [warning])]
         self.others = [] if request.new is not None else choice.open_elsewhere(project, self.workstream)
-        has_handoff = self.workstream and (self.workstream.version or self.workstream.sessions)
+        has_handoff = self.workstream and self.workstream.has_content()
         self.handoff = (
             current_handoff(project, self.workstream, LOCK_PATIENCE) if self.workstream and has_handoff else None
         )

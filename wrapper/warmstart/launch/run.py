@@ -7,6 +7,7 @@ import os
 from warmstart import adapters
 from warmstart.adapters.program import Program, find
 from warmstart.capture.catch_up import catch_up, is_behind
+from warmstart.disk.lock import BusyError
 from warmstart.errorlog import log_error
 from warmstart.errors import UsageError, describe
 from warmstart.launch.errand import Errand
@@ -22,6 +23,7 @@ from warmstart.wording import inert, say
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import NoReturn
 
     from warmstart.adapters.contract import CommandLine, Invocation
@@ -29,6 +31,7 @@ if TYPE_CHECKING:
     from warmstart.store.launches import Launch
 
 CATCH_UP_PATIENCE = 2.0
+BEHIND = "another session is still being saved, so the handoff may be behind."
 NOT_FOUND, NOT_RUNNABLE, BAD_USAGE = 127, 126, 2
 # shims/cli.sh breaks loops between shims by this variable.
 LAST_SHIM_PID = "WARMSTART_SHIM_PID"
@@ -62,11 +65,17 @@ def open_project(home: Home, directory: str = "") -> Project:
     """The project, with what earlier and running sessions have left, as far as it can be had in time."""
     project = Project(home, directory or None)
     if project.settings.enabled and is_behind(project):
-        errand = Errand(home, "catching up", lambda _: catch_up(project, patience=CATCH_UP_PATIENCE))
-        problem = errand.result(CATCH_UP_PATIENCE + 0.2)
-        if problem != "":
-            say(home.as_installed(problem or "still reading an earlier session, so the handoff may be behind."))
+        errand = Errand(home, "catching up", lambda report: _catch_up_unless_busy(project, report))
+        if (problem := errand.result(CATCH_UP_PATIENCE + 0.2)) != "":
+            say(home.as_installed(problem or BEHIND))
     return project
+
+
+def _catch_up_unless_busy(project: Project, report: Callable[[str], object]) -> None:
+    try:
+        catch_up(project, CATCH_UP_PATIENCE)
+    except BusyError:
+        report(BEHIND)
 
 
 def _start(home: Home, request: Request) -> tuple[Plan, Launch, Relay | Direct] | None:

@@ -44,6 +44,9 @@ class Workstream:
     def record_path(self) -> str:
         return f"{self.folder}/record.md"
 
+    def has_content(self) -> bool:
+        return bool(self.version or files.stems(f"{self.folder}/sessions") or files.stems(f"{self.folder}/edits"))
+
     def has_news_for(self, session_key: str) -> bool:
         """Whether other sessions or edits have added anything since that session began."""
         started = self.sessions.get(session_key, {}).get("started", 0)
@@ -64,10 +67,13 @@ def load(project_folder: str, workstream_id: str) -> Workstream | None:
     document = files.read(f"{workstream.folder}/workstream.json", SHAPE) or _spare_copy(workstream)
     if document:
         vars(workstream).update({field: document[field] for field in SHAPE})
-    elif files.stems(f"{workstream.folder}/sessions") or files.stems(f"{workstream.folder}/edits"):
+    elif (sessions := files.stems(f"{workstream.folder}/sessions")) or files.stems(f"{workstream.folder}/edits"):
         # Its name is lost, and with it whether retention may take it.
         workstream.name, workstream.named = f"recovered-{workstream_id[:4]}", True
-        workstream.active = os.path.getmtime(workstream.folder)
+        workstream.active = os.path.getmtime(
+            f"{workstream.folder}/sessions" if sessions else f"{workstream.folder}/edits"
+        )
+        workstream.branches[""] = workstream.active
     else:
         return None
     return workstream
