@@ -49,7 +49,8 @@ def ranked(timeline: Sequence[Exchange], statements: Sequence[Statement], quoted
 def _repeats(said: Statement, taken: Sequence[frozenset[str]], conversation: Conversation) -> float:
     """That the goal was reached is news, though it is said in the goal's words."""
     is_outcome = conversation.is_in_last_work(said) and said.position == 0 and said.has("done", "verified")
-    return max((overlap(said.terms, terms) for terms in taken), default=0.0) * (_RETOLD if is_outcome else 1.0)
+    shared = max(map(len, map(said.terms.intersection, taken)), default=0)
+    return shared / max(len(said.terms), 1) * (_RETOLD if is_outcome else 1.0)
 
 
 def _need(said: Statement, conversation: Conversation) -> float:

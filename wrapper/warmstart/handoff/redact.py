@@ -53,6 +53,8 @@ class _Shape(Struct, frozen=True):
     is_secret: Callable[[str], bool] = bool
     shortest: int = 0
     """A match has a run of this many characters that keys are made of, which is also quick to rule out."""
+    outline: str = ""
+    """A cheaper pattern that the lower-cased text of any match holds, for hints that are everyday words."""
 
 
 # Python before 3.11.5 mismatches a possessive quantifier on a group, so only character classes have one.
@@ -96,7 +98,12 @@ _SHAPES = (
         lambda value: _is_literal(value) and not _compiled(_DESCRIPTION).fullmatch(value),
     ),
     _Shape(_PASSWORD_HINTS, rf"(?i)password {_VALUE}", _is_no_word),
-    _Shape(_KEY_HINTS, rf"""(?i)(?:{_KEY}|[?&]key)["']?(?: ?[:=] {{0,8}}| (?:is:? |was )?){_VALUE}""", _is_key),
+    _Shape(
+        _KEY_HINTS,
+        rf"""(?i)(?:{_KEY}|[?&]key)["']?(?: ?[:=] {{0,8}}| (?:is:? |was )?){_VALUE}""",
+        _is_key,
+        outline=r"(?:secret|token|credential|key).{0,16}?\S{12}",
+    ),
     _Shape(
         ("密", "口令", "令牌", "金鑰", "秘钥"),
         rf"(?:密[码碼钥鑰]|口令|令牌|金鑰|秘钥) ?(?:[改设設]?[是为為成][:：]?|[:：=]) ?[「“]?{_VALUE}",
@@ -114,7 +121,8 @@ def redact(text: str) -> str:
     hints = {hint for hint in _HINTS if hint in lowered}
     longest = max(map(len, text.encode(errors="replace").translate(_KEY_RUNS).split()), default=0)
     for shape in _SHAPES:
-        if longest >= shape.shortest and not hints.isdisjoint(shape.hints):
+        is_possible = longest >= shape.shortest and not hints.isdisjoint(shape.hints)
+        if is_possible and _compiled(shape.outline).search(lowered):
             text = _remove(shape, text)
     return text
 
