@@ -27,7 +27,6 @@ def observe(stubs, shims, name, results):
             results.put(CASES[name](rig))
 
 
-@pytest.mark.filterwarnings("ignore:.*multi-threaded.*:DeprecationWarning")
 @pytest.mark.parametrize("name", CASES)
 def test_a_shim_cannot_be_told_from_the_program(stubs, installation, name):
     processes = multiprocessing.get_context("fork")

@@ -10,7 +10,10 @@ if TYPE_CHECKING:
 
 
 class _Defaults:
-    strict, object_hook, object_pairs_hook = True, None, None
+    """What the scanner reads from a decoder, as of Python 3.15."""
+
+    strict = True
+    object_hook = object_pairs_hook = array_hook = None
     parse_int, parse_float, parse_constant = int, float, float
 
 
