@@ -55,10 +55,11 @@ def test_log_says_what_changed_in_each_version(user):
 
 
 def test_search_finds_what_the_budget_left_out_in_any_case(user):
-    user.seed("auth", reply="The KEYRING module stores 密钥 on disk.")
+    user.seed("auth", reply="The KEYRING module stores 密钥 on disk, says Ольга.")
     user.seed("api", ORDERS)
 
     assert {hit["name"] for hit in user.json("search", "keyring", "密钥")} == {"auth"}
+    assert user.json("search", "ОЛЬГА")[0]["text"] == "The KEYRING module stores 密钥 on disk, says Ольга."
     assert "nothing here holds" in user.refused("search", "keyring", "paginate", status=1)
 
 

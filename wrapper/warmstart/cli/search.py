@@ -10,7 +10,7 @@ from warmstart.store.project import Project, all_projects
 from warmstart.store.workstreams import Workstream
 
 LINES_PER_WORKSTREAM = 3
-CONTEXT_BEFORE, EXCERPT_LENGTH = 30, 200
+CONTEXT_BEFORE, EXCERPT_LENGTH = 30, 240
 
 
 @click.command()
@@ -25,7 +25,7 @@ def search(words: tuple[str, ...], everywhere: bool, as_json: bool) -> None:
         {"name": workstream.name, "project": project.checkout.root, "record": workstream.record_path, "text": line}
         for project in (all_projects(here.home) if everywhere else [here])
         for workstream in workstreams.load_all(project.folder)
-        for line in _matches(f"{workstream.name}\n{_record(project, workstream)}", wanted)
+        for line in _matches(_record(project, workstream), wanted)
     ]
     if as_json:
         output.as_json(hits)
@@ -36,33 +36,40 @@ def search(words: tuple[str, ...], everywhere: bool, as_json: bool) -> None:
         raise WarmstartError(f"nothing here holds {' and '.join(wanted)}", "Try fewer words, or --all.")
 
 
-def _record(project: Project, workstream: Workstream) -> str:
+def _record(project: Project, workstream: Workstream) -> bytes:
     for _ in range(2):
         try:
-            with open(workstream.record_path, encoding="utf-8", errors="replace") as file:
+            with open(workstream.record_path, "rb") as file:
                 return file.read()
         except FileNotFoundError:
             current_handoff(project, workstream)
-    return ""
+    return b""
 
 
-def _matches(text: str, words: list[str]) -> list[str]:
-    """The lines that hold the most of the words."""
-    lowered = text.lower()
-    if not words or not all(word in lowered for word in words):
+def _matches(record: bytes, words: list[str]) -> list[str]:
+    """The lines that hold the most of the words. Bytes are searched, since decoding takes most of the time."""
+    has_other_capitals = any(c.islower() and not c.isascii() for word in words for c in word)
+    lowered = record.decode(errors="replace").lower().encode() if has_other_capitals else record.lower()
+    needles = [word.encode(errors="replace") for word in words]
+    if not needles or not all(needle in lowered for needle in needles):
         return []
-    lines = dict.fromkeys(_excerpts(text if len(text) == len(lowered) else lowered, lowered, words))
-    return sorted(lines, key=lambda line: -sum(word in line.lower() for word in words))[:LINES_PER_WORKSTREAM]
+    shown = record if len(record) == len(lowered) else lowered
+    spans = dict.fromkeys(span for needle in needles for span in _excerpts(lowered, needle))
+    best = sorted(spans, key=lambda span: -sum(lowered.find(needle, *span) >= 0 for needle in needles))
+    return list(dict.fromkeys(_line(shown, *span) for span in best[:LINES_PER_WORKSTREAM]))
 
 
-def _excerpts(text: str, lowered: str, words: list[str]) -> Iterator[str]:
-    for word in words:
-        end = 0
-        for _ in range(4 * LINES_PER_WORKSTREAM):
-            if (hit := lowered.find(word, end)) < 0:
-                break
-            line_start = text.rfind("\n", 0, hit) + 1
-            start = line_start if hit - line_start < 2 * CONTEXT_BEFORE else hit - CONTEXT_BEFORE
-            excerpt = text[start : start + EXCERPT_LENGTH].partition("\n")[0]
-            end = max(start + len(excerpt), hit + 1)
-            yield ("…" if start > line_start else "") + excerpt.lstrip("#>- ")
+def _excerpts(text: bytes, needle: bytes) -> Iterator[tuple[int, int]]:
+    end = 0
+    for _ in range(2 * LINES_PER_WORKSTREAM):
+        if (hit := text.find(needle, end)) < 0:
+            return
+        line_start = text.rfind(b"\n", 0, hit) + 1
+        start = line_start if hit - line_start < 2 * CONTEXT_BEFORE else hit - CONTEXT_BEFORE
+        end = start + len(text[start : start + EXCERPT_LENGTH].partition(b"\n")[0])
+        yield start, end
+
+
+def _line(text: bytes, start: int, end: int) -> str:
+    is_cut = text[start - 1 : start] not in (b"", b"\n")
+    return "…" * is_cut + text[start:end].decode(errors="ignore").lstrip("#>- ")
