@@ -9,7 +9,7 @@ from warmstart.settings import Settings
 def settings(tmp_path, monkeypatch):
     monkeypatch.setenv("WARMSTART_HOME", str(tmp_path))
 
-    def load(text, root="/work/shop"):
+    def load(text, root="/srv/shop"):
         (tmp_path / "config.toml").write_bytes(text.encode() if isinstance(text, str) else text)
         return Settings(Home("", ""), root)
 
@@ -17,10 +17,10 @@ def settings(tmp_path, monkeypatch):
 
 
 def test_variable_beats_project_table_beats_file(settings, monkeypatch):
-    text = 'budget = 500\ncap = 3000\nquiet = true\n[projects."/work"]\nbudget = 600\ncap = 4000\n'
+    text = 'budget = 500\ncap = 3000\nquiet = true\n[projects."/srv"]\nbudget = 600\ncap = 4000\n'
     monkeypatch.setenv("WARMSTART_CAP", "5000")
 
-    inside, outside = settings(text), settings(text, "/workshop")
+    inside, outside = settings(text), settings(text, "/srvx")
 
     assert (inside.budget, inside.cap, inside.quiet, outside.budget) == (600, 5000, True, 500)
 

@@ -53,7 +53,7 @@ def test_a_secret_is_removed(template, secret):
     "text",
     [
         "Commit 394f81fab87f0d1116c028148e24a4e9214eea93 and 123e4567-e89b-12d3-a456-426614174000.",
-        "See /Users/Dev/Work/MyProject2/Sources/AppKitViews/QuickGridView3.swift and src/sk-learn-adapters-common.",
+        "See /Users/Dev/Code/MyProject2/Sources/OrderScreens/CartTotalView3.swift and src/sk-learn-adapters-common.",
         "The password is hashed, the token is refreshed, and the secret: it is simple.",
         "def login(password: str, token: Token | None) -> None: password = request.form['password']",
         "export API_KEY=$API_KEY; go test -run TestRun_IntegrationSyncOverSSHShimV2AndMore",
