@@ -38,3 +38,8 @@ def describe(error: BaseException) -> str:
     if isinstance(error, ImportError):
         return f"the installation is broken ({error}), so run install.sh again"
     return f"internal error ({type(error).__name__})"
+
+
+def explain(error: BaseException) -> str:
+    """The cause, and the ways forward where we know them."""
+    return str(error) if isinstance(error, WarmstartError) else describe(error)

@@ -10,6 +10,8 @@ from warmstart.home import PACKAGE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from warmstart.briefing.trust import Trust
     from warmstart.home import Home
 
@@ -24,6 +26,11 @@ def files_in(folder: str) -> dict[str, str]:
 
 def personal(home: Home) -> dict[str, str]:
     return files_in(PACKAGE) | files_in(home.config)
+
+
+def handoff_text(handoff: dict[str, Any], mode: str) -> str:
+    """A review gets the author's conclusions as claims to check."""
+    return str(handoff["review_text" if mode == REVIEW else "text"])
 
 
 class Modes:

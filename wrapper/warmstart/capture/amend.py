@@ -3,9 +3,7 @@
 import time
 from typing import Any
 
-from warmstart import adapters
 from warmstart.adapters.transcripts import Transcript
-from warmstart.briefing import modes
 from warmstart.capture import learning, reading
 from warmstart.capture.publish import publish
 from warmstart.checkout import Checkout
@@ -15,7 +13,6 @@ from warmstart.handoff.edits import Edit
 from warmstart.store import corrections, names, sessions, workstreams
 from warmstart.store.project import Project, project_id
 from warmstart.store.recent import Recent
-from warmstart.store.sessions import Origin
 from warmstart.store.workstreams import Workstream
 
 
@@ -61,16 +58,15 @@ def adopt(project: Project, workstream: Workstream, transcript: Transcript) -> b
     key = workstreams.session_key(transcript.cli, transcript.session)
     checkout = Checkout(transcript.cwd or "/")
     root = checkout.root if project_id(checkout) == project.id else transcript.cwd
-    title = adapters.load(transcript.cli).title
     before = sessions.load(workstream, key)
-    origin = before.origin if before else Origin(transcript.cli, title, transcript.path, root, modes.DEFAULT, False)
+    origin = before.origin if before else reading.unlaunched_origin(transcript, root)
     stored = reading.read(transcript, origin, before)
     if stored.record.is_empty:
         return False
     with project.lock():
         _refresh(project, workstream)
         if all(stored.record.ended >= other["ended"] for other in workstream.sessions.values()):
-            workstream.cli, workstream.source = transcript.cli, title
+            workstream.cli, workstream.source = origin.cli, origin.source
         workstream.base = workstream.base or stored.record.head
         workstream.save()
         sessions.save(workstream, key, stored)

@@ -29,9 +29,9 @@ def is_behind(project: Project) -> bool:
 
 def catch_up(project: Project, patience: float = PATIENCE, ending: str = "", tell: Listener = lambda _: None) -> None:
     """Capture every launch. Given the one that is `ending`, leave other live ones alone, and `tell` how it goes."""
-    if not ending and not is_behind(project):
-        return
     if not ending:
+        if not is_behind(project):
+            return
         __import__("warmstart.capture.intake")  # It takes longer than most captures, so not while others wait for us.
     with project.lock(patience):
         for launch in launches.pending(project.folder):
@@ -72,7 +72,7 @@ def _capture(project: Project, launch: Launch, finish: bool, tell: Listener) -> 
             raise
     if finish:
         _retire_briefing(launches.briefing_path(project.folder, launch.id))
-        files.remove(launches.briefing_path(project.folder, f"{launch.id}-full"))
+        files.remove(launches.pointed_briefing_path(project.folder, launch.id))
         files.remove(launch.path)
     else:
         launch.note(captured=sizes)

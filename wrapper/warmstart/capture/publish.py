@@ -36,8 +36,8 @@ def publish(project: Project, workstream: Workstream, source: str = "") -> dict[
     state, inputs = fold(sessions, edits), _summary(sessions, edits)
     numbers = handoffs.version_numbers(workstream)
     last = handoffs.read_version(workstream, numbers[-1]) if numbers else None
-    is_new = not last or last["inputs"] != inputs
-    workstream.version = max(numbers, default=0) + is_new
+    unchanged = last if last and last["inputs"] == inputs else None
+    workstream.version = max(numbers, default=0) + (not unchanged)
     workstream.goal = state.goal[:300]
     workstream.name = workstream.name or names.invent(project.folder, workstream.branch, state.goal)
 
@@ -45,14 +45,14 @@ def publish(project: Project, workstream: Workstream, source: str = "") -> dict[
     handoff = render(state, frame)
     version = {
         "version": workstream.version,
-        "at": workstream.active if is_new or not last else last["at"],
-        "source": source or workstream.source if is_new or not last else last["source"],
+        "at": unchanged["at"] if unchanged else workstream.active,
+        "source": unchanged["source"] if unchanged else source or workstream.source,
         "inputs": inputs,
         "root": frame.root,
         "text": handoff.text,
         "items": msgspec.json.decode(msgspec.json.encode(handoff.items)),
     }
-    if is_new:
+    if not unchanged:
         handoffs.write_version(workstream, version)
     workstream.save()
     record = full_record(workstream.name, sessions, edits, frame.root)

@@ -25,6 +25,11 @@ def read(transcript: Transcript, origin: Origin, before: StoredSession | None = 
     return StoredSession(origin, record, reading.cursor)
 
 
+def unlaunched_origin(transcript: Transcript, root: str) -> Origin:
+    """For a session of which we have no launch."""
+    return Origin(transcript.cli, adapters.load(transcript.cli).title, transcript.path, root, modes.DEFAULT, False)
+
+
 def all_sessions(workstream: Workstream) -> list[Session]:
     """A damaged record is made again, if its transcript is still there. Needs the project's lock."""
     found = ((key, sessions.load(workstream, key) or _rebuilt(workstream, key)) for key in sessions.keys(workstream))
@@ -42,9 +47,7 @@ def _rebuilt(workstream: Workstream, key: str) -> StoredSession | None:
         return None
     try:
         transcript = identify(paths[0])
-        origin = origin or Origin(
-            cli, adapters.load(cli).title, "", Checkout(transcript.cwd).root, modes.DEFAULT, False
-        )
+        origin = origin or unlaunched_origin(transcript, Checkout(transcript.cwd).root)
         stored = read(transcript, replace(origin, transcript=transcript.path))
     except TranscriptError:
         return None

@@ -13,7 +13,7 @@ from warmstart.disk import textfiles
 from warmstart.doctor.content import check_handoff
 from warmstart.doctor.finding import Finding
 from warmstart.doctor.installation import check_installation, check_project
-from warmstart.errors import UsageError, WarmstartError, describe
+from warmstart.errors import UsageError, WarmstartError, describe, explain
 from warmstart.handoff.parse import parse
 from warmstart.store import names, workstreams
 from warmstart.store.project import Project
@@ -36,7 +36,7 @@ def doctor(subject: str, as_json: bool) -> None:
     except UsageError:
         raise
     except (OSError, WarmstartError) as error:
-        fix = str(error).partition("\n")[2].strip() if isinstance(error, WarmstartError) else ""
+        fix = explain(error).partition("\n")[2].strip()
         findings.append(Finding("project", "problem", describe(error), fix or "Correct that, and run this again."))
     findings = [found._replace(fix="" if found.status == "ok" else home.as_installed(found.fix)) for found in findings]
     if as_json:

@@ -56,8 +56,9 @@ def describe_briefing(project: Project, name: str, as_json: bool) -> None:
         {"kind": part.kind, "source": part.source, "tokens": count(part.text), "included": part in briefing.parts}
         for part in (*briefing.parts, *briefing.left_out)
     ]
+    tokens = count(briefing.text)
     if as_json:
-        totals = {"tokens": count(briefing.text), "counted_by": method}
+        totals = {"tokens": tokens, "counted_by": method}
         output.as_json({"mode": plan.mode, "parts": parts, **totals, "warnings": plan.warnings, "text": briefing.text})
         return
     output.text(briefing.text + "\n ")
@@ -65,7 +66,7 @@ def describe_briefing(project: Project, name: str, as_json: bool) -> None:
         [str(part["kind"]), str(part["tokens"]) if part["included"] else "left out", str(part["source"])]
         for part in parts
     ]
-    output.table(["part", "tokens", "source"], [*rows, _total(briefing, count(briefing.text), method, project)])
+    output.table(["part", "tokens", "source"], [*rows, _total(briefing, tokens, method, project)])
     for warning in plan.warnings:
         output.note(warning)
 

@@ -9,7 +9,7 @@ from warmstart.capture.publish import items_of
 from warmstart.cli import output, scope
 from warmstart.cli.differences import report_change
 from warmstart.disk import files, textfiles
-from warmstart.errors import WarmstartError, describe
+from warmstart.errors import WarmstartError, explain
 from warmstart.handoff.parse import edits_between
 from warmstart.store import handoffs
 
@@ -40,7 +40,7 @@ def edit(name: str) -> None:
         after = amend.apply(project, workstream, "edit", edits) if edits else None
     except (OSError, WarmstartError) as error:
         raise WarmstartError(
-            str(error) if isinstance(error, WarmstartError) else describe(error),
+            explain(error),
             f"The handoff is unchanged, and your text is kept in {draft}",
             f"Delete that file to start afresh, or go on with it:  agent edit {workstream.name}",
         ) from None

@@ -7,7 +7,7 @@ import sys
 
 from warmstart import adapters
 from warmstart.cli.commands import COMMANDS
-from warmstart.errors import UsageError, WarmstartError, describe, unknown
+from warmstart.errors import UsageError, WarmstartError, describe, explain, unknown
 from warmstart.home import Home, default_home
 from warmstart.wording import inert
 
@@ -31,8 +31,7 @@ def run(home: Home, words: list[str]) -> None:
             app(args, prog_name=name, obj=home, complete_var=COMPLETION_VARIABLE)
         _launch(home, args)
     except (WarmstartError, OSError) as error:
-        message = str(error) if isinstance(error, WarmstartError) else describe(error)
-        print(f"{name}: {inert(home.as_installed(message))}", file=sys.stderr)
+        print(f"{name}: {inert(home.as_installed(explain(error)))}", file=sys.stderr)
         sys.exit(2 if isinstance(error, UsageError) else 1)
     except Exception as error:
         from warmstart.errorlog import log_error

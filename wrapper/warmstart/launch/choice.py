@@ -32,8 +32,8 @@ def cli_for(workstream: Workstream | None) -> str:
     from warmstart.adapters.program import find
 
     known = adapters.names()
-    choices = [name for name in (workstream and workstream.cli, adapters.DEFAULT, *known) if name in known]
-    return next((name for name in choices if name and find(name)), choices[0] or adapters.DEFAULT)
+    choices = [name for name in (workstream.cli if workstream else "", adapters.DEFAULT, *known) if name in known]
+    return next((name for name in choices if find(name)), choices[0])
 
 
 def mode_for(request: Request, setting: str, workstream: Workstream | None, available: modes.Modes) -> tuple[str, str]:

@@ -61,7 +61,7 @@ class Plan:
             titles = {adapters.load(other.header["cli"]).title for other in self.others}
             parts.append(Part("notes", "built in", TWO_SESSIONS.format(", ".join(sorted(titles)))))
         if self.workstream and self.handoff and with_handoff:
-            text = self.handoff["review_text" if self.mode == modes.REVIEW else "text"]
+            text = modes.handoff_text(self.handoff, self.mode)
             parts.append(
                 handoff_part(f"{self.workstream.name}@{self.handoff['version']}", text, self.request.is_deliberate)
             )
@@ -80,7 +80,7 @@ class Plan:
         self.injected = self.briefing(self.delivers_handoff)
         text = self.injected.text
         if self.project.settings.inject == "file":
-            path = launches.briefing_path(self.project.folder, f"{self.id}-full")
+            path = launches.pointed_briefing_path(self.project.folder, self.id)
             self.files[path] = text
             text = self.injected.wrapped([Part("notes", "", f"Before your first reply, read {path} and follow it.")])
         greeting = self._greeting(invocation) or (READY if by_message and _needs_prompt(invocation) else "")

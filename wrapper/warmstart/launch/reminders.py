@@ -59,7 +59,7 @@ def _news(project: Project, launch: Launch, call: HookCall, is_first: bool) -> l
         available = modes.Modes(project.home, project.checkout.root, Trust(project))
         parts.append(Part("context", "", available.text_of(mode)))
     if workstream.has_news_for(key):
-        text = current_handoff(project, workstream, LOCK_PATIENCE)["review_text" if mode == modes.REVIEW else "text"]
+        text = modes.handoff_text(current_handoff(project, workstream, LOCK_PATIENCE), mode)
         is_member = key in workstream.sessions
         parts.append(Part("handoff", "", f"{RESUMED}\n\n{text}") if is_member else handoff_part("", text, chosen=False))
     return parts

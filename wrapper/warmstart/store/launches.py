@@ -128,6 +128,11 @@ def briefing_path(project_folder: str, launch_id: str) -> str:
     return f"{project_folder}/briefings/{launch_id}{FILE_SUFFIX}"
 
 
+def pointed_briefing_path(project_folder: str, launch_id: str) -> str:
+    """The whole briefing, where the CLI is given only this path to read."""
+    return briefing_path(project_folder, f"{launch_id}-full")
+
+
 def running(project_folder: str) -> list[Launch]:
     """Those whose CLI has not ended. A launch stays live a little longer, while it is captured."""
     return [launch for launch in pending(project_folder) if not launch.values("ended") and launch.is_live()]
