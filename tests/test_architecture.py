@@ -7,8 +7,8 @@ from support.user import REPOSITORY
 PACKAGE = REPOSITORY / "wrapper/warmstart"
 # Each may import only from those before it.
 LAYERS = """
-    errors wording terminal handoff disk home errorlog probe checkout project_type settings adapters store briefing
-    capture launch install doctor cli boot __main__
+    errors messages terminal text handoff home system settings adapters store briefing capture launch install doctor
+    cli boot __main__
 """.split()
 MODULES = {".".join(path.relative_to(PACKAGE).with_suffix("").parts): path for path in PACKAGE.rglob("*.py")}
 

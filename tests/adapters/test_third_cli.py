@@ -5,7 +5,9 @@ from support.user import REPOSITORY, TASK, write_script
 
 ADAPTER = """
 import glob, os
-from warmstart.adapters.contract import Adapter, CommandLine, Invocation
+from warmstart.adapters.contract import Adapter
+from warmstart.adapters.contract import CommandLine
+from warmstart.adapters.contract import Invocation
 
 class Quill(Adapter):
     name, title, install_hint = "quill", "Quill", "get quill"
@@ -25,7 +27,8 @@ class Quill(Adapter):
 ADAPTER = Quill()
 """
 READER = """
-from warmstart.adapters.readers import Head, Reader
+from warmstart.adapters.readers import Head
+from warmstart.adapters.readers import Reader
 from warmstart.handoff.events import Prompt
 
 VERSION, Record = 1, dict

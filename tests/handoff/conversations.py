@@ -5,11 +5,11 @@ from functools import partial
 from typing import Any
 
 from warmstart.handoff import events
-from warmstart.handoff.edits import Edit
-from warmstart.handoff.fold import Session, fold
-from warmstart.handoff.record import Record
-from warmstart.handoff.recording import extend
-from warmstart.handoff.render import Frame, Handoff, render
+from warmstart.handoff.markdown.render import Frame, Handoff, render
+from warmstart.handoff.session.record import Record
+from warmstart.handoff.session.recording import extend
+from warmstart.handoff.state.edits import Edit
+from warmstart.handoff.state.fold import Session, fold
 
 ROOT = "/home/dev/shop"
 TASK = "Move login to signed cookies. Do not touch billing/."

@@ -6,7 +6,7 @@ import pytest
 
 from handoff.conversations import ROOT, TASK, agent, handoff, ran, section, session, started, wrote
 from warmstart.handoff import events, markers
-from warmstart.handoff.fold import Session, fold
+from warmstart.handoff.state.fold import Session, fold
 
 
 def test_a_small_session_is_kept_whole():

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from handoff.conversations import agent, handoff, hour, section, session, started, wrote
 from warmstart.errors import WarmstartError
 from warmstart.handoff import markers
-from warmstart.handoff.edits import Edit, matches
-from warmstart.handoff.fold import fold
 from warmstart.handoff.items import KINDS, Item
-from warmstart.handoff.parse import edits_between, parse
+from warmstart.handoff.markdown.parse import edits_between, parse
+from warmstart.handoff.state.edits import Edit, matches
+from warmstart.handoff.state.fold import fold
 
 BETWEEN = hour(0.5)
 CARRIED_ON = session(1, "Carry on.", wrote("auth/cookies.py"), agent("Signing works now. Key rotation is left."))

@@ -3,7 +3,7 @@
 import pytest
 
 from handoff.conversations import TASK, agent, handoff, section, session, started, wrote
-from warmstart.handoff.fold import fold
+from warmstart.handoff.state.fold import fold
 
 
 def test_a_note_outlasts_long_replies():

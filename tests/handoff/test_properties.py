@@ -8,11 +8,11 @@ import pytest
 
 from handoff.conversations import TASK, Line, agent, handoff, hour, ran, section, session, timed, wrote
 from warmstart.handoff import events, markers
-from warmstart.handoff.edits import Edit
-from warmstart.handoff.fold import fold
-from warmstart.handoff.record import Record
-from warmstart.handoff.recording import extend
-from warmstart.handoff.tokens import estimate
+from warmstart.handoff.session.record import Record
+from warmstart.handoff.session.recording import extend
+from warmstart.handoff.state.edits import Edit
+from warmstart.handoff.state.fold import fold
+from warmstart.text.tokens import estimate
 
 THINGS = "signer router cache parser exporter mailer ledger scheduler index queue 缓存 日志 路由".split()
 TRAITS = "timeout encoding ordering retries logging paging locking quota 编码 顺序".split()

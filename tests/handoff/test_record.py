@@ -6,10 +6,10 @@ import msgspec
 
 from handoff.conversations import ROOT, TASK, agent, ran, record, session, timed, wrote
 from warmstart.handoff import events, markers
-from warmstart.handoff.fold import Session, fold
-from warmstart.handoff.full_record import full_record
-from warmstart.handoff.record import Record
-from warmstart.handoff.recording import extend
+from warmstart.handoff.markdown.history import full_record
+from warmstart.handoff.session.record import Record
+from warmstart.handoff.session.recording import extend
+from warmstart.handoff.state.fold import Session, fold
 
 
 def test_only_the_users_words_or_work_after_go_make_a_session():

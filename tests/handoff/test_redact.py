@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from handoff.conversations import ROOT, TASK, agent, handoff, ran, section, session
 from warmstart.handoff import markers
-from warmstart.handoff.full_record import full_record
 from warmstart.handoff.items import SECTIONS
-from warmstart.handoff.redact import clean, redact
+from warmstart.handoff.markdown.history import full_record
+from warmstart.text.redact import clean, redact
 
 TOKEN = "ghp_" + "a1B2" * 9
 KEY_BODY = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC"

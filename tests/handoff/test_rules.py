@@ -4,7 +4,7 @@ import pytest
 
 from handoff.conversations import record
 from warmstart.handoff.compare import relation
-from warmstart.handoff.corrections import standing_rules
+from warmstart.handoff.state.rules import standing_rules
 
 
 @pytest.mark.parametrize(

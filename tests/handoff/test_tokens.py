@@ -8,7 +8,7 @@ from importlib.resources import files
 import pytest
 import tiktoken
 
-from warmstart.handoff.tokens import estimate
+from warmstart.text.tokens import estimate
 
 O200K_CACHE_NAME = "fb374d419588a4632f3f557e76b4b70aebbca790"
 SAMPLES = {

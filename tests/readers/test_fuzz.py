@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from readers.logs import EVERY_LOG, as_lines
-from warmstart.adapters import long_lines
+from warmstart.adapters.jsonl import long_lines
 from warmstart.adapters.transcripts import Reading, TranscriptError, identify
 from warmstart.handoff.events import Event
 

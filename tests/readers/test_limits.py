@@ -12,7 +12,9 @@ from warmstart.handoff.events import Prompt
 
 CAPPED_READING = """
 import json, resource, sys
-from warmstart.adapters.transcripts import Reading, TranscriptError, identify
+from warmstart.adapters.transcripts import Reading
+from warmstart.adapters.transcripts import TranscriptError
+from warmstart.adapters.transcripts import identify
 from warmstart.handoff.events import Prompt
 
 resource.setrlimit(resource.RLIMIT_CPU, (20, 20))

@@ -7,9 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from warmstart import errorlog
-from warmstart.disk import quick_json
 from warmstart.home import Home
+from warmstart.system import errorlog, quick_json
 
 REBUILDABLE = [
     "project.json",

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from warmstart.disk import cache, textfiles
 from warmstart.errors import WarmstartError, nearest
 from warmstart.home import Home
+from warmstart.system import cache, textfiles
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

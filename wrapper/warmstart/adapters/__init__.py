@@ -1,4 +1,4 @@
-"""All that we know about each CLI. A package in this folder is a CLI, and its name is the command's."""
+"""All that we know about each CLI. A package here that has an `adapter.py` is a CLI, named as its command is."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ DEFAULT = "claude"
 
 def names() -> list[str]:
     folder = os.path.dirname(__file__)
-    return sorted(name for name in os.listdir(folder) if os.path.isfile(f"{folder}/{name}/__init__.py"))
+    return sorted(name for name in os.listdir(folder) if os.path.isfile(f"{folder}/{name}/adapter.py"))
 
 
 def part(name: str, module: str) -> ModuleType:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from warmstart.disk import cache
+from warmstart.system import cache
 
 HELP_TIMEOUT = 5.0
 # A file of this name marks a folder of our shims.
@@ -61,6 +61,6 @@ class Program:
         return False
 
     def _ask(self) -> str | None:
-        from warmstart.probe import output_of
+        from warmstart.system.subprocesses import output_of
 
         return output_of([self.path, "--help"], HELP_TIMEOUT)

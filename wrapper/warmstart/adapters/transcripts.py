@@ -10,11 +10,11 @@ from msgspec import Struct
 from msgspec.json import Decoder
 
 from warmstart import adapters
-from warmstart.adapters.lines import Lines
-from warmstart.adapters.logfile import NAME_A_TRANSCRIPT, TranscriptError, fingerprint, open_log, skip
+from warmstart.adapters.jsonl.lines import Lines
+from warmstart.adapters.jsonl.logfile import NAME_A_TRANSCRIPT, TranscriptError, fingerprint, open_log, skip
 from warmstart.adapters.readers import Base, Reader, ReaderModule
 from warmstart.handoff.events import Event
-from warmstart.handoff.redact import redact
+from warmstart.text.redact import redact
 
 __all__ = ["Cursor", "Reading", "Transcript", "TranscriptError", "identify"]
 

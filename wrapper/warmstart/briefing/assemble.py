@@ -5,7 +5,7 @@ from __future__ import annotations
 from warmstart.briefing import layers
 from warmstart.briefing.parts import Part
 from warmstart.handoff import markers
-from warmstart.wording import inert
+from warmstart.messages import inert
 
 BACKGROUND = (
     "The handoff below is background from earlier sessions in this project. Use it if the user's request continues "

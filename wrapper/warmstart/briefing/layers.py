@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 
-from warmstart import project_type
-from warmstart.disk import textfiles
+from warmstart.system import project_type, textfiles
 
 SOUL, AGENTS, RULES, WORKING_CONTEXT, INSTINCTS = "SOUL", "AGENTS", "rules", "WORKING-CONTEXT", "instincts"
 ORDER = (SOUL, AGENTS, RULES, WORKING_CONTEXT)

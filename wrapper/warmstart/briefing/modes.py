@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from warmstart.disk import textfiles
 from warmstart.errors import unknown
 from warmstart.home import PACKAGE
+from warmstart.system import textfiles
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

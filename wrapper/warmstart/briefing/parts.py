@@ -6,10 +6,10 @@ import os
 
 from warmstart import adapters
 from warmstart.briefing import layers, modes
-from warmstart.disk import textfiles
 from warmstart.errors import WarmstartError, describe
 from warmstart.handoff import markers
 from warmstart.store import instincts
+from warmstart.system import textfiles
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from warmstart.disk import files, textfiles
 from warmstart.errors import WarmstartError
+from warmstart.system import files, textfiles
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,14 +6,15 @@ from typing import Any
 from warmstart.adapters.transcripts import Transcript
 from warmstart.capture import learning, reading
 from warmstart.capture.publish import publish
-from warmstart.checkout import Checkout
-from warmstart.disk import files
 from warmstart.errors import WarmstartError
-from warmstart.handoff.edits import Edit
-from warmstart.store import corrections, names, sessions, workstreams
+from warmstart.handoff.state.edits import Edit
+from warmstart.store import edits as stored_edits
+from warmstart.store import names, sessions, workstreams
 from warmstart.store.project import Project, project_id
 from warmstart.store.recent import Recent
 from warmstart.store.workstreams import Workstream
+from warmstart.system import files
+from warmstart.system.checkout import Checkout
 
 
 def begin(project: Project, name: str = "", branch: str = "") -> Workstream:
@@ -31,7 +32,7 @@ def apply(project: Project, workstream: Workstream, command: str, edits: list[Ed
         _refresh(project, workstream)
         workstream.edited = workstream.active
         workstream.save()
-        corrections.add(workstream, command, edits, workstream.edited, project.checkout.root)
+        stored_edits.add(workstream, command, edits, workstream.edited, project.checkout.root)
         return publish(project, workstream, f"agent {command}")
 
 
@@ -39,7 +40,7 @@ def undo(project: Project, workstream: Workstream) -> tuple[str, dict[str, Any]]
     """The command that was taken back, and the handoff without it."""
     with project.lock():
         _refresh(project, workstream)
-        if not (batch := corrections.undo(workstream)):
+        if not (batch := stored_edits.undo(workstream)):
             raise WarmstartError(f"{workstream.name} has no edit to undo", "See its versions:  agent log")
         workstream.edited = workstream.active
         return batch.command, publish(project, workstream, "agent undo")

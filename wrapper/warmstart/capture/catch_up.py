@@ -6,11 +6,11 @@ import os
 
 from warmstart import adapters
 from warmstart.adapters.contract import Trail
-from warmstart.disk import files
-from warmstart.disk.lock import PATIENCE
-from warmstart.errorlog import log_error
 from warmstart.handoff.markers import without_briefing
 from warmstart.store import launches
+from warmstart.system import files
+from warmstart.system.errorlog import log_error
+from warmstart.system.lock import PATIENCE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from warmstart.disk import files
-from warmstart.disk.lock import PATIENCE
 from warmstart.errors import WarmstartError
 from warmstart.store import handoffs, workstreams
+from warmstart.system import files
+from warmstart.system.lock import PATIENCE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from warmstart.checkout import Checkout
     from warmstart.store.project import Project
     from warmstart.store.workstreams import Workstream
+    from warmstart.system.checkout import Checkout
 
 
 def current_handoff(project: Project, workstream: Workstream, patience: float = PATIENCE) -> dict[str, Any]:

@@ -11,18 +11,18 @@ from warmstart import adapters
 from warmstart.adapters.transcripts import Transcript, TranscriptError, identify
 from warmstart.capture import learning, reading
 from warmstart.capture.publish import publish
-from warmstart.checkout import Checkout
-from warmstart.disk import files
-from warmstart.errorlog import log_error
 from warmstart.store import names, sessions, workstreams
 from warmstart.store.launches import Launch
 from warmstart.store.project import Project, project_id
 from warmstart.store.recent import Recent
 from warmstart.store.sessions import Origin, StoredSession
 from warmstart.store.workstreams import Workstream
+from warmstart.system import files
+from warmstart.system.checkout import Checkout
+from warmstart.system.errorlog import log_error
 
 
-class Outcome(Struct):
+class CaptureResult(Struct):
     """What the exit line says. `tokens` is 0 until the handoff is saved."""
 
     workstream: Workstream | None = None
@@ -32,11 +32,11 @@ class Outcome(Struct):
     warning: str = ""
 
 
-Listener = Callable[[Outcome], object]
+Listener = Callable[[CaptureResult], object]
 
 
 def take_launch(project: Project, launch: Launch, paths: list[str], tell: Listener) -> None:
-    outcome = Outcome()
+    outcome = CaptureResult()
     for path in paths:
         try:
             transcript = identify(path)
@@ -48,7 +48,9 @@ def take_launch(project: Project, launch: Launch, paths: list[str], tell: Listen
     tell(outcome)
 
 
-def _take_session(project: Project, launch: Launch, transcript: Transcript, outcome: Outcome, tell: Listener) -> None:
+def _take_session(
+    project: Project, launch: Launch, transcript: Transcript, outcome: CaptureResult, tell: Listener
+) -> None:
     header = launch.header
     key = workstreams.session_key(transcript.cli, transcript.session)
     workstream = workstreams.owner_of(project.folder, key)

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from warmstart.disk import files
 from warmstart.handoff.compare import relation
-from warmstart.handoff.corrections import standing_rules
-from warmstart.handoff.record import Record
+from warmstart.handoff.session.record import Record
+from warmstart.handoff.state.rules import standing_rules
 from warmstart.store import instincts
+from warmstart.system import files
 
 if TYPE_CHECKING:
     from warmstart.store.instincts import Evidence, Instinct

@@ -8,11 +8,11 @@ from msgspec import Struct
 
 from warmstart import adapters
 from warmstart.adapters.transcripts import Reading, Transcript, TranscriptError, identify
-from warmstart.checkout import Checkout
-from warmstart.handoff.record import Record
-from warmstart.handoff.recording import extend
+from warmstart.handoff.session.record import Record
+from warmstart.handoff.session.recording import extend
 from warmstart.store import workstreams
 from warmstart.store.project import Project, project_id
+from warmstart.system.checkout import Checkout
 
 PREVIEW_EVENTS = 30
 

@@ -4,11 +4,11 @@ import re
 from pathlib import Path
 from typing import Any
 
-from warmstart.disk import files
-from warmstart.errorlog import log_error
 from warmstart.errors import WarmstartError
 from warmstart.store.project import Project
 from warmstart.store.rooted import ROOT, plant, uproot
+from warmstart.system import files
+from warmstart.system.errorlog import log_error
 
 HEADER = f"<!-- warmstart export, format {files.FORMAT}. {ROOT} is your checkout. Load it with: agent import FILE -->"
 STATE_FOLDER = ".agent-handoff"

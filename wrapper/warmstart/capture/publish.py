@@ -7,22 +7,22 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from warmstart import project_type
 from warmstart.capture import portable
 from warmstart.capture.reading import all_sessions
-from warmstart.disk import files
 from warmstart.errors import WarmstartError
-from warmstart.handoff.edits import Edit
-from warmstart.handoff.fold import Session, fold
-from warmstart.handoff.full_record import full_record
 from warmstart.handoff.items import Item
-from warmstart.handoff.render import Frame, render
-from warmstart.handoff.tokens import estimate
-from warmstart.store import corrections, handoffs, names
+from warmstart.handoff.markdown.history import full_record
+from warmstart.handoff.markdown.render import Frame, render
+from warmstart.handoff.state.edits import Edit
+from warmstart.handoff.state.fold import Session, fold
+from warmstart.messages import inert
+from warmstart.store import edits as stored_edits
+from warmstart.store import handoffs, names
 from warmstart.store.project import Project
 from warmstart.store.recent import Recent
 from warmstart.store.workstreams import Workstream
-from warmstart.wording import inert
+from warmstart.system import files, project_type
+from warmstart.text.tokens import estimate
 
 # The rest of the cap is for the mode's context and the user's layers.
 SHARE_OF_CAP = 0.72
@@ -30,7 +30,7 @@ SHARE_OF_CAP = 0.72
 
 def publish(project: Project, workstream: Workstream, source: str = "") -> dict[str, Any]:
     """Returns the current handoff. It is a new version only if a session or an edit has changed."""
-    sessions, edits = all_sessions(workstream), corrections.load(workstream, project.checkout.root)
+    sessions, edits = all_sessions(workstream), stored_edits.load(workstream, project.checkout.root)
     if not sessions and not edits and workstream.sessions:
         return _last_resort(workstream)
     state, inputs = fold(sessions, edits), _summary(sessions, edits)

@@ -7,13 +7,13 @@ from msgspec.structs import replace
 from warmstart import adapters
 from warmstart.adapters.transcripts import Reading, Transcript, TranscriptError, identify
 from warmstart.briefing import modes
-from warmstart.checkout import Checkout
-from warmstart.handoff.fold import Session
-from warmstart.handoff.record import Record
-from warmstart.handoff.recording import extend
+from warmstart.handoff.session.record import Record
+from warmstart.handoff.session.recording import extend
+from warmstart.handoff.state.fold import Session
 from warmstart.store import sessions
 from warmstart.store.sessions import Origin, StoredSession
 from warmstart.store.workstreams import Workstream
+from warmstart.system.checkout import Checkout
 
 
 def read(transcript: Transcript, origin: Origin, before: StoredSession | None = None) -> StoredSession:

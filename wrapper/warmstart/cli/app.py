@@ -7,7 +7,7 @@ from click.shell_completion import CompletionItem
 
 from warmstart import adapters
 from warmstart.cli import completion
-from warmstart.cli.commands import COMMANDS
+from warmstart.cli.commands import COMMANDS, module_of
 
 
 class LazyGroup(click.Group):
@@ -17,7 +17,7 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        module = importlib.import_module(f"warmstart.cli.{COMMANDS[cmd_name]}")
+        module = importlib.import_module(module_of(cmd_name))
         commands = (value for value in vars(module).values() if isinstance(value, click.Command))
         return next(command for command in commands if command.name == cmd_name)
 

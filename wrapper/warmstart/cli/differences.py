@@ -3,7 +3,7 @@
 from typing import Any
 
 from warmstart.cli import output
-from warmstart.handoff.fields import sections_of
+from warmstart.handoff.markdown.fields import sections_of
 from warmstart.store.rooted import uproot
 from warmstart.store.workstreams import Workstream
 

@@ -9,7 +9,7 @@ from warmstart import adapters
 from warmstart.cli.commands import COMMANDS
 from warmstart.errors import UsageError, WarmstartError, describe, explain, unknown
 from warmstart.home import Home, default_home
-from warmstart.wording import inert
+from warmstart.messages import inert
 
 COMPLETION_VARIABLE = "_WARMSTART_COMPLETE"
 
@@ -34,7 +34,7 @@ def run(home: Home, words: list[str]) -> None:
         print(f"{name}: {inert(home.as_installed(explain(error)))}", file=sys.stderr)
         sys.exit(2 if isinstance(error, UsageError) else 1)
     except Exception as error:
-        from warmstart.errorlog import log_error
+        from warmstart.system.errorlog import log_error
 
         log_error(home, f"running {args[0] if args and args[0] in COMMANDS else name}", error)
         print(f"{name}: {describe(error)}. The details are in {inert(home.error_log)}", file=sys.stderr)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from warmstart.wording import inert
+from warmstart.messages import inert
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -17,10 +17,10 @@ from prompt_toolkit.utils import get_cwidth
 
 from warmstart.cli import scope
 from warmstart.errors import UsageError
+from warmstart.messages import age, inert
 from warmstart.store import handoffs, workstreams
 from warmstart.store.project import Project
 from warmstart.store.workstreams import Workstream
-from warmstart.wording import age, inert
 
 ROWS = 8
 HINT = " type to search, ↑↓ to move, Enter to resume, Esc to cancel "

@@ -6,13 +6,13 @@ import click
 
 from warmstart.capture.catch_up import catch_up
 from warmstart.cli import completion, output
-from warmstart.disk import files
 from warmstart.errors import UsageError, WarmstartError, describe
 from warmstart.home import Home
 from warmstart.store import launches, names, workstreams
 from warmstart.store.project import Project
 from warmstart.store.recent import Recent
 from warmstart.store.workstreams import Workstream
+from warmstart.system import files
 
 name_argument = click.argument("name", required=False, default="", shell_complete=completion.names)
 

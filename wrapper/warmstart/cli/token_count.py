@@ -5,7 +5,7 @@ import os
 import tempfile
 from collections.abc import Callable
 
-from warmstart.handoff.tokens import estimate
+from warmstart.text.tokens import estimate
 
 ENCODING = "o200k_base"
 # tiktoken names its copy after the SHA-1 of the vocabulary's address, and downloads it again if the copy is wrong.

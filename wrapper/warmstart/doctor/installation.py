@@ -8,15 +8,15 @@ from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
 
-from warmstart import adapters, errorlog, probe
+from warmstart import adapters
 from warmstart.adapters.program import find
-from warmstart.disk import files
 from warmstart.doctor.finding import Finding
 from warmstart.doctor.shell import check_shell
 from warmstart.home import Home
+from warmstart.messages import age, count
 from warmstart.store import launches, workstreams
 from warmstart.store.project import Project
-from warmstart.wording import age, count
+from warmstart.system import errorlog, files, subprocesses
 
 VERSION_TIMEOUT = 10
 ERROR_DAYS = 7
@@ -27,7 +27,7 @@ def check_installation(home: Home) -> Iterator[Finding]:
     missing = [name for name in ("warmstart", *adapters.names()) if not os.access(f"{home.bin}/{name}", os.X_OK)]
     if missing:
         yield Finding("shims", "problem", f"{home.bin} lacks {', '.join(missing)}", "Run: warmstart setup")
-    elif probe.output_of([f"{home.bin}/warmstart", "--version"], VERSION_TIMEOUT) is None:
+    elif subprocesses.output_of([f"{home.bin}/warmstart", "--version"], VERSION_TIMEOUT) is None:
         yield Finding(
             "shims", "problem", "their Python does not start, so they only pass through", "Run: warmstart setup"
         )
@@ -62,7 +62,7 @@ def _real_programs() -> Iterator[Finding]:
         fix = f"Install it: {adapters.load(cli).install_hint}"
         if not real:
             yield Finding(cli, "note" if any(found.values()) else "problem", "not installed, or not on PATH", fix)
-        elif (said := probe.output_of([real, "--version"], VERSION_TIMEOUT)) is None:
+        elif (said := subprocesses.output_of([real, "--version"], VERSION_TIMEOUT)) is None:
             yield Finding(cli, "problem", f"{real} --version fails", fix)
         else:
             yield Finding(cli, "ok", f"{said.strip()[:60]} at {real}")

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from warmstart.handoff.items import inline
-from warmstart.handoff.sentences import Sentence, sentence, split
 from warmstart.handoff.statements import Statement, last_reply
 from warmstart.handoff.timeline import Exchange
+from warmstart.text.sentences import Sentence, sentence, split
 
 _RECENT_TURNS = 50
 _SHORT_ANSWER = 40

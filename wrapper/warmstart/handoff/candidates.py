@@ -5,10 +5,10 @@ from itertools import groupby
 
 from msgspec.structs import replace
 
-from warmstart.handoff.sentences import followed_by, sentence
 from warmstart.handoff.signals import COMMIT, Conversation
 from warmstart.handoff.statements import Statement
 from warmstart.handoff.timeline import Exchange
+from warmstart.text.sentences import followed_by, sentence
 
 _SHORT_MESSAGE = 230
 _SHORTEST_UNSTOPPED = 40

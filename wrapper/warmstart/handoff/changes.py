@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from warmstart.handoff.compare import relation
-from warmstart.handoff.fold import State
 from warmstart.handoff.items import MAIN_GOALS, Item
+from warmstart.handoff.state.fold import State
 
 
 def summary(previous: Sequence[Item], state: State) -> str:

@@ -5,8 +5,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from warmstart.handoff import lexicon, words
-from warmstart.handoff.words import BREAK
+from warmstart.text import lexicon
+from warmstart.text import terms as words
+from warmstart.text.terms import BREAK
 
 _VERBS = {words.stem(verb): sense for sense, verbs in lexicon.LIGHT_VERBS.items() for verb in verbs.split()}
 _FRAMING = frozenset({"ban", "banned", "contrast", "permit", "rule", "reversal"})

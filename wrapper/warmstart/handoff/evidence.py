@@ -6,7 +6,7 @@ from posixpath import split as split_path
 
 from warmstart.handoff.entries import Entry, Tier
 from warmstart.handoff.items import BESIDE, item
-from warmstart.handoff.record import Step
+from warmstart.handoff.session.record import Step
 from warmstart.handoff.timeline import Exchange
 
 _CHECK = re.compile(

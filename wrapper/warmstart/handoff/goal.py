@@ -4,13 +4,15 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from math import inf
 
-from warmstart.handoff import lexicon, weights, words
+from warmstart.handoff import weights
 from warmstart.handoff.entries import Entry, Tier
 from warmstart.handoff.items import MAIN_GOALS, item
 from warmstart.handoff.requests import Request
-from warmstart.handoff.sentences import sentence
 from warmstart.handoff.statements import Statement
 from warmstart.handoff.timeline import Exchange
+from warmstart.text import lexicon
+from warmstart.text import terms as words
+from warmstart.text.sentences import sentence
 
 _GOAL_BYTES = 330
 _OTHER_BYTES = 200

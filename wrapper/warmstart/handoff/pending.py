@@ -6,10 +6,10 @@ from warmstart.handoff.agreements import agreement_at
 from warmstart.handoff.compare import stance
 from warmstart.handoff.entries import AFTER_REPLY, Entry, Tier
 from warmstart.handoff.items import item
-from warmstart.handoff.sentences import sentence
 from warmstart.handoff.statements import Statement
 from warmstart.handoff.timeline import Exchange, is_stale
-from warmstart.handoff.words import overlap
+from warmstart.text.sentences import sentence
+from warmstart.text.terms import overlap
 
 _REQUEST_BYTES = 420
 _TODOS = 4

@@ -7,11 +7,11 @@ from warmstart.handoff import weights
 from warmstart.handoff.candidates import candidates, kind
 from warmstart.handoff.entries import Entry, Tier
 from warmstart.handoff.items import item
-from warmstart.handoff.sentences import sentence
 from warmstart.handoff.signals import Conversation
 from warmstart.handoff.statements import Statement
 from warmstart.handoff.timeline import Exchange
-from warmstart.handoff.words import overlap
+from warmstart.text.sentences import sentence
+from warmstart.text.terms import overlap
 
 _CANDIDATES = 150
 _CORE = 8

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from warmstart.handoff import lexicon, words
 from warmstart.handoff.statements import Statement
 from warmstart.handoff.timeline import Exchange
+from warmstart.text import lexicon
+from warmstart.text import terms as words
 
 _ROUTINE = words.terms(words.tokens(",".join(lexicon.CUES[cue] for cue in ("chore", "resume", "courtesy", "assent"))))
 _CRITERIA = 12

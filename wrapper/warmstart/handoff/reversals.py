@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from warmstart.handoff.compare import relation, stance
-from warmstart.handoff.sentences import sentence
 from warmstart.handoff.statements import Statement
-from warmstart.handoff.words import overlap
+from warmstart.text.sentences import sentence
+from warmstart.text.terms import overlap
 
 _RECENT_PER_TERM = 8
 _LIFTED_SUBJECTS = 40

@@ -8,15 +8,15 @@ from posixpath import split as split_path
 from msgspec.structs import replace
 
 from warmstart.handoff.compare import relation
-from warmstart.handoff.edits import Edit, names
 from warmstart.handoff.entries import AFTER_REPLY, Entry, Tier
 from warmstart.handoff.goal import sets_new_goal
 from warmstart.handoff.items import AGENTS_KINDS, KINDS, MAIN_GOALS, item
-from warmstart.handoff.redact import clean
 from warmstart.handoff.requests import Request
-from warmstart.handoff.sentences import sentence
+from warmstart.handoff.state.edits import Edit, names
 from warmstart.handoff.timeline import Exchange, is_stale
-from warmstart.handoff.words import overlap, plain
+from warmstart.text.redact import clean
+from warmstart.text.sentences import sentence
+from warmstart.text.terms import overlap, plain
 
 _TIERS = {"Goal": Tier.GOAL, "Rules": Tier.RULE}
 _REPEAT = 0.8

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from math import log1p
 
-from warmstart.handoff import words
 from warmstart.handoff.agreements import is_pick
 from warmstart.handoff.statements import Statement
 from warmstart.handoff.timeline import Exchange
+from warmstart.text import terms as words
 
 COMMIT = re.compile(r"(?<![\w/-])(?=[a-f]{0,11}\d)(?=\d{0,11}[a-f])[0-9a-f]{7,12}(?![\w/-])")
 _NAME = re.compile(r"`|[a-z][A-Z]|\w_\w|\s--\w")

@@ -6,10 +6,10 @@ from typing import Literal
 
 from msgspec import Struct
 
-from warmstart.handoff import words
-from warmstart.handoff.corrections import RULE_CUES, is_pasted, is_rule
-from warmstart.handoff.sentences import Sentence, sentence, split
+from warmstart.handoff.state.rules import RULE_CUES, is_pasted, is_rule
 from warmstart.handoff.timeline import Exchange
+from warmstart.text import terms as words
+from warmstart.text.sentences import Sentence, sentence, split
 
 Source = Literal["user", "agreement", "conclusion", "narration", "plan", "proposal"]
 

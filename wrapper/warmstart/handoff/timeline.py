@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from warmstart.handoff.record import Record, Step, StepKind, Turn
+from warmstart.handoff.session.record import Record, Step, StepKind, Turn
 
 _QUICK_QUESTION_PROMPTS = 2
 _STALE_AFTER_WORKED_TURNS = 2

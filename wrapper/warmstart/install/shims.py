@@ -12,9 +12,9 @@ from pathlib import Path
 from warmstart import adapters
 from warmstart.adapters import program
 from warmstart.briefing import modes
-from warmstart.disk import files
 from warmstart.errors import WarmstartError
 from warmstart.home import PACKAGE, Home
+from warmstart.system import files
 
 OWNERSHIP = "# Written by `warmstart setup`, which will overwrite any change."
 AGENT = "agent"

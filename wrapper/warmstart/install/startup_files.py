@@ -5,9 +5,9 @@ import re
 import shlex
 from pathlib import Path
 
-from warmstart.disk import files
 from warmstart.home import Home
 from warmstart.install.shims import fish_word, shell_folder
+from warmstart.system import files
 
 BEGIN, END = "# >>> warmstart >>>", "# <<< warmstart <<<"
 # The block owns the newline before it, so a file that lacked a final one lacks it again afterwards.

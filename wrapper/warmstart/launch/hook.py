@@ -6,9 +6,9 @@ import os
 import sys
 
 from warmstart import adapters
-from warmstart.disk import quick_json
-from warmstart.errorlog import log_error
 from warmstart.store import launches
+from warmstart.system import quick_json
+from warmstart.system.errorlog import log_error
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

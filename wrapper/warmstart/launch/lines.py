@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from warmstart import adapters
+from warmstart.messages import age, count, shell_word
 from warmstart.store.workstreams import session_key
-from warmstart.wording import age, count, shell_word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from warmstart.adapters.contract import Invocation
-    from warmstart.capture.intake import Outcome
+    from warmstart.capture.intake import CaptureResult
     from warmstart.launch.plan import Plan
 
 OTHERS_LISTED = 4
@@ -51,7 +51,7 @@ def _resumes_behind(plan: Plan, invocation: Invocation) -> bool:
     return plan.workstream.cli != plan.adapter.name or plan.workstream.edited >= plan.workstream.active
 
 
-def exit_line(outcome: Outcome, cli: str, quiet: bool) -> str:
+def exit_line(outcome: CaptureResult, cli: str, quiet: bool) -> str:
     sentences = [f"{outcome.warning.rstrip('.')}. The handoff does not have that session."] if outcome.warning else []
     if (workstream := outcome.workstream) and not quiet:
         saved = f"saved {workstream.name} v{workstream.version} ({count(outcome.tokens, 'token')})."

@@ -13,11 +13,11 @@ from warmstart.briefing.assemble import Briefing, handoff_part
 from warmstart.briefing.parts import Part, Parts
 from warmstart.briefing.trust import Trust
 from warmstart.capture.current import current_handoff
-from warmstart.disk import files
 from warmstart.handoff import markers
 from warmstart.launch import choice
 from warmstart.store import launches
 from warmstart.store.recent import Recent
+from warmstart.system import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,19 +7,19 @@ import os
 from warmstart import adapters
 from warmstart.adapters.program import Program, find
 from warmstart.capture.catch_up import catch_up, is_behind
-from warmstart.disk.lock import BusyError
-from warmstart.errorlog import log_error
 from warmstart.errors import UsageError, describe
-from warmstart.launch.errand import Errand
+from warmstart.launch.background import BackgroundJob
 from warmstart.launch.lines import start_line
 from warmstart.launch.plan import Plan
 from warmstart.launch.request import Request
+from warmstart.messages import inert, say
 from warmstart.store import launches
 from warmstart.store.project import Project
+from warmstart.system.errorlog import log_error
+from warmstart.system.lock import BusyError
 from warmstart.terminal import signals, tty
 from warmstart.terminal.direct import Direct
 from warmstart.terminal.relay import Relay
-from warmstart.wording import inert, say
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -65,8 +65,8 @@ def open_project(home: Home, directory: str = "") -> Project:
     """The project, with what earlier and running sessions have left, as far as it can be had in time."""
     project = Project(home, directory or None)
     if project.settings.enabled and is_behind(project):
-        errand = Errand(home, "catching up", lambda report: _catch_up_unless_busy(project, report))
-        if (problem := errand.result(CATCH_UP_PATIENCE + 0.2)) != "":
+        job = BackgroundJob(home, "catching up", lambda report: _catch_up_unless_busy(project, report))
+        if (problem := job.result(CATCH_UP_PATIENCE + 0.2)) != "":
             say(home.as_installed(problem or BEHIND))
     return project
 
@@ -136,16 +136,16 @@ def _refuse(home: Home, message: str, status: int) -> NoReturn:
 
 
 def _accompany(plan: Plan, record: Launch, runner: Relay | Direct) -> NoReturn:
-    home, scribe = plan.project.home, None
+    home, watcher = plan.project.home, None
     try:
-        from warmstart.launch.scribe import Scribe
+        from warmstart.launch.watcher import Watcher
 
-        scribe = Scribe(plan.project, plan.adapter, record, runner.pid)
+        watcher = Watcher(plan.project, plan.adapter, record, runner.pid)
     except Exception as error:  # The next launch catches up.
         log_error(home, "watching a session", error)
-    status = runner.wait(scribe.nudge if scribe else lambda: None)
+    status = runner.wait(watcher.nudge if watcher else lambda: None)
     try:
-        if scribe and (line := scribe.finish()):
+        if watcher and (line := watcher.finish()):
             say(home.as_installed(line))
     except Exception as error:
         log_error(home, "saving the handoff", error)

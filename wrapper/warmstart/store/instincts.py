@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from warmstart.disk import files
+from warmstart.system import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ from __future__ import annotations
 import fcntl
 import os
 
-from warmstart.disk import files, quick_json
-from warmstart.disk.lock import try_lock
 from warmstart.handoff.markers import FILE_SUFFIX
+from warmstart.system import files, quick_json
+from warmstart.system.lock import try_lock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ from itertools import count
 
 from warmstart import adapters
 from warmstart.errors import UsageError, nearest
+from warmstart.messages import shell_word
 from warmstart.store import workstreams
-from warmstart.wording import shell_word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 
-from warmstart.checkout import Checkout
-from warmstart.disk import files
-from warmstart.disk.lock import PATIENCE, Lock
 from warmstart.errors import WarmstartError
 from warmstart.home import Home
 from warmstart.settings import Settings
+from warmstart.system import files
+from warmstart.system.checkout import Checkout
+from warmstart.system.lock import PATIENCE, Lock
 
 ID_FILE = "warmstart-id"
 

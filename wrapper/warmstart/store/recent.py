@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from warmstart.disk import files
 from warmstart.store import workstreams
+from warmstart.system import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

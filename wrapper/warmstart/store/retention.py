@@ -4,11 +4,11 @@ import contextlib
 import shutil
 from pathlib import Path
 
-from warmstart.disk import files
 from warmstart.errors import WarmstartError
 from warmstart.store import launches, workstreams
 from warmstart.store.project import Project, all_projects
 from warmstart.store.recent import Recent
+from warmstart.system import files
 
 DAY = 86400
 # A CLI's exit hint names its briefing file, and may be pasted weeks later.

@@ -4,10 +4,10 @@ import msgspec
 from msgspec import Struct
 
 from warmstart.adapters.transcripts import Cursor
-from warmstart.disk import files, typed
-from warmstart.handoff.fold import Session
-from warmstart.handoff.record import Record
+from warmstart.handoff.session.record import Record
+from warmstart.handoff.state.fold import Session
 from warmstart.store.workstreams import Workstream
+from warmstart.system import files, typed
 
 
 class Origin(Struct, frozen=True):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from warmstart.disk import files
+from warmstart.system import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ import select
 import termios
 
 from warmstart.terminal import tty
-from warmstart.terminal.keeper import Keeper
 from warmstart.terminal.screen_modes import ScreenModes
+from warmstart.terminal.session_leader import SessionLeader
 from warmstart.terminal.signals import FORWARDED, is_ignored, reset_handlers, signal
 
 TYPE_CHECKING = False
@@ -32,12 +32,12 @@ class Relay:
             self._catch_signals()
             self.terminal.make_raw()
             self.terminal.move_typeahead(self.master, self.slave)
-            self.keeper = Keeper(self.master, self.slave, become_program)
+            self.leader = SessionLeader(self.master, self.slave, become_program)
         except BaseException:
             self.terminal.restore()
             reset_handlers()
             raise
-        self.pid = self.keeper.program
+        self.pid = self.leader.program
 
     def wait(self, on_activity: Callable[[], None]) -> int:
         """Relay until the program ends, and return its wait status."""
@@ -49,8 +49,8 @@ class Relay:
                 self._show(self.modes.reset_sequence())
         finally:
             self.terminal.restore()
-        self._hang_up()  # On macOS, the keeper cannot exit while output waits unread in an open PTY.
-        self.keeper.release()
+        self._hang_up()  # On macOS, the session leader cannot exit while output waits unread in an open PTY.
+        self.leader.release()
         return status
 
     def _catch_signals(self) -> None:
@@ -64,7 +64,7 @@ class Relay:
 
     def _step(self) -> int | None:
         """Sleep until something happens, with no timeout. Keys wait in the kernel while ours are unsent."""
-        sources = [self.signals, self.keeper.reports]
+        sources = [self.signals, self.leader.reports]
         if not self.hung_up:
             sources += [self.master] if self.keys else [self.master, 0]
         readable, writable, _ = select.select(sources, [self.master] if self.keys else [], [])
@@ -78,11 +78,11 @@ class Relay:
             self._send_keys()
         elif 0 in readable and not self.hung_up:
             self._read_keys()
-        return self._hear_keeper() if self.keeper.reports in readable else None
+        return self._hear_leader() if self.leader.reports in readable else None
 
-    def _hear_keeper(self) -> int | None:
-        status = self.keeper.next_report()
-        if status is None:  # The keeper was killed, which hung up the program.
+    def _hear_leader(self) -> int | None:
+        status = self.leader.next_report()
+        if status is None:  # The session leader was killed, which hung up the program.
             return int(signal.SIGHUP)
         if os.WIFSTOPPED(status):
             self._suspend()
@@ -179,4 +179,4 @@ def _send(pid: int, number: int) -> None:
     try:
         os.kill(pid, number)
     except OSError:
-        pass  # It has just ended; the keeper will say so.
+        pass  # It has just ended; the session leader will say so.

@@ -7,7 +7,7 @@ import zlib
 
 from msgspec import Struct
 
-from warmstart.adapters.claude.records import Record
+from warmstart.adapters.claude.records import ClaudeLine
 from warmstart.adapters.readers import MAX_REWIND, remember
 
 _ROOT = "root"
@@ -21,12 +21,12 @@ class Branches(Struct):
     linked: bool = False
     """Some record has a parent. In a converted log none has, and that is no rewind to the start."""
 
-    def repeats(self, record: Record, text: str) -> bool:
+    def repeats(self, record: ClaudeLine, text: str) -> bool:
         """Claude Code 1.0 writes a record again when a session is resumed."""
         fork = self.forks.get(_parent(record))
         return fork is not None and fork[1] == _checksum(record, text)
 
-    def follow(self, record: Record, text: str) -> int:
+    def follow(self, record: ClaudeLine, text: str) -> int:
         """Adds a message, and returns the number of prompts that it takes back."""
         if not record.uuid or not (parent := _parent(record)):
             return 0
@@ -44,10 +44,10 @@ class Branches(Struct):
         self.forks.pop(_ROOT, None)
 
 
-def _parent(record: Record) -> str:
+def _parent(record: ClaudeLine) -> str:
     # The end of a UUID is distinct enough, and keeps the cursor small.
     return _ROOT if record.parentUuid is None else record.parentUuid[-12:]
 
 
-def _checksum(record: Record, text: str) -> int:
+def _checksum(record: ClaudeLine, text: str) -> int:
     return zlib.crc32(f"{record.uuid}{text[:100]}".encode())

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from warmstart.adapters.contract import HookCall
-from warmstart.disk.quick_json import dumps
+from warmstart.system.quick_json import dumps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

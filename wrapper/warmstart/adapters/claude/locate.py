@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from warmstart.adapters.marked import carries_marker
-from warmstart.disk.files import stems
+from warmstart.adapters.jsonl.marked import carries_marker
+from warmstart.system.files import stems
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

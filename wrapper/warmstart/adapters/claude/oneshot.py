@@ -4,8 +4,8 @@ import json
 import tempfile
 from typing import Any
 
-from warmstart import probe
 from warmstart.errors import WarmstartError
+from warmstart.system import subprocesses
 
 # Without the first, an "@path" in the text would read that file and send it, even with no tools.
 ENVIRONMENT = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1", "CLAUDE_CODE_MAX_RETRIES": "0"}
@@ -16,7 +16,7 @@ def ask(program: str, instructions: str, text: str, schema: dict[str, Any], time
     argv = [program, "-p", "--safe-mode", "--tools", "", "--no-session-persistence", "--system-prompt", instructions]
     argv += ["--output-format", "json", "--json-schema", json.dumps(schema)]
     with tempfile.TemporaryDirectory() as empty:
-        done = probe.run(argv, timeout, ENVIRONMENT, text.encode(), empty)
+        done = subprocesses.run(argv, timeout, ENVIRONMENT, text.encode(), empty)
     try:
         result = dict(json.loads(done.stdout))
     except (ValueError, TypeError):

@@ -5,10 +5,10 @@ from typing import Any
 
 from msgspec import field
 
-from warmstart.adapters.claude import wording
+from warmstart.adapters.claude import user_text
 from warmstart.adapters.claude.branches import Branches
 from warmstart.adapters.claude.queued import Queue
-from warmstart.adapters.claude.records import BOOKKEEPING, Block, Message, Record, is_from_user, text_of
+from warmstart.adapters.claude.records import BOOKKEEPING, Block, ClaudeLine, Message, is_from_user, text_of
 from warmstart.adapters.claude.tools import FOLLOWED, Tools, content_text
 from warmstart.adapters.readers import Head, Reader, seconds, string
 from warmstart.handoff.events import Compaction, Event, FileChange, Limit, Place, Prompt, Reply, Rewind
@@ -16,6 +16,7 @@ from warmstart.handoff.events import Compaction, Event, FileChange, Limit, Place
 __all__ = ["VERSION", "LogReader", "Record", "recognise"]
 
 VERSION = 1
+Record = ClaudeLine
 
 _OWN_KEYS = ("sessionId", "parentUuid", "leafUuid", "messageId")
 
@@ -50,7 +51,7 @@ class LogReader(Reader):
     queue: Queue = field(default_factory=Queue)
     branches: Branches = field(default_factory=Branches)
 
-    def read(self, records: Iterable[Record]) -> Iterator[Event]:
+    def read(self, records: Iterable[ClaudeLine]) -> Iterator[Event]:
         for record in records:
             kind = record.type
             if kind == "assistant":
@@ -64,7 +65,7 @@ class LogReader(Reader):
             if events:
                 yield from self._admitted(record, events)
 
-    def _admitted(self, record: Record, events: list[Event]) -> list[Event]:
+    def _admitted(self, record: ClaudeLine, events: list[Event]) -> list[Event]:
         """Keeps the events that belong to this conversation, and says first where it runs."""
         if self.subagent:
             events = [event for event in events if not isinstance(event, Prompt | Rewind)]
@@ -80,7 +81,7 @@ class LogReader(Reader):
             events.insert(1 if events and type(events[0]) is Rewind else 0, place)
         return events
 
-    def _assistant(self, record: Record) -> list[Event]:
+    def _assistant(self, record: ClaudeLine) -> list[Event]:
         message = record.message
         if type(message) is not Message or (content := message.content) is None:
             self.unknown = True
@@ -91,7 +92,7 @@ class LogReader(Reader):
             self.queue.absorbed = []
         if record.isApiErrorMessage or message.model == "<synthetic>":
             limited = record.error in ("rate_limit", "billing_error") or record.apiErrorStatus == 429
-            return [Limit(self.at(record.timestamp))] if limited or wording.tells_of_limit(text_of(content)) else []
+            return [Limit(self.at(record.timestamp))] if limited or user_text.tells_of_limit(text_of(content)) else []
         events: list[Event] = []
         for block in [Block("text", content)] if isinstance(content, str) else content:
             if block.type == "text":
@@ -104,7 +105,7 @@ class LogReader(Reader):
                 events.append(event)
         return events
 
-    def _user(self, record: Record) -> list[Event]:
+    def _user(self, record: ClaudeLine) -> list[Event]:
         message = record.message
         if type(message) is not Message or (content := message.content) is None:
             self.unknown = True
@@ -124,29 +125,29 @@ class LogReader(Reader):
                 self.unknown = True
         if has_result and has_text and is_from_user(record):
             # What the user adds when approving a tool call.
-            return events + _sent_as("feedback", wording.user_events(self.at(record.timestamp), text_of(content)))
+            return events + _sent_as("feedback", user_text.user_events(self.at(record.timestamp), text_of(content)))
         return self._message(record, text_of(content)) if has_text and not has_result else events
 
-    def _message(self, record: Record, text: str) -> list[Event]:
+    def _message(self, record: ClaudeLine, text: str) -> list[Event]:
         self.understood = True
         if record.isSidechain or self.branches.repeats(record, text):
             return []
         at = self.at(record.timestamp)
-        is_summary = record.isCompactSummary or text.startswith(wording.SUMMARY_START)
+        is_summary = record.isCompactSummary or text.startswith(user_text.SUMMARY_START)
         if is_summary:
             self.branches.compact()
         taken_back = self.branches.follow(record, text)
         events: list[Event] = [Rewind(at, taken_back)] if taken_back else []
         local, self.after_caveat = self.after_caveat, text.startswith(("<local-command-caveat>", "Caveat: The"))
         if is_summary:
-            events.append(Compaction(at, wording.summary_in(text)))
+            events.append(Compaction(at, user_text.summary_in(text)))
         elif text.startswith("<task-notification>"):
             events += self.tools.notified(at, text)
         elif is_from_user(record) and not self.queue.is_copy(text):
-            events += wording.user_events(at, text, local=local)
+            events += user_text.user_events(at, text, local=local)
         return events
 
-    def _other(self, record: Record) -> list[Event]:
+    def _other(self, record: ClaudeLine) -> list[Event]:
         if record.type == "queue-operation":
             text = content_text(record.content)
             absorbed = self.queue.apply(record.operation, text)
@@ -165,13 +166,13 @@ class LogReader(Reader):
         self.queue.deliver(text)
         return self._steer(record, text)
 
-    def _steer(self, record: Record, text: str) -> list[Event]:
+    def _steer(self, record: ClaudeLine, text: str) -> list[Event]:
         if not text:
             return []
         at = self.at(record.timestamp)
         if text.startswith("<task-notification>"):
             return list(self.tools.notified(at, text))
-        return _sent_as("steer", wording.user_events(at, text))
+        return _sent_as("steer", user_text.user_events(at, text))
 
 
 def _sent_as(via: Any, events: list[Event]) -> list[Event]:

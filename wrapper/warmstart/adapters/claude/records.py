@@ -46,7 +46,7 @@ class Message(Struct, gc=False):
     stop_reason: str | None = None
 
 
-class Outcome(Struct, gc=False):
+class ToolResult(Struct, gc=False):
     interrupted: Any = None
     backgroundTaskId: Any = None
     returnCodeInterpretation: Any = None
@@ -70,7 +70,7 @@ class Attachment(Struct, gc=False):
     isMeta: bool | None = None
 
 
-class Record(Struct, gc=False):
+class ClaudeLine(Struct, gc=False):
     parentUuid: str | None = ""
     isSidechain: bool | None = None
     cwd: str | None = None
@@ -79,7 +79,7 @@ class Record(Struct, gc=False):
     message: Message | str | None = None
     uuid: str | None = None
     timestamp: Any = None
-    toolUseResult: Outcome | str | list[Raw] | int | float | bool | None = None
+    toolUseResult: ToolResult | str | list[Raw] | int | float | bool | None = None
     attachment: Attachment | None = None
     isMeta: bool | None = None
     isCompactSummary: bool | None = None
@@ -98,5 +98,5 @@ def text_of(content: str | list[Block] | None) -> str:
     return content or ""
 
 
-def is_from_user(source: Record | Attachment) -> bool:
+def is_from_user(source: ClaudeLine | Attachment) -> bool:
     return not source.isMeta and (not isinstance(source.origin, Origin) or source.origin.kind == "human")

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from msgspec import Raw, Struct
 from msgspec.json import Decoder
 
-from warmstart.adapters.claude import wording
-from warmstart.adapters.claude.records import Block, Input, Outcome, Record, text_of
-from warmstart.adapters.lines import decode_part
+from warmstart.adapters.claude import user_text
+from warmstart.adapters.claude.records import Block, ClaudeLine, Input, ToolResult, text_of
+from warmstart.adapters.jsonl.lines import decode_part
 from warmstart.adapters.readers import MAX_OPTIONS, MAX_TODOS, absolute, mapping, objects, remember, string, todo
 from warmstart.handoff.events import Answer, Command, Event, FileChange, Plan, Prompt, Todo, Todos
 
@@ -20,7 +20,7 @@ _CONTENT: Decoder[str | list[Block]] = Decoder(str | list[Block])
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\b")
 _NOTIFIED_EXIT_CODE = re.compile(r"exit code (-?\d{1,10})\)?$")
 _PLAN_FILE = re.compile(r"[\\/]\.claude[\\/]plans[\\/]")
-_NO_OUTCOME = Outcome()
+_NO_RESULT = ToolResult()
 
 
 class Call(Struct, array_like=True, gc=False):
@@ -48,9 +48,9 @@ class Tools(Struct):
         remember(self.calls, block.id, call)
         return Plan(at, text) if tool == "ExitPlanMode" and text else None
 
-    def finish(self, at: float, block: Block, record: Record) -> Iterator[Event]:
+    def finish(self, at: float, block: Block, record: ClaudeLine) -> Iterator[Event]:
         call = self.calls.pop(block.tool_use_id, None)
-        outcome = record.toolUseResult if isinstance(record.toolUseResult, Outcome) else _NO_OUTCOME
+        outcome = record.toolUseResult if isinstance(record.toolUseResult, ToolResult) else _NO_RESULT
         if block.is_error:
             yield from _failure(at, call, content_text(block.content), record)
         elif call is None:
@@ -76,11 +76,11 @@ class Tools(Struct):
 
     def notified(self, at: float, text: str) -> Iterator[Event]:
         """A background command's status comes in a notification, which the log can hold three times."""
-        if command := self.background.pop(wording.inside("tool-use-id", text), None):
-            code = _NOTIFIED_EXIT_CODE.search(wording.inside("summary", text))
+        if command := self.background.pop(user_text.inside("tool-use-id", text), None):
+            code = _NOTIFIED_EXIT_CODE.search(user_text.inside("summary", text))
             yield Command(at, command, int(code[1]) if code else None)
 
-    def _change_task(self, call: Call, outcome: Outcome) -> bool:
+    def _change_task(self, call: Call, outcome: ToolResult) -> bool:
         if call.tool == "TaskCreate":
             number = mapping(outcome.task).get("id") or len(self.tasks) + 1
             remember(self.tasks, str(number), Todo(call.text, "pending"), MAX_TODOS)
@@ -98,8 +98,8 @@ def content_text(content: Raw) -> str:
     return text_of(decode_part(_CONTENT, content)) if content else ""
 
 
-def _failure(at: float, call: Call | None, message: str, record: Record) -> Iterator[Event]:
-    if feedback := (record.userFeedback or "").strip() or wording.feedback_in(message):
+def _failure(at: float, call: Call | None, message: str, record: ClaudeLine) -> Iterator[Event]:
+    if feedback := (record.userFeedback or "").strip() or user_text.feedback_in(message):
         yield Prompt(at, feedback, "feedback")
     elif call and call.tool in _SHELLS and (code := _EXIT_CODE.match(message)):
         # A command that the user stopped did not fail.
@@ -107,7 +107,7 @@ def _failure(at: float, call: Call | None, message: str, record: Record) -> Iter
         yield Command(at, call.text, None if stopped else int(code[1]))
 
 
-def _answers(at: float, outcome: Outcome) -> Iterator[Event]:
+def _answers(at: float, outcome: ToolResult) -> Iterator[Event]:
     options = {string(asked.get("question")): objects(asked.get("options")) for asked in objects(outcome.questions)}
     for question, given in mapping(outcome.answers).items():
         answer = ", ".join(map(string, given)) if isinstance(given, list) else string(given)

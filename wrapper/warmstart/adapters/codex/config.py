@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 
 from warmstart.adapters.codex import flags
-from warmstart.checkout import Checkout
-from warmstart.disk import textfiles
 from warmstart.errors import WarmstartError
+from warmstart.system import textfiles
+from warmstart.system.checkout import Checkout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ import os
 import time
 
 from warmstart.adapters.codex.config import codex_home
-from warmstart.adapters.marked import carries_marker
-from warmstart.disk.files import stems
+from warmstart.adapters.jsonl.marked import carries_marker
+from warmstart.system.files import stems
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

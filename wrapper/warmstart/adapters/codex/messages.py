@@ -9,7 +9,7 @@ import zlib
 
 from msgspec import Struct
 
-from warmstart.adapters.codex import wording
+from warmstart.adapters.codex import markup
 from warmstart.adapters.readers import MAX_REWIND, text_key
 from warmstart.handoff.events import Event, Finding, Plan, Prompt, Reply, Rewind
 
@@ -29,13 +29,13 @@ class Messages(Struct):
     """For each recent message of the user's, whether it gave a Prompt. A rollback counts them all."""
 
     def user(self, at: float, text: str, source: int) -> list[Event]:
-        text = wording.request_in(text)
+        text = markup.request_in(text)
         if self._is_copy(text_key(text), source):
             return []
         events: list[Event] = []
-        if text.startswith(wording.PLAN_START):
-            events = [Plan(at, text.removeprefix(wording.PLAN_START).strip(), approved=True)]
-        elif text == wording.PLAN_APPROVAL and self.plan:
+        if text.startswith(markup.PLAN_START):
+            events = [Plan(at, text.removeprefix(markup.PLAN_START).strip(), approved=True)]
+        elif text == markup.PLAN_APPROVAL and self.plan:
             events, self.plan = [Plan(at, self.plan, approved=True)], ""
         elif text:
             events = [Prompt(at, text, "steer" if self.in_turn else "typed")]
@@ -44,12 +44,12 @@ class Messages(Struct):
         return events
 
     def agent(self, at: float, text: str, source: int, *, final: bool) -> list[Event]:
-        text, plan = wording.without_markup(text), ""
+        text, plan = markup.without_markup(text), ""
         if "<" in text:
-            text, plan = wording.split_plan(text)
+            text, plan = markup.split_plan(text)
         events: list[Event] = []
         if text and not self._is_copy(~zlib.crc32(text.encode()), source):
-            text, comments = wording.split_comments(text)
+            text, comments = markup.split_comments(text)
             events = [Reply(at, text, final)] if text else []
             events += [Finding(at, comment) for comment in comments]
         if final:

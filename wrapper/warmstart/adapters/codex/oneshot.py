@@ -5,9 +5,9 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from warmstart import probe
 from warmstart.adapters.codex import config
 from warmstart.errors import WarmstartError
+from warmstart.system import subprocesses
 
 FEATURES = """
     shell_tool view_image goals apps plugins hooks memories image_generation sleep_tool
@@ -55,7 +55,7 @@ def ask(program: str, instructions: str, text: str, schema: dict[str, Any], time
             "schema.json",
         ]
         argv += [word for override in overrides for word in ("-c", override)]
-        done = probe.run([*argv, "-"], timeout, {}, text.encode(), scratch)
+        done = subprocesses.run([*argv, "-"], timeout, {}, text.encode(), scratch)
     if done.returncode:
         reason = done.stderr.strip().rpartition("\n")[2][-300:]
         raise WarmstartError(f"Codex failed: {reason or f'status {done.returncode}'}")
@@ -67,7 +67,7 @@ def ask(program: str, instructions: str, text: str, schema: dict[str, Any], time
 
 def _catalogue(program: str, timeout: float) -> str:
     try:
-        models = json.loads(probe.output_of([program, "debug", "models"], timeout) or "")["models"]
+        models = json.loads(subprocesses.output_of([program, "debug", "models"], timeout) or "")["models"]
         return json.dumps({"models": [model | NO_TOOLS for model in models]})
     except (ValueError, LookupError, TypeError):
         raise WarmstartError("this Codex cannot list its models, so it cannot be asked without tools") from None

@@ -7,7 +7,7 @@ from msgspec import Raw, Struct
 from msgspec.json import Decoder
 
 from warmstart.adapters.codex.records import texts
-from warmstart.adapters.lines import decode_part
+from warmstart.adapters.jsonl.lines import decode_part
 from warmstart.adapters.readers import mapping, string
 
 _STATUS_LINE = re.compile(
@@ -23,7 +23,7 @@ _PATCHED = "Success. Updated the following files:\n"
 _OBJECT = Decoder(dict[str, Any])
 
 
-class Outcome(Struct, frozen=True, gc=False):
+class CommandStatus(Struct, frozen=True, gc=False):
     status: int | None = None
     process: int | None = None
     """Set if the command is still running."""
@@ -34,23 +34,23 @@ def succeeded(output: Raw) -> bool:
     return _SUCCESS.match(output) is not None
 
 
-def outcomes(output: Raw, steps: int) -> list[Outcome]:
+def outcomes(output: Raw, steps: int) -> list[CommandStatus]:
     """One for each step of a call, or none if the call was refused or stopped, or its script still runs."""
     if line := _STATUS_LINE.match(output):
-        return [Outcome(process=int(line[3])) if line[3] else Outcome(int(line[1] or line[2]))]
+        return [CommandStatus(process=int(line[3])) if line[3] else CommandStatus(int(line[1] or line[2]))]
     if script := _SCRIPT.match(output):
         if script[1]:
             return []
         # A script shows a status only if it prints the whole result.
         end = _FIRST_RESULT_BYTES if steps == 1 else len(output)
         found = [
-            Outcome(int(number)) if name == b"exit_code" else Outcome(process=int(number))
+            CommandStatus(int(number)) if name == b"exit_code" else CommandStatus(process=int(number))
             for name, number in _SCRIPT_STATUS.findall(output, 0, end)
         ]
-        return found if len(found) == steps else [Outcome()] * steps
+        return found if len(found) == steps else [CommandStatus()] * steps
     # Up to Codex 0.50 the output is JSON in a string.
     status = mapping(_object(output).get("metadata")).get("exit_code")
-    return [Outcome(status)] if type(status) is int else []
+    return [CommandStatus(status)] if type(status) is int else []
 
 
 def running_cell(output: Raw) -> str:

@@ -6,10 +6,10 @@ from typing import Any
 
 from msgspec import field
 
-from warmstart.adapters.codex import wording
-from warmstart.adapters.codex.history import bases
+from warmstart.adapters.codex import markup
+from warmstart.adapters.codex.base_files import bases
 from warmstart.adapters.codex.messages import EVENT, INPUT, ITEM, Messages
-from warmstart.adapters.codex.records import BOOKKEEPING, Payload, Record, texts
+from warmstart.adapters.codex.records import BOOKKEEPING, CodexLine, Payload, texts
 from warmstart.adapters.codex.tools import Tools
 from warmstart.adapters.readers import Head, Reader, mapping, objects, seconds, string, text_key
 from warmstart.handoff.events import Command, Compaction, Event, Finding, Interrupt, Limit, Place, Prompt, Todos
@@ -17,6 +17,7 @@ from warmstart.handoff.events import Command, Compaction, Event, Finding, Interr
 __all__ = ["VERSION", "LogReader", "Record", "bases", "recognise"]
 
 VERSION = 1
+Record = CodexLine
 
 _TYPED_COMMAND = re.compile(
     r"<user_shell_command>\n<command>\n(.*?)\n</command>\n<result>\nExit code: (-?\d{1,10})", re.S
@@ -48,7 +49,7 @@ class LogReader(Reader):
     messages: Messages = field(default_factory=Messages)
     tools: Tools = field(default_factory=Tools)
 
-    def read(self, records: Iterable[Record]) -> Iterator[Event]:
+    def read(self, records: Iterable[CodexLine]) -> Iterator[Event]:
         for record in records:
             if (payload := record.payload) is None:
                 self.unknown = True
@@ -63,22 +64,22 @@ class LogReader(Reader):
             elif events := _HANDLERS[kind](self, record, payload):
                 yield from events
 
-    def _session(self, record: Record, meta: Payload) -> list[Event]:
+    def _session(self, record: CodexLine, meta: Payload) -> list[Event]:
         self.first_ordinal = meta.subagent_history_start_ordinal or self.first_ordinal
         git = mapping(meta.git)
         return self._move(record, meta.cwd, string(git.get("branch")), string(git.get("commit_hash")))
 
-    def _context(self, record: Record, context: Payload) -> list[Event]:
+    def _context(self, record: CodexLine, context: Payload) -> list[Event]:
         return self._move(record, context.cwd, "", "") if context.cwd not in (None, self.cwd) else []
 
-    def _move(self, record: Record, cwd: str | None, branch: str, head: str) -> list[Event]:
+    def _move(self, record: CodexLine, cwd: str | None, branch: str, head: str) -> list[Event]:
         place = (cwd or self.cwd, branch, head)
         if place == (self.cwd, self.branch, self.head):
             return []
         self.cwd, self.branch, self.head = place
         return [Place(self.at(record.timestamp), *place)]
 
-    def _input(self, record: Record, message: Payload) -> list[Event]:
+    def _input(self, record: CodexLine, message: Payload) -> list[Event]:
         if message.role == "assistant" and not self.messages.has_events:
             return self._reply(record, message, "".join(texts(message.content)), INPUT)
         if message.role != "user":
@@ -92,27 +93,27 @@ class LogReader(Reader):
         labels = message.internal_chat_message_metadata_passthrough
         if labels and labels.content_item_kinds:
             parts = [part for part, kind in zip(parts, labels.content_item_kinds, strict=False) if kind == "user.text"]
-        text = "".join([part for part in parts if not wording.is_inserted(part, any_tag=True)])
+        text = "".join([part for part in parts if not markup.is_inserted(part, any_tag=True)])
         return self._prompt(record, text, INPUT) if text else []
 
-    def _user_message(self, record: Record, message: Payload) -> list[Event]:
+    def _user_message(self, record: CodexLine, message: Payload) -> list[Event]:
         text, source = _text_and_source(message)
-        if wording.is_inserted(text, any_tag=False) or message.kind not in (None, "plain"):
+        if markup.is_inserted(text, any_tag=False) or message.kind not in (None, "plain"):
             return []
         return self._prompt(record, text, source)
 
-    def _prompt(self, record: Record, text: str, source: int) -> list[Event]:
+    def _prompt(self, record: CodexLine, text: str, source: int) -> list[Event]:
         self.understood, self.limited = True, False
         # Codex writes the prompt of a review, and the parent agent that of a subagent.
         if self.subagent or self.reviewing:
             return []
         return self.messages.user(self.at(record.timestamp), text, source)
 
-    def _agent_message(self, record: Record, message: Payload) -> list[Event]:
+    def _agent_message(self, record: CodexLine, message: Payload) -> list[Event]:
         # As a `response_item`, this is mail from another agent.
         return self._reply(record, message, *_text_and_source(message)) if record.type == "event_msg" else []
 
-    def _reply(self, record: Record, message: Payload, text: str, source: int) -> list[Event]:
+    def _reply(self, record: CodexLine, message: Payload, text: str, source: int) -> list[Event]:
         if text:
             self.understood = True
         if self.reviewing:
@@ -120,40 +121,40 @@ class LogReader(Reader):
         final = message.phase != "commentary" and message.delivery != "async"
         return self.messages.agent(self.at(record.timestamp), text, source, final=final)
 
-    def _plan(self, record: Record, plan: Payload) -> list[Event]:
+    def _plan(self, record: CodexLine, plan: Payload) -> list[Event]:
         return self.messages.propose(self.at(record.timestamp), string(plan.text).strip())
 
-    def _goal(self, record: Record, update: Payload) -> list[Event]:
+    def _goal(self, record: CodexLine, update: Payload) -> list[Event]:
         objective = string(mapping(update.goal).get("objective")).strip()
         if not objective or self.subagent or self.goal_key == (key := text_key(objective)):
             return []
         self.goal_key, self.understood = key, True
         return [Prompt(self.at(record.timestamp), f"/goal {objective}", "command")]
 
-    def _call(self, record: Record, call: Payload) -> list[Event]:
+    def _call(self, record: CodexLine, call: Payload) -> list[Event]:
         self.messages.in_turn = True
         todos = self.tools.start(call, has_items=record.ordinal is not None)
         return [] if todos is None else [Todos(self.at(record.timestamp), todos)]
 
-    def _output(self, record: Record, result: Payload) -> list[Event]:
+    def _output(self, record: CodexLine, result: Payload) -> list[Event]:
         if result.call_id in self.tools.calls or result.call_id in self.tools.questions:
             return self.tools.finish(self.at(record.timestamp), result, self.cwd)
         return []
 
-    def _command_end(self, record: Record, end: Payload) -> list[Event]:
+    def _command_end(self, record: CodexLine, end: Payload) -> list[Event]:
         if end.source == "user_shell":
             self.typed_command_ended = True
         return self.tools.command_ended(self.at(record.timestamp), end)
 
-    def _patch_end(self, record: Record, end: Payload) -> list[Event]:
+    def _patch_end(self, record: CodexLine, end: Payload) -> list[Event]:
         return self.tools.patch_ended(self.at(record.timestamp), end, self.cwd)
 
-    def _turn_start(self, record: Record, _: Payload) -> list[Event]:
+    def _turn_start(self, record: CodexLine, _: Payload) -> list[Event]:
         # An older log has the prompt before this event, and its copy after.
         self.messages.in_turn = self.limited = False
         return []
 
-    def _turn_end(self, record: Record, end: Payload) -> list[Event]:
+    def _turn_end(self, record: CodexLine, end: Payload) -> list[Event]:
         self.messages.end_turn()
         self.reviewing = False
         error = mapping(end.error) or {"message": end.message, "codex_error_info": end.codex_error_info}
@@ -165,24 +166,24 @@ class LogReader(Reader):
             return [Limit(self.at(record.timestamp))]
         return [Interrupt(self.at(record.timestamp))] if end.reason == "interrupted" else []
 
-    def _compacted(self, record: Record, compaction: Payload) -> list[Event]:
-        return [Compaction(self.at(record.timestamp), wording.summary_in(string(compaction.message)))]
+    def _compacted(self, record: CodexLine, compaction: Payload) -> list[Event]:
+        return [Compaction(self.at(record.timestamp), markup.summary_in(string(compaction.message)))]
 
-    def _rolled_back(self, record: Record, rollback: Payload) -> list[Event]:
+    def _rolled_back(self, record: CodexLine, rollback: Payload) -> list[Event]:
         return self.messages.roll_back(self.at(record.timestamp), rollback.num_turns)
 
-    def _review_start(self, record: Record, review: Payload) -> list[Event]:
+    def _review_start(self, record: CodexLine, review: Payload) -> list[Event]:
         self.reviewing = self.understood = self.messages.has_events = True
         self.messages.count(prompted=True)
         return [Prompt(self.at(record.timestamp), f"/review {string(review.user_facing_hint)}".strip(), "command")]
 
-    def _review_end(self, record: Record, review: Payload) -> list[Event]:
+    def _review_end(self, record: CodexLine, review: Payload) -> list[Event]:
         self.reviewing = False
         findings = map(_finding, objects(mapping(review.review_output).get("findings")))
         return [Finding(self.at(record.timestamp), text) for text in findings if text]
 
 
-_HANDLERS: dict[str, Callable[[LogReader, Record, Payload], list[Event]]] = {
+_HANDLERS: dict[str, Callable[[LogReader, CodexLine, Payload], list[Event]]] = {
     kind: handler
     for kinds, handler in [
         ("session_meta", LogReader._session),
@@ -215,4 +216,4 @@ def _finding(finding: dict[str, Any]) -> str:
     location = mapping(finding.get("code_location"))
     path, line = string(location.get("absolute_file_path")), mapping(location.get("line_range")).get("start")
     place = f"{path}:{line}" if path and line else path
-    return wording.finding(string(finding.get("title")), place, string(finding.get("body")))
+    return markup.finding(string(finding.get("title")), place, string(finding.get("body")))

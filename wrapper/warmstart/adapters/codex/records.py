@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Raw, Struct
 from msgspec.json import Decoder
 
-from warmstart.adapters.lines import decode_part
+from warmstart.adapters.jsonl.lines import decode_part
 
 # Records, payloads and items that hold no message, as of Codex 0.177.3.
 BOOKKEEPING = frozenset(
@@ -74,7 +74,7 @@ class Payload(Struct, gc=False):
     internal_chat_message_metadata_passthrough: Labels | None = None
 
 
-class Record(Struct, gc=False):
+class CodexLine(Struct, gc=False):
     timestamp: Any = None
     type: str = ""
     payload: Payload | None = None

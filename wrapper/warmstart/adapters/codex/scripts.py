@@ -4,7 +4,7 @@ import re
 
 from msgspec.json import Decoder
 
-from warmstart.adapters.lines import decode_part
+from warmstart.adapters.jsonl.lines import decode_part
 from warmstart.adapters.readers import MAX_TODOS, todo
 from warmstart.handoff.events import Todo
 

@@ -13,7 +13,7 @@ from msgspec.json import Decoder
 
 from warmstart.adapters.codex import outputs, scripts
 from warmstart.adapters.codex.records import Change, Payload
-from warmstart.adapters.lines import decode_part
+from warmstart.adapters.jsonl.lines import decode_part
 from warmstart.adapters.readers import (
     MAX_OPTIONS,
     MAX_REMEMBERED,

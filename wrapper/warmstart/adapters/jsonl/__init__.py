@@ -1,0 +1,1 @@
+"""What the CLIs that log JSON lines share."""

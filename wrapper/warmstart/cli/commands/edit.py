@@ -1,0 +1,59 @@
+import os
+import subprocess
+
+import click
+
+from warmstart.capture import amend
+from warmstart.capture.current import current_handoff
+from warmstart.capture.publish import items_of
+from warmstart.cli import output, scope
+from warmstart.cli.differences import report_change
+from warmstart.errors import WarmstartError, explain
+from warmstart.handoff.markdown.parse import edits_between
+from warmstart.store import handoffs
+from warmstart.system import files, textfiles
+
+
+@click.command()
+@scope.name_argument
+def edit(name: str) -> None:
+    """Correct a handoff in your editor.
+
+    What you add outranks the sessions, and what you delete stays deleted.
+    """
+    project = scope.open_project()
+    workstream = scope.workstream(project, name)
+    current = current_handoff(project, workstream)
+    draft, basis_path = f"{workstream.folder}/draft.md", f"{workstream.folder}/draft.json"
+    # A draft is compared with the version that it began from, or lines added since would count as deleted.
+    basis = files.read(basis_path, handoffs.VERSION) if os.path.exists(draft) else None
+    if basis:
+        output.note("Going on with your earlier draft.")
+    else:
+        basis = current
+        files.write(basis_path, basis)
+        if not os.path.exists(draft):
+            files.write_bytes(draft, current["text"].encode())
+    try:
+        _run_editor(draft)
+        edits = edits_between(items_of(basis), textfiles.read_text(draft), 0)
+        after = amend.apply(project, workstream, "edit", edits) if edits else None
+    except (OSError, WarmstartError) as error:
+        raise WarmstartError(
+            explain(error),
+            f"The handoff is unchanged, and your text is kept in {draft}",
+            f"Delete that file to start afresh, or go on with it:  agent edit {workstream.name}",
+        ) from None
+    files.remove(draft)
+    files.remove(basis_path)
+    if after:
+        report_change(workstream, current, after)
+    else:
+        output.note("Nothing changed.")
+
+
+def _run_editor(path: str) -> None:
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
+    # The variable is a command line, as it is for git. The path stays one word.
+    if status := subprocess.call(["/bin/sh", "-c", f'{editor} "$1"', editor, path]):
+        raise WarmstartError(f"the editor ({editor}) ended with status {status}", "VISUAL or EDITOR chooses it.")

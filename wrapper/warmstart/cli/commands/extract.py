@@ -1,0 +1,54 @@
+import gc
+import os
+import time
+
+import click
+
+from warmstart import adapters
+from warmstart.adapters.transcripts import Reading, identify
+from warmstart.cli import output, scope
+from warmstart.errors import UsageError
+from warmstart.handoff.markdown.fields import sections_of
+from warmstart.handoff.markdown.render import Frame, render
+from warmstart.handoff.session.record import Record
+from warmstart.handoff.session.recording import extend
+from warmstart.handoff.state.fold import Session, fold
+from warmstart.messages import count, inert
+from warmstart.settings import RANGES, Settings
+from warmstart.text.tokens import estimate
+
+
+@click.command()
+@click.argument("transcript", type=click.Path(readable=False))
+@click.option("--budget", type=click.IntRange(*RANGES["budget"]), metavar="TOKENS", help="Instead of the setting.")
+@output.json_option
+def extract(transcript: str, budget: int | None, as_json: bool) -> None:
+    """Print one transcript's handoff. Needs no setup, and stores nothing."""
+    gc.disable()  # Reading makes millions of objects and no cycles.
+    found = identify(transcript)
+    settings = Settings(scope.home(), found.cwd, use_cache=False)
+    if settings.problems:
+        raise UsageError(*settings.problems)
+    reading = Reading(found)
+    record = extend(Record(), reading)
+    if reading.cursor.damaged:
+        output.note(f"Skipped {count(reading.cursor.damaged, 'damaged line')}.")
+    if record.is_empty:
+        output.note(f"{found.path} has no message from a user, so there is nothing to hand off.")
+    frame = Frame(
+        name=inert(os.path.basename(found.path).partition(".")[0]),
+        version=1,
+        root=record.root,
+        budget=budget or settings.budget,
+        cap=settings.cap,
+        utc_offset=time.localtime(record.ended).tm_gmtoff,
+        branch=record.branch,
+        record_path=inert(found.path),
+    )
+    session = Session(found.session, adapters.load(found.cli).title, record)
+    text = "" if record.is_empty else render(fold([session]), frame).text
+    if as_json:
+        about = {"cli": found.cli, "session": found.session, "damaged_lines": reading.cursor.damaged}
+        output.as_json({**about, "tokens": estimate(text), **sections_of(text), "text": text})
+    elif text:
+        output.markdown(text)

@@ -1,0 +1,35 @@
+import time
+
+import click
+
+from warmstart.capture import learning
+from warmstart.cli import output, scope
+from warmstart.cli.commands.instincts import instinct_folders, known_instincts
+from warmstart.errors import UsageError, nearest
+from warmstart.store import instincts
+from warmstart.system.lock import Lock
+
+
+@click.command()
+@click.argument("which", nargs=-1, required=True)
+def forget(which: tuple[str, ...]) -> None:
+    """Forget an instinct, named by its id or by a part of its text."""
+    project, wanted = scope.open_project(), " ".join(which)
+    known = known_instincts(project)
+    found = [pair for pair in known if pair[1]["id"] == wanted]
+    found = found or [pair for pair in known if wanted.casefold() in pair[1]["text"].casefold()]
+    if len(found) != 1:
+        guess = nearest(wanted, [word for _, instinct in known for word in (instinct["id"], instinct["text"])])
+        hints = [f"{instinct['id']}  {instinct['text']}" for _, instinct in found] or [
+            f'Did you mean "{guess}"?'
+        ] * bool(guess)
+        raise UsageError(f'{len(found) or "no"} instincts match "{wanted}"', *hints, "See them all:  agent instincts")
+    reach, chosen = found[0]
+    folder = instinct_folders(project)[reach]
+    with Lock(folder):
+        stored = instincts.load(folder)
+        for instinct in stored:
+            if instinct["id"] == chosen["id"]:
+                learning.forget(instinct, time.time())
+        learning.save(folder, stored)
+    output.note(f"Forgot: {chosen['text']}")

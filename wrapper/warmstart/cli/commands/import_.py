@@ -1,0 +1,156 @@
+import os
+import re
+import sys
+import time
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+import click
+
+from warmstart.adapters.transcripts import Transcript, identify
+from warmstart.capture import amend, past, portable
+from warmstart.cli import output, scope
+from warmstart.errors import UsageError, WarmstartError
+from warmstart.handoff.markdown.parse import parse
+from warmstart.handoff.state.edits import Edit
+from warmstart.messages import age, count
+from warmstart.store import names, workstreams
+from warmstart.store.project import Project
+from warmstart.store.workstreams import Workstream
+from warmstart.system import textfiles
+
+T = TypeVar("T")
+MOST_OFFERED = 20
+
+
+@click.command("import")
+@click.argument("source", required=False, metavar="[FILE|SESSION]", type=click.Path(readable=False))
+@click.option("--as", "name", default="", metavar="NAME", help="The workstream to add it to, or to start.")
+@click.option("-y", "--yes", is_flag=True, help="Take all the past sessions that are offered.")
+@output.json_option
+def import_(source: str | None, name: str, yes: bool, as_json: bool) -> None:
+    """Bring in past sessions, or an exported handoff.
+
+    It takes a transcript, a session's id or an export. With no argument, it offers
+    this project's past sessions from every CLI, as one workstream for each branch.
+    """
+    project = scope.open_project()
+    name = name and names.checked(name)
+    if source is None:
+        done = _import_past(project, name, yes, as_json)
+        if done is None:
+            return
+    elif not os.path.exists(source):
+        if not (transcript := past.by_id(source)):
+            raise UsageError(f"{source} is neither a file nor the id of a session", "See past sessions:  agent import")
+        done = [_import_transcript(project, transcript, name)]
+    elif (text := _exported_text(source)) is not None:
+        done = [_import_handoff(project, source, text, name)]
+    else:
+        done = [_import_transcript(project, identify(source), name)]
+    if as_json:
+        output.as_json([{"name": workstream.name, "version": workstream.version} for workstream in done])
+    for workstream in done:
+        output.note(
+            f"Imported into {workstream.name}, version {workstream.version}. Read it:  agent show {workstream.name}"
+        )
+
+
+def _target(project: Project, name: str, branch: str = "") -> Workstream:
+    existing = names.lookup(workstreams.load_all(project.folder), name) if name else None
+    return existing or amend.begin(project, name, branch)
+
+
+def _exported_text(path: str) -> str | None:
+    if not os.path.isfile(path):
+        return None
+    with open(path, "rb") as file:
+        # Without NULs and marks, the start reads the same in any Unicode encoding.
+        start = file.read(1000).replace(b"\0", b"").decode("ascii", errors="ignore")
+    return textfiles.read_text(path) if portable.looks_exported(start) else None
+
+
+def _import_handoff(project: Project, path: str, text: str, name: str) -> Workstream:
+    try:
+        items = parse(portable.imported(text, path, project.checkout.root))
+    except WarmstartError as error:
+        raise WarmstartError(f"{path}: {error}") from None
+    # These describe the sender's checkout and versions; ours are added afresh.
+    edits = [Edit(0, "add", item.kind, item.text) for item in items if item.kind not in ("environment", "change")]
+    if not edits:
+        raise WarmstartError(f"{path} has headings, but no lines under them", "Export it again.")
+    title = re.search(r"^# ?Handoff: ?([^\s,]{1,64}),", text, re.IGNORECASE | re.MULTILINE)
+    workstream = _target(project, name or (names.if_usable(project, title[1]) if title else ""))
+    amend.apply(project, workstream, "import", edits)
+    return workstream
+
+
+def _import_transcript(project: Project, transcript: Transcript, name: str) -> Workstream:
+    owner = workstreams.owner_of(project.folder, workstreams.session_key(transcript.cli, transcript.session))
+    if owner and name and names.folded(name) != names.folded(owner.name):
+        raise WarmstartError(
+            f"that session is in {owner.name} already", f"To rename it:  agent alias {name} {owner.name}"
+        )
+    workstream = owner or _target(project, name)
+    if not amend.adopt(project, workstream, transcript):
+        raise WarmstartError(f"{transcript.path} has no message from a user, so there is nothing to import")
+    return workstream
+
+
+def _import_past(project: Project, name: str, yes: bool, as_json: bool) -> list[Workstream] | None:
+    """None if the sessions were only listed."""
+    offered = past.in_project(project, _with_progress(past.candidates(project), "Looking"), MOST_OFFERED)
+    if not yes and (as_json or not offered or not sys.stdin.isatty()):
+        _list(offered, as_json)
+        output.note("To take them all:  agent import --yes" if offered else "No past sessions here are left to import.")
+        return None
+    if not yes:
+        _list(offered, as_json)
+        offered = click.prompt(
+            "Import which? (all, none, or numbers)", "all", value_proc=lambda text: _chosen(text, offered), err=True
+        )
+    targets: dict[str, Workstream] = {}
+    for session in _with_progress(offered, "Importing"):
+        branch = session.branch if project.checkout.common_dir and session.branch != "HEAD" else ""
+        key = name or branch or project.checkout.label
+        workstream = targets.get(key) or _target(project, name, "" if name else branch)
+        try:
+            if amend.adopt(project, workstream, session.transcript):
+                targets[key] = workstream
+        except WarmstartError as error:
+            output.note(f"Skipped: {error.problem}")
+    return list(targets.values())
+
+
+def _list(offered: list[past.PastSession], as_json: bool) -> None:
+    if as_json:
+        about = [{"cli": s.transcript.cli, "session": s.transcript.session, "path": s.transcript.path} for s in offered]
+        output.as_json(
+            [row | {"branch": s.branch, "opening": s.opening} for row, s in zip(about, offered, strict=True)]
+        )
+    elif offered:
+        rows = [
+            [str(number), age(time.time() - s.transcript.started), s.transcript.cli, s.branch or "-", s.opening]
+            for number, s in enumerate(offered, 1)
+        ]
+        output.table(["#", "started", "cli", "branch", "first message"], rows, optional=["branch"])
+
+
+def _chosen(answer: str, offered: list[T]) -> list[T]:
+    words = answer.lower().replace(",", " ").split()
+    if words in (["all"], ["a"], ["y"], ["yes"]):
+        return offered
+    if words in (["none"], ["n"], ["no"]):
+        return []
+    numbers = [str(number) for number in range(1, len(offered) + 1)]
+    if not set(words) <= set(numbers):
+        raise click.BadParameter(f"There {'is' if len(offered) == 1 else 'are'} {count(len(offered), 'session')}.")
+    return [session for number, session in zip(numbers, offered, strict=True) if number in words]
+
+
+def _with_progress(items: Sequence[T], doing: str) -> Iterable[T]:
+    if not sys.stderr.isatty():
+        return items
+    from rich.progress import track
+
+    return track(items, doing, console=output.console(stderr=True), transient=True)

@@ -1,0 +1,43 @@
+from typing import Any
+
+import click
+
+from warmstart.cli import output, scope
+from warmstart.store import instincts
+from warmstart.store.project import Project
+
+
+@click.command("instincts")
+@output.json_option
+def list_instincts(as_json: bool) -> None:
+    """List instincts, with their confidence and evidence."""
+    known = known_instincts(scope.open_project())
+    injected = instincts.injected([instinct for _, instinct in known])
+    rows: list[dict[str, Any]] = [
+        {"id": instinct["id"], "text": instinct["text"], "confidence": instinct["confidence"]}
+        | {"scope": reach, "injected": instinct in injected}
+        | {"evidence": [{**evidence, "at": output.iso(evidence["at"])} for evidence in instinct["evidence"]]}
+        for reach, instinct in known
+    ]
+    if as_json:
+        output.as_json(rows)
+    elif not rows:
+        output.note("No instincts yet. A correction that you repeat becomes one, and so does:  agent remember TEXT")
+    else:
+        lines = []
+        for row in rows:
+            reach = row["scope"] + ", injected" * row["injected"]
+            lines.append(f"## {row['id']}  {row['confidence']:.2f}  {reach}: {row['text']}")
+            lines += [f"- {item['at'][:10]} {item['kind']}: {item['text']}" for item in row["evidence"]]
+        output.markdown("\n".join(lines))
+
+
+def instinct_folders(project: Project) -> dict[str, str]:
+    return {"global": project.home.data, "project": project.folder}
+
+
+def known_instincts(project: Project) -> "list[tuple[str, instincts.Instinct]]":
+    found = [
+        (reach, instinct) for reach, folder in instinct_folders(project).items() for instinct in instincts.load(folder)
+    ]
+    return sorted((pair for pair in found if pair[1]["confidence"]), key=lambda pair: instincts.rank(pair[1]))

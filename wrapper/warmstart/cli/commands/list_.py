@@ -1,0 +1,59 @@
+import contextlib
+import time
+from typing import Any
+
+import click
+
+from warmstart.cli import output, scope
+from warmstart.errors import WarmstartError
+from warmstart.messages import age
+from warmstart.store import launches, retention, workstreams
+from warmstart.store.project import Project, all_projects
+
+
+@click.command("list")
+@click.option("--all", "everywhere", is_flag=True, help="Of every project.")
+@output.json_option
+def list_workstreams(everywhere: bool, as_json: bool) -> None:
+    """List this project's workstreams.
+
+    The most recent comes first. The state is "open" while a session runs, and "current" for the one that the other
+    commands use by default.
+    """
+    here, now = scope.open_project(), time.time()
+    with contextlib.suppress(OSError, WarmstartError):  # Read-only or busy: listing matters more.
+        retention.prune(here, now)
+    others = [scope.caught_up(other) for other in all_projects(here.home) if other.id != here.id] if everywhere else []
+    current = scope.default_workstream(here)
+    rows = [row for project in (here, *others) for row in _rows(project, current.id if current else "")]
+    if as_json:
+        output.as_json([row | {"active": output.iso(row["active"])} for row in rows])
+    elif not rows:
+        output.note(str(scope.nothing_yet(here)))
+    else:
+        headers = ["name", "state", "active", "cli", "mode", "branch", *["project"] * everywhere, "goal"]
+        shown = [row | {"active": age(now - row["active"]), "state": _state(row)} for row in rows]
+        output.table(
+            headers, [[row[key] or "-" for key in headers] for row in shown], optional=("cli", "mode", "branch")
+        )
+
+
+def _state(row: dict[str, Any]) -> str:
+    return "open" if row["open"] else "current" if row["current"] else ""
+
+
+def _rows(project: Project, current_id: str) -> list[dict[str, Any]]:
+    live = launches.open_workstreams(project.folder)
+    return [
+        {
+            **{
+                field: getattr(found, field)
+                for field in ("name", "named", "version", "active", "cli", "mode", "branch", "goal")
+            },
+            "sessions": len(found.sessions),
+            "current": found.id == current_id,
+            "open": found.id in live,
+            "project": project.checkout.root,
+        }
+        for found in workstreams.load_all(project.folder)
+    ]

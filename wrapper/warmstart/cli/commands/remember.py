@@ -1,0 +1,27 @@
+import time
+
+import click
+
+from warmstart.capture import learning
+from warmstart.cli import output, scope
+from warmstart.cli.commands.note import sentence_from
+from warmstart.store import instincts
+from warmstart.system.lock import Lock
+
+
+@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+@click.option("--global", "everywhere", is_flag=True, help="In every project.")
+@click.argument("text", nargs=-1, required=True)
+def remember(everywhere: bool, text: tuple[str, ...]) -> None:
+    """Add an instinct: a preference that outlives a workstream."""
+    sentence, project = sentence_from(text, learning.LONGEST), scope.open_project()
+    if not everywhere:
+        project.create()
+    folder = project.home.data if everywhere else project.folder
+    with Lock(folder):
+        known = instincts.load(folder)
+        added = learning.weigh(known, {"kind": "remembered", "at": time.time(), "session": "", "text": sentence})
+        learning.save(folder, known)
+    output.note(
+        f"Remembered for {'every project' if everywhere else 'this project'}. To undo:  agent forget {added['id']}"
+    )

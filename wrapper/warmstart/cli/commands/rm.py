@@ -1,0 +1,32 @@
+import sys
+import time
+
+import click
+
+from warmstart.cli import completion, output, scope
+from warmstart.errors import WarmstartError
+from warmstart.messages import count
+from warmstart.store import launches, names, workstreams
+from warmstart.store.recent import Recent
+
+
+@click.command()
+@click.argument("name", shell_complete=completion.names)
+@click.option("-y", "--yes", is_flag=True, help="Do not ask.")
+def rm(name: str, yes: bool) -> None:
+    """Delete a workstream. The CLIs' own transcripts stay."""
+    project = scope.open_project()
+    found = names.find(project, name)
+    if found.id in launches.open_workstreams(project.folder):
+        raise WarmstartError(f"{found.name} is open in a running session", "Quit that session first.")
+    if not yes and not sys.stdin.isatty():
+        raise WarmstartError(
+            "there is no terminal to ask on", f"To delete it all the same:  agent rm --yes {found.name}"
+        )
+    contents = f"{count(len(found.sessions), 'session')}, {count(found.version, 'version')}"
+    if not yes and not click.confirm(f"Delete {found.name} ({contents})?", err=True):
+        sys.exit(1)
+    with project.lock():
+        workstreams.delete(found)
+        Recent(project.folder, rebuild=True).save(time.time())
+    output.note(f"Deleted {found.name}.")

@@ -1,1 +1,0 @@
-"""Reading and writing files safely. Knows nothing of what is in them."""

@@ -1,0 +1,1 @@
+"""The handoff and the history as text, and an edited handoff read back."""

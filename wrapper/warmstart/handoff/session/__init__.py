@@ -1,0 +1,1 @@
+"""From a session's events to its record and its exchanges."""

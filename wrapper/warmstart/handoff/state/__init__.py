@@ -1,0 +1,1 @@
+"""From exchanges and edits to a workstream's state."""

@@ -1,0 +1,120 @@
+"""The process that notes a running CLI's transcripts, and captures them when it ends, even if the relay is killed.
+
+It sleeps until the relay reports activity, and does its imports while the user works, so that the exit is quick.
+"""
+
+from __future__ import annotations
+
+import gc
+import os
+import select
+import time
+
+from warmstart.capture.catch_up import catch_up
+from warmstart.launch.background import BackgroundJob
+from warmstart.launch.lines import STILL_SAVING, exit_line
+from warmstart.store.project import Project
+from warmstart.system import files
+from warmstart.system.errorlog import log_error
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from warmstart.adapters.contract import Adapter
+    from warmstart.store.launches import Launch
+
+# The prompt must be back within 300 ms of the CLI's exit.
+EXIT_PATIENCE = 0.26
+LOCK_PATIENCE = 20.0
+LOOK_INTERVAL = 0.4
+# The CLI has the processor to itself for this long.
+HEAD_START = 0.05
+# For a CLI that saves its work after the relay was killed.
+ORPHAN_PATIENCE = 5.0
+ACTIVITY, ENDED = b".", b"!"
+
+
+class Watcher:
+    def __init__(self, project: Project, adapter: Adapter, launch: Launch, pid: int) -> None:
+        self.project, self.adapter, self.launch, self.pid = project, adapter, launch, pid
+        self._began = self._next_nudge = time.monotonic()
+        self._nudges, self._nudge = os.pipe()
+        self._job = BackgroundJob(project.home, "saving the handoff", self._work, self._nudges, launch.lock_fd)
+        os.close(self._nudges)
+        os.set_blocking(self._nudge, False)
+
+    def nudge(self) -> None:
+        if (now := time.monotonic()) >= self._next_nudge:
+            self._next_nudge = now + LOOK_INTERVAL
+            self._send(ACTIVITY)
+
+    def finish(self) -> str:
+        """The exit line."""
+        self._send(ENDED)
+        os.close(self._nudge)
+        line = self._job.result(EXIT_PATIENCE)
+        if line is None:
+            return "" if self.project.settings.quiet else STILL_SAVING
+        return line
+
+    def _send(self, message: bytes) -> None:
+        try:
+            os.write(self._nudge, message)
+        except OSError:
+            pass  # It is busy or has died. The next launch catches up.
+
+    def _work(self, report: Callable[[str], object]) -> None:
+        try:
+            self._watch()
+            self.launch.note(ended=True)
+        except Exception as error:  # The marker can still find the transcripts.
+            log_error(self.project.home, "watching a session", error)
+            while os.read(self._nudges, 4096):
+                pass
+        gc.disable()  # The user is waiting, and we end in a moment.
+        project = self._project_now()
+        cli, quiet = self.adapter.name, project.settings.quiet
+        catch_up(project, LOCK_PATIENCE, self.launch.id, lambda outcome: report(exit_line(outcome, cli, quiet)))
+        try:
+            from warmstart.store.retention import prune_daily
+
+            prune_daily(project, time.time())
+        except Exception as error:
+            log_error(project.home, "removing old workstreams", error)
+
+    def _watch(self) -> None:
+        files.sync(self.launch.path)
+        files.sync(os.path.dirname(self.launch.path))
+        time.sleep(HEAD_START)
+        import psutil
+
+        try:
+            process = [psutil.Process(self.pid)]  # Known by pid and start time, so a reused pid is not waited for.
+        except psutil.Error:
+            process = []
+        look, is_warm = self.adapter.watcher(self.pid), False
+        news: bytes | None = ACTIVITY
+        # A file can open just after the activity that caused it, so each nudge also earns a later look.
+        while (news := self._hear(1.5 * LOOK_INTERVAL if news else None)) != b"":
+            if news and ENDED in news:
+                return
+            for path in set(look() if look else ()).difference(self.launch.reported):
+                self.launch.note(transcript=path)
+            if not is_warm and time.monotonic() - self._began > LOOK_INTERVAL:
+                from warmstart.capture.preload import preload
+
+                preload(self.project, self.launch)
+                is_warm = True
+        psutil.wait_procs(process, ORPHAN_PATIENCE)
+
+    def _hear(self, timeout: float | None) -> bytes | None:
+        """None after the timeout, and empty if the relay has died."""
+        return os.read(self._nudges, 4096) if select.select([self._nudges], [], [], timeout)[0] else None
+
+    def _project_now(self) -> Project:
+        """Git and the settings may have changed during the session. If they broke, those of the launch will do."""
+        try:
+            return Project(self.project.home, self.launch.header["directory"], self.project.id)
+        except Exception:
+            return self.project

@@ -1,0 +1,1 @@
+"""Sentences, terms, word lists, redaction and token counts. Knows nothing of handoffs."""
