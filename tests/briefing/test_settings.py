@@ -53,7 +53,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(settings, encoding):
 def test_a_bad_value_is_named_with_its_line_and_keeps_the_default(settings, line, problem):
     loaded = settings(f"# mine\n{line}\n")
 
-    assert problem in loaded.problems[0] and (loaded.budget, loaded.retention) == (1000, 30)
+    assert problem in loaded.problems[0] and (loaded.budget, loaded.retention) == (1500, 30)
 
 
 def test_broken_toml_names_the_line(settings):

@@ -50,7 +50,7 @@ def test_saving_as_windows_does_is_no_change(user, encoding):
     ("change", "cause"),
     [
         ("(text + '\\n## Nxt\\n- My words.').encode()", 'Did you mean "## Next"'),
-        ("(text + '\\n## Next\\n- My words. \\xe9').encode('latin-1')", "not UTF-8"),
+        ("(text + '\\n## Next\\n- My words. ').encode() + b'\\xe9'", "not UTF-8"),
         ("(text + '\\n## Next\\n- My words.').encode()); sys.exit(3", "ended with status 3"),
     ],
 )
@@ -133,17 +133,17 @@ def answering(user, reply):
 
 def test_refine_shows_a_diff_and_can_be_undone(user):
     user.seed("auth", reply="Signing works.")
-    before = user.json("show")["progress"]
-    lines = [line for field in ("goal", "rules", "progress") for line in user.json("show")[field]]
+    before = user.json("show")["stopped"]
+    lines = [line for field in ("goal", "rules", "stopped") for line in user.json("show")[field]]
     reply = {"drop": [lines.index("Agent: Signing works.") + 1], "add": [{"kind": "next", "text": "Rotate the keys."}]}
     answering(user, f"echo {shlex.quote(json.dumps({'structured_output': reply}))}")
 
     diff = user.agent("refine")
 
-    assert diff == "- progress: Agent: Signing works.\n+ next: Agent: Rotate the keys.\n"
+    assert diff == "- stopped: Agent: Signing works.\n+ next: Agent: Rotate the keys.\n"
     assert TASK in (user.home / "question").read_text()
     user.agent("undo")
-    assert (user.json("show")["progress"], user.json("show")["next"]) == (before, [])
+    assert (user.json("show")["stopped"], user.json("show")["next"]) == (before, [])
 
 
 @pytest.mark.parametrize(

@@ -63,8 +63,10 @@ def test_before_setup_it_says_to_run_setup(newcomer):
     assert "warmstart setup" in newcomer.run(*WARMSTART, "doctor", status=1).stdout
 
 
-def test_a_stored_handoffs_missing_path(patient):
+def test_a_path_that_only_the_log_names_can_be_missing(patient):
     (patient.project / "work.py").unlink()
+    assert problems(patient) == {}
+    (patient.real / "git").symlink_to(patient.home / "tools/false")
 
     assert problems(patient) == {"paths": f"{patient.project}/work.py no longer exists"}
 
@@ -76,7 +78,7 @@ def test_a_goal_with_its_criteria_is_one_goal(patient):
 
 
 def test_the_handoffs_faults_come_in_order(patient):
-    filler = "".join(f"- Module {number} imports the signer now.\n" for number in range(200))
+    filler = "".join(f"- Module {number} imports the signer now.\n" for number in range(300))
     text = (
         "# Handoff\n## Goal\n- Move login to signed cookies.\n- Add pagination to the orders endpoint.\n"
         f"## Rules\n- Never use Redis.\n- Always use Redis.\n## Progress\n{filler}## Environment\n- Changed gone.py\n"

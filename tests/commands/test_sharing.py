@@ -37,29 +37,30 @@ def test_import_offers_this_projects_past_sessions_by_branch(user):
 @pytest.mark.parametrize("save", [str.encode, lambda text: text.replace("\n", "\r\n").encode("utf-16")])
 def test_an_export_is_readable_and_imports_in_another_directory(user, save):
     user.seed("auth", TASK + " Keep $PROJECT_ID as it is.", "Signing works. Key rotation is left.")
+    user.write(user.project / "work.py", "")
     text, other = user.agent("export"), user.repository("other")
 
     user.agent("import", user.write(user.home / "auth.md", save(text)), cwd=other)
 
     assert "Do not touch billing/." in text and str(user.home) not in text
     ours, theirs = user.json("show"), user.json("show", "auth", cwd=other)
-    for field in ("goal", "rules", "decisions", "progress", "next"):
+    for field in ("goal", "rules", "decisions", "progress", "stopped", "next"):
         assert theirs[field] == ours[field]
     assert f"{other}/work.py" in theirs["text"]
 
 
 def test_export_overwrites_nothing(user):
     user.seed("auth")
-    user.agent("export", "-o", "auth.md")
+    user.agent("export", "-o", "../auth.md")
 
-    assert "exists already" in user.refused("export", "-o", "auth.md", status=1)
-    assert (user.project / "auth.md").read_text() == user.agent("export")
+    assert "exists already" in user.refused("export", "-o", "../auth.md", status=1)
+    assert (user.home / "auth.md").read_text() == user.agent("export")
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("<!-- warmstart export, format 2. -->\n## Goal\n- x", "newer warmstart"),
+        ("<!-- warmstart export, format 99. -->\n## Goal\n- x", "newer warmstart"),
         ("# Handoff\n\n## Gaol\n- x", "line 3"),
     ],
 )

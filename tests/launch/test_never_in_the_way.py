@@ -174,7 +174,7 @@ def block_the_store(user):
 
 
 def upgrade_the_store(user):
-    user.stored("project.json")[0].write_text('{"format": 2}')
+    user.stored("project.json")[0].write_text('{"format": 99}')
     return "newer warmstart"
 
 

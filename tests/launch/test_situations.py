@@ -52,7 +52,8 @@ def test_a_worktree_shares_the_project_and_gets_its_own_paths(user):
 
     briefing = user.peek("agent --resume auth codex", cwd=user.home / "tree").briefing
 
-    assert f"{user.home}/tree/cookies.py" in briefing and f"{user.project}/" not in briefing
+    assert f"In {user.home}/tree, on no branch" in briefing and f"{user.project}/" not in briefing
+    assert f"ran in {user.project}, and left uncommitted changes there" in briefing
 
 
 def test_a_moved_repository_keeps_its_handoff_and_its_edits(user):

@@ -17,6 +17,7 @@ from pathlib import Path
 import psutil
 
 from tests.support.user import User, until
+from warmstart.system.files import FORMAT
 
 CLIS = ("claude", "codex")
 PROMPT = re.compile(r"Add part (\d+)\.")
@@ -75,11 +76,11 @@ def verify(user):
     # The first line or two of a log hold the briefing, which quotes earlier sessions.
     lines = (line for log in logs for line in log.read_text().splitlines() if "warmstart-briefing" not in line)
     said = Counter(number for line in lines for number in PROMPT.findall(line))
-    records = user.stored("workstreams/*/record.md")
+    records = user.stored("workstreams/*/history/*.md")
     kept = Counter(number for record in records for number in PROMPT.findall(record.read_text()))
     assert kept == said, f"lost {said - kept}, doubled {kept - said}"
     for path in (user.data / "store").rglob("*.json"):
-        assert json.loads(path.read_text())["format"] == 1
+        assert json.loads(path.read_text())["format"] == FORMAT
     assert not list(user.data.rglob("*.damaged-*")) and not user.stored("launches/*.jsonl")
     assert not (user.data / "errors.log").exists(), (user.data / "errors.log").read_text()
     assert not user.processes()

@@ -20,7 +20,7 @@ DAY = 86400
 
 def content(user):
     shown = user.json("show", "auth")
-    return [shown[field] for field in ("version", "goal", "rules", "progress", "next")]
+    return [shown[field] for field in ("version", "goal", "rules", "progress", "stopped", "next")]
 
 
 @pytest.mark.parametrize("damage", [b"", b'{"format": 1}', b"\xff[" * 2000])
@@ -64,7 +64,7 @@ def test_damaged_edits_lose_only_their_own_batch(user):
 @pytest.mark.parametrize("pattern", REBUILDABLE)
 def test_a_newer_format_is_left_alone(user, pattern):
     user.seed("auth")
-    user.stored(pattern)[0].write_text('{"format": 2}')
+    user.stored(pattern)[0].write_text('{"format": 99}')
     before = {path: path.read_bytes() for path in (user.data / "store").rglob("*.json")}
 
     assert "newer warmstart" in user.refused("show", status=1)

@@ -21,7 +21,7 @@ RANGES = {"budget": (200, 20_000), "cap": (2000, 40_000), "retention": (0, 36_50
 class Settings:
     enabled = True
     mode = ""
-    budget = 1000
+    budget = 1500
     cap = 8000
     inject = "system"
     handshake = True

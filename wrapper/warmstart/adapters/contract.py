@@ -66,6 +66,13 @@ class HookCall:
         self.cause = cause  # resume, compact, clear or other
 
 
+class FileAccess:
+    """A CLI's report that the agent is about to read or write a file or a folder."""
+
+    def __init__(self, path: str, writes: bool) -> None:
+        self.path, self.writes = path, writes
+
+
 class Adapter:
     """One CLI. Methods with a body are optional."""
 
@@ -110,6 +117,14 @@ class Adapter:
 
     def answer_hook(self, text: str) -> str:
         """The hook's output that adds `text` to the conversation."""
+        raise NotImplementedError
+
+    def read_access(self, payload: dict[str, Any]) -> FileAccess | None:
+        """None if the hook was called for something else."""
+        return None
+
+    def answer_access(self, allowed: bool, reason: str) -> str:
+        """The hook's output that allows or refuses it, without a prompt."""
         raise NotImplementedError
 
     def ask(self, program: Program, instructions: str, text: str, schema: dict[str, Any], timeout: float) -> object:

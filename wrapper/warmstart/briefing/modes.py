@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from warmstart.errors import unknown
+from warmstart.handoff.markdown import page
 from warmstart.home import PACKAGE
 from warmstart.system import textfiles
 
@@ -28,9 +29,13 @@ def personal(home: Home) -> dict[str, str]:
     return files_in(PACKAGE) | files_in(home.config)
 
 
-def handoff_text(handoff: dict[str, Any], mode: str) -> str:
-    """A review gets the author's conclusions as claims to check."""
-    return str(handoff["review_text" if mode == REVIEW else "text"])
+def handoff_text(handoff: dict[str, Any], mode: str, base: str) -> str:
+    """A review gets the author's conclusions as claims to check, and the changes since the commit `base`."""
+    if mode != REVIEW or "title" not in handoff:
+        return str(handoff["text"])
+    scope = [page.item("next", f"Review {base[:12]}..HEAD and the uncommitted changes.")] if base else []
+    reviewed: Any = {**handoff, "items": [*scope, *handoff["items"]]}
+    return page.write(reviewed, review=True)
 
 
 class Modes:

@@ -18,9 +18,11 @@ if TYPE_CHECKING:
     from warmstart.store.project import Project
 
 NOTES = (
-    f"When something is settled, you may end your reply with a line `{markers.NOTE_PREFIX} KIND: one sentence`, "
-    f"which the next session will see. KIND is one of {', '.join(markers.NOTE_KINDS)}. "
-    "To drop a rule of the user's, quote their words that lifted it."
+    "Another session may take over at any moment, and will see the last exchange, git and the commands run, but little "
+    "else. So when a turn settles something that it could not see there, end your reply with a line "
+    f"`{markers.NOTE_PREFIX} KIND: one self-contained sentence`. KIND is goal (the task changed), rule (how the user "
+    "wants you to work from now on), decided (a choice, and why), failed (an approach or check that does not work, and "
+    "why), next (promised or left undone), or drop (an earlier note no longer holds). Most replies need none."
 )
 
 

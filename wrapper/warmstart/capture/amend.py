@@ -1,7 +1,6 @@
 """Changes that a person makes to a workstream, outside any session. Each takes the project's lock."""
 
 import time
-from typing import Any
 
 from warmstart.adapters.transcripts import Transcript
 from warmstart.capture import learning, reading
@@ -27,23 +26,24 @@ def begin(project: Project, name: str = "", branch: str = "") -> Workstream:
     return workstream
 
 
-def apply(project: Project, workstream: Workstream, command: str, edits: list[Edit]) -> dict[str, Any]:
+def apply(project: Project, workstream: Workstream, command: str, edits: list[Edit]) -> None:
     with project.lock():
         _refresh(project, workstream)
         workstream.edited = workstream.active
         workstream.save()
         stored_edits.add(workstream, command, edits, workstream.edited, project.checkout.root)
-        return publish(project, workstream, f"agent {command}")
+        publish(project, workstream, f"agent {command}")
 
 
-def undo(project: Project, workstream: Workstream) -> tuple[str, dict[str, Any]]:
-    """The command that was taken back, and the handoff without it."""
+def undo(project: Project, workstream: Workstream) -> str:
+    """Returns the command that was taken back."""
     with project.lock():
         _refresh(project, workstream)
         if not (batch := stored_edits.undo(workstream)):
             raise WarmstartError(f"{workstream.name} has no edit to undo", "See its versions:  agent log")
         workstream.edited = workstream.active
-        return batch.command, publish(project, workstream, "agent undo")
+        publish(project, workstream, "agent undo")
+        return batch.command
 
 
 def rename(project: Project, workstream: Workstream, name: str) -> None:
@@ -72,7 +72,7 @@ def adopt(project: Project, workstream: Workstream, transcript: Transcript) -> b
         workstream.save()
         sessions.save(workstream, key, stored)
         publish(project, workstream)
-        learning.learn(project.folder, key, stored.record)
+        learning.learn(project.folder, stored.for_fold(key))
     return True
 
 

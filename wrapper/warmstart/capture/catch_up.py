@@ -27,23 +27,33 @@ def is_behind(project: Project) -> bool:
     return any(_has_news(launch) for launch in launches.pending(project.folder))
 
 
-def catch_up(project: Project, patience: float = PATIENCE, ending: str = "", tell: Listener = lambda _: None) -> None:
-    """Capture every launch. Given the one that is `ending`, leave other live ones alone, and `tell` how it goes."""
-    if not ending:
-        if not is_behind(project):
-            return
-        __import__("warmstart.capture.intake")  # It takes longer than most captures, so not while others wait for us.
+def catch_up(project: Project, patience: float = PATIENCE) -> None:
+    if not is_behind(project):
+        return
+    __import__("warmstart.capture.intake")  # It takes longer than most captures, so not while others wait for us.
+    with project.lock(patience):
+        for launch in launches.pending(project.folder):
+            if _has_news(launch):
+                _capture_unseen(project, launch)
+
+
+def capture_at_exit(project: Project, patience: float, ending: str, tell: Listener, finish: bool = True) -> None:
+    """Capture the launch that is `ending`, and `tell` how it goes. Other live ones are left alone."""
     with project.lock(patience):
         for launch in launches.pending(project.folder):
             if launch.id == ending:
-                _capture(project, launch, True, tell)
-            elif not launch.is_live() or (not ending and _has_news(launch)):
-                try:
-                    _capture(project, launch, not launch.is_live(), lambda _: None)
-                except (OSError, files.NewerFormatError):
-                    raise
-                except Exception as error:
-                    log_error(project.home, "capturing a session", error)
+                _capture(project, launch, finish, tell)
+            elif not launch.is_live():
+                _capture_unseen(project, launch)
+
+
+def _capture_unseen(project: Project, launch: Launch) -> None:
+    try:
+        _capture(project, launch, not launch.is_live(), lambda _: None)
+    except (OSError, files.NewerFormatError):
+        raise
+    except Exception as error:
+        log_error(project.home, "capturing a session", error)
 
 
 def _sizes(launch: Launch) -> dict[str, int]:

@@ -1,51 +1,106 @@
-"""A workstream's handoff as of now. Normally this only reads what the last exit rendered."""
+"""A workstream's handoff as of now: what the last exit rendered, with what git shows at this moment."""
 
 from __future__ import annotations
 
+import os
+
 from warmstart.errors import WarmstartError
+from warmstart.handoff.markdown import observed, page
 from warmstart.store import handoffs, workstreams
 from warmstart.system import files
+from warmstart.system.git import Inquiry
 from warmstart.system.lock import PATIENCE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from warmstart.handoff.markdown.page import Item
+    from warmstart.handoff.snapshot import Snapshot
     from warmstart.store.project import Project
     from warmstart.store.workstreams import Workstream
     from warmstart.system.checkout import Checkout
 
+GIT_PATIENCE = 1.0
+# The estimator would cost a launch an import. Paths and commit ids take more tokens than prose.
+_BYTES_PER_TOKEN = 2.5
+
 
 def current_handoff(project: Project, workstream: Workstream, patience: float = PATIENCE) -> dict[str, Any]:
-    current = handoffs.read_current(workstream)
-    if not current or current["made_for"] != handoffs.circumstances(project, workstream):
-        from warmstart.capture.publish import publish
-
-        try:
-            with project.lock(patience):
-                current = publish(project, workstreams.load(project.folder, workstream.id) or workstream)
-        except (OSError, WarmstartError) as error:
-            # A full disk or a stuck lock must not keep the stored handoff from being read.
-            if not current or isinstance(error, files.NewerFormatError):
-                raise
-    if notice := _drift(workstream, project.checkout):
-        current["items"].append({"section": "Changed", "kind": "change", "text": notice})
-        for field in ("text", "review_text"):
-            current[field] = _with_change(current[field], notice)
-    return current
+    handoff = published(project, workstream, patience)
+    now = Inquiry(project.checkout, handoff.get("git")).snapshot(GIT_PATIENCE)
+    return with_git(project, workstream, handoff, now)
 
 
-def _drift(workstream: Workstream, checkout: Checkout) -> str:
+def is_up_to_date(project: Project, workstream: Workstream, handoff: dict[str, Any] | None) -> bool:
+    return bool(handoff and handoff["made_for"] == handoffs.circumstances(project, workstream))
+
+
+def published(project: Project, workstream: Workstream, patience: float = PATIENCE) -> dict[str, Any]:
+    """Normally this only reads a file."""
+    handoff = handoffs.read_current(workstream)
+    if handoff and is_up_to_date(project, workstream, handoff):
+        return handoff
+    from warmstart.capture.publish import publish
+
+    try:
+        with project.lock(patience):
+            return publish(project, workstreams.load(project.folder, workstream.id) or workstream)
+    except (OSError, WarmstartError) as error:
+        # A full disk or a stuck lock must not keep the stored handoff from being read.
+        if not handoff or isinstance(error, files.NewerFormatError):
+            raise
+        return handoff
+
+
+def with_git(project: Project, workstream: Workstream, handoff: dict[str, Any], now: Snapshot) -> dict[str, Any]:
+    if "git" not in handoff:  # An old version stands in, and only its text is known.
+        return handoff
+    stored = {shown["text"]: shown for shown in handoff["items"] if shown["kind"] in observed.KINDS}
+    fresh = [*observed.git_items(now, workstream.base, handoff["git"]), *_drift(workstream, project.checkout)]
+    fresh += _left_elsewhere(now, handoff["git"])
+    fresh = [stored.get(shown["text"]) or _checked(shown, now, handoff["git"]) for shown in fresh]
+    outdated = (*observed.KINDS, *["logged"] * bool(now["status"] or now["head"] != handoff["git"]["head"]))
+    kept = [shown for shown in handoff["items"] if shown["kind"] not in outdated]
+    items = page.in_order([*(shown for shown in fresh if shown["text"] not in handoff["hidden"]), *kept])
+    return handoff if items == handoff["items"] else _within(handoff, items, *handoffs.room(project))
+
+
+def _drift(workstream: Workstream, checkout: Checkout) -> list[Item]:
     if not (workstream.head and checkout.head) or checkout.head == workstream.head:
-        return ""
+        return []
     if checkout.label != workstream.branch:
-        return f"Another branch is checked out now, at {checkout.head[:7]}: stop and ask which one to work on."
-    return f"HEAD has moved from {workstream.head[:7]} to {checkout.head[:7]} since: check `git log` first."
+        text = f"Another branch is checked out now, at {checkout.head[:7]}: stop and ask which one to work on."
+    else:
+        text = f"HEAD has moved from {workstream.head[:7]} to {checkout.head[:7]} since: check `git log` first."
+    return [page.item("change", text)]
 
 
-def _with_change(text: str, line: str) -> str:
-    if "\n## Changed\n" in text:
-        return text.replace("\n## Changed\n", f"\n## Changed\n- {line}\n", 1)
-    ends = (text.rfind(ending) for ending in ("\n## Next\n", "\nEverything else:"))
-    place = next((index for index in ends if index >= 0), len(text))
-    return f"{text[:place]}\n## Changed\n- {line}\n{text[place:]}"
+def _left_elsewhere(now: Snapshot, last: Snapshot) -> list[Item]:
+    if last["root"] == now["root"] or not (last["status"] and last["status"]["count"] and os.path.isdir(last["root"])):
+        return []
+    return [page.item("change", f"The last session ran in {last['root']}, and left uncommitted changes there.")]
+
+
+def _checked(shown: Item, now: Snapshot, last: Snapshot) -> Item:
+    """A new name or subject may hold a secret. With nothing new, a launch saves the import."""
+    if now["status"] or (now["head"], now["branch"]) != (last["head"], last["branch"]):
+        from warmstart.text.redact import clean
+
+        shown["text"] = clean(shown["text"])
+    return {
+        **shown,
+        "rank": page.OBSERVED_RANK,
+        "tokens": round(len(page.line_of(shown).encode()) / _BYTES_PER_TOKEN) + 5,
+    }
+
+
+def _within(handoff: dict[str, Any], items: list[Item], budget: int, cap: int) -> dict[str, Any]:
+    """The lines that got room last give it up first."""
+    others = handoff["tokens"] - sum(shown["tokens"] for shown in handoff["items"])
+    while True:
+        renewed: Any = {**handoff, "items": items, "tokens": others + sum(shown["tokens"] for shown in items)}
+        renewed["text"] = page.write(renewed)
+        if not items or (renewed["tokens"] <= budget and len(renewed["text"]) <= cap):
+            return dict(renewed)
+        items.remove(max(items, key=lambda shown: shown["rank"]))

@@ -11,13 +11,14 @@ from warmstart import adapters
 from warmstart.adapters.transcripts import Transcript, TranscriptError, identify
 from warmstart.capture import learning, reading
 from warmstart.capture.publish import publish
+from warmstart.handoff.session.sightings import sightings
 from warmstart.store import names, sessions, workstreams
 from warmstart.store.launches import Launch
 from warmstart.store.project import Project, project_id
 from warmstart.store.recent import Recent
 from warmstart.store.sessions import Origin, StoredSession
 from warmstart.store.workstreams import Workstream
-from warmstart.system import files
+from warmstart.system import files, git
 from warmstart.system.checkout import Checkout
 from warmstart.system.errorlog import log_error
 
@@ -67,6 +68,10 @@ def _take_session(
     stored = reading.read(transcript, origin, before)
     if stored.record.is_empty and not before:
         return
+    seen = next(reversed(launch.values("git")), None)
+    if seen:
+        new = sightings(stored.record, seen, header["at"], header["head"], header["shift"])
+        stored = replace(stored, seen=tuple(dict.fromkeys([*stored.seen, *new])))
     # A kill can fall between saving the record and publishing it, so the journal says which steps remain.
     if not before or before.record.turns != stored.record.turns:
         launch.note(changed=key)
@@ -78,9 +83,9 @@ def _take_session(
         outcome.workstream, outcome.tokens, outcome.limited = workstream, 0, stored.record.limited
         outcome.damaged_lines += stored.cursor.damaged
         tell(outcome)  # The exit may not wait for the fold, and must still say how to go on after a limit.
-        outcome.tokens = publish(project, workstream)["tokens"]
+        outcome.tokens = publish(project, workstream, seen=seen or git.unasked(project.checkout))["tokens"]
         tell(outcome)
-        learning.learn(project.folder, key, stored.record)
+        learning.learn(project.folder, stored.for_fold(key))
 
 
 def _checkout(project: Project, launch: Launch, cwd: str) -> Checkout | None:

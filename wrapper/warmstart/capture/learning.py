@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
-
-from warmstart.handoff.compare import relation
-from warmstart.handoff.session.record import Record
-from warmstart.handoff.state.rules import standing_rules
+from warmstart.handoff.session.exchanges import exchanges
+from warmstart.handoff.session.record import Session
+from warmstart.handoff.state import rules
+from warmstart.handoff.state.stances import relation
+from warmstart.handoff.state.state import State
 from warmstart.store import instincts
 from warmstart.system import files
 
@@ -26,14 +26,16 @@ MOST_EVIDENCE = 12
 LONGEST = 300
 
 
-def learn(folder: str, session: str, record: Record) -> None:
+def learn(folder: str, session: Session) -> None:
     """Safe to repeat: a session counts once for each instinct, and its forks do not count again."""
     known = instincts.load(folder)
     before = repr(known)
-    record = replace(record, turns=record.turns[-MOST_TURNS:])
-    for text in [rule for rule in standing_rules(record) if len(rule) <= LONGEST][-MOST_PER_SESSION:]:
-        at = next((prompt.at for prompt in reversed(record.prompts) if text in prompt.text), record.started)
-        weigh(known, {"kind": "said", "at": at, "session": session, "text": text})
+    state = State()
+    for exchange, _ in exchanges(session, min((turn.at for turn in session.record.turns[-MOST_TURNS:]), default=0)):
+        rules.take(state, exchange)
+    lasting = [rule for rule in state.rules if rule.scope != "turn" and len(rule.text) <= LONGEST]
+    for rule in lasting[-MOST_PER_SESSION:]:
+        weigh(known, {"kind": "said", "at": rule.at, "session": session.key, "text": rule.text})
     if repr(known) != before:
         save(folder, known)
 

@@ -36,7 +36,7 @@ def candidates(project: Project) -> list[str]:
 
 def in_project(project: Project, paths: Iterable[str], most: int) -> list[PastSession]:
     """The newest that are not stored yet, oldest first."""
-    stored = {key for workstream in workstreams.load_all(project.folder) for key in workstream.sessions}
+    stored = {key for workstream in workstreams.load_all(project.folder) for key in workstream.session_keys()}
     ours = [
         transcript
         for transcript in _identified(paths)

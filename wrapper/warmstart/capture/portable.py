@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from warmstart.errors import WarmstartError
+from warmstart.handoff.markdown.page import POINTERS
 from warmstart.store.project import Project
 from warmstart.store.rooted import ROOT, plant, uproot
 from warmstart.system import files
@@ -15,8 +16,8 @@ STATE_FOLDER = ".agent-handoff"
 
 
 def exported(handoff: dict[str, Any]) -> str:
-    """Without the full record's path, which leads nowhere on another machine."""
-    body: str = handoff["text"].partition("\nEverything else:")[0].rstrip()
+    """Without the history's path, which leads nowhere on another machine."""
+    body = "\n".join(line for line in handoff["text"].split("\n") if not line.startswith(POINTERS)).rstrip()
     return f"{HEADER}\n{uproot(body, handoff['root'])}\n"
 
 

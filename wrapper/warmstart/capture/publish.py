@@ -1,71 +1,77 @@
 """Folds a workstream and writes all that is derived from it. Needs the project's lock; safe to repeat after a kill."""
 
-import hashlib
 import time
+from math import inf
 from typing import Any
 
-import msgspec
-from msgspec.structs import replace
-
 from warmstart.capture import portable
-from warmstart.capture.reading import all_sessions
+from warmstart.capture.folding import digest, folded
 from warmstart.errors import WarmstartError
-from warmstart.handoff.items import Item
-from warmstart.handoff.markdown.history import full_record
-from warmstart.handoff.markdown.render import Frame, render
-from warmstart.handoff.state.edits import Edit
-from warmstart.handoff.state.fold import Session, fold
+from warmstart.handoff.markdown import history, observed
+from warmstart.handoff.markdown.page import write
+from warmstart.handoff.markdown.render import Frame, goal_of, lines_of, render
+from warmstart.handoff.snapshot import Snapshot
 from warmstart.messages import inert
 from warmstart.store import edits as stored_edits
-from warmstart.store import handoffs, names
+from warmstart.store import handoffs, launches, names
 from warmstart.store.project import Project
 from warmstart.store.recent import Recent
 from warmstart.store.workstreams import Workstream
-from warmstart.system import files, project_type
+from warmstart.system import files, git, project_type
 from warmstart.text.tokens import estimate
 
-# The rest of the cap is for the mode's context and the user's layers.
-SHARE_OF_CAP = 0.72
+SESSIONS_IN_INDEX = 10
 
 
-def publish(project: Project, workstream: Workstream, source: str = "") -> dict[str, Any]:
-    """Returns the current handoff. It is a new version only if a session or an edit has changed."""
-    sessions, edits = all_sessions(workstream), stored_edits.load(workstream, project.checkout.root)
+def publish(project: Project, workstream: Workstream, source: str = "", seen: Snapshot | None = None) -> dict[str, Any]:
+    """Returns the current handoff. It is a new version only if a session or an edit has changed.
+
+    `seen` is what git showed at the end of the session that was just captured.
+    """
+    state, sessions = folded(workstream, _open_since(project, workstream))
+    edits = stored_edits.load(workstream, project.checkout.root)
     if not sessions and not edits and workstream.sessions:
         return _last_resort(workstream)
-    state, inputs = fold(sessions, edits), _summary(sessions, edits)
-    numbers = handoffs.version_numbers(workstream)
-    last = handoffs.read_version(workstream, numbers[-1]) if numbers else None
-    unchanged = last if last and last["inputs"] == inputs else None
-    workstream.version = max(numbers, default=0) + (not unchanged)
-    workstream.goal = state.goal[:300]
-    workstream.name = workstream.name or names.invent(project.folder, workstream.branch, state.goal)
+    # The edits' text changes when the checkout moves, so their times stand for them.
+    inputs = digest([[summary.logged for summary in sessions.values()], [edit.at for edit in edits]])
+    number = max(handoffs.version_numbers(workstream), default=0)
+    last = handoffs.read_version(workstream, number)
+    unchanged = last if last and _has_all(last, inputs, workstream) else None
+    workstream.version = number + (not unchanged)
 
-    frame = _frame(project, workstream)
-    handoff = render(state, frame)
+    seen = seen or (handoffs.read_current(workstream) or {}).get("git") or git.unasked(project.checkout)
+    latest = sorted(sessions.items(), key=lambda pair: pair[1].last)[-SESSIONS_IN_INDEX:]
+    frame = _frame(project, workstream, seen, unchanged["at"] if unchanged else workstream.active)
+    lines = lines_of(state, edits, frame)
+    workstream.goal = goal_of(lines)
+    frame.name = workstream.name = workstream.name or names.invent(project.folder, workstream.branch, workstream.goal)
+    page = render(lines, frame)
     version = {
         "version": workstream.version,
-        "at": unchanged["at"] if unchanged else workstream.active,
+        "at": frame.at,
         "source": unchanged["source"] if unchanged else source or workstream.source,
         "inputs": inputs,
         "root": frame.root,
-        "text": handoff.text,
-        "items": msgspec.json.decode(msgspec.json.encode(handoff.items)),
+        "text": (text := write(page)),
+        "items": page["items"],
     }
     if not unchanged:
         handoffs.write_version(workstream, version)
     workstream.save()
-    record = full_record(workstream.name, sessions, edits, frame.root)
-    files.write_bytes(workstream.record_path, record.encode(errors="replace"), durable=False)
+    index = history.index(workstream.name, state, edits, [(one.first, key) for key, one in latest], frame.root)
+    files.write_bytes(workstream.record_path, index.encode(errors="replace"), durable=False)
     recent = Recent(project.folder)
     recent.add(workstream)
     recent.save(time.time())
 
-    current = version | {
+    current = {
+        **version,
+        **page,
         "made_for": handoffs.circumstances(project, workstream),
-        "review_text": render(state, replace(frame, review=True, diff_range=_diff_range(workstream))).text,
-        "tokens": estimate(handoff.text),
-        "rules": list(state.rules),
+        "tokens": estimate(text),
+        "tasks": state.task_count,
+        "git": seen,
+        "hidden": [edit.text for edit in edits if edit.action == "drop" and edit.kind in (*observed.KINDS, "change")],
     }
     handoffs.write_current(workstream, current)
     if project.settings.state_file:
@@ -73,40 +79,36 @@ def publish(project: Project, workstream: Workstream, source: str = "") -> dict[
     return current
 
 
-def items_of(version: dict[str, Any] | None) -> tuple[Item, ...]:
-    return msgspec.convert(version["items"], tuple[Item, ...]) if version else ()
+def _open_since(project: Project, workstream: Workstream) -> float:
+    running = (launch for launch in launches.running(project.folder) if launch.workstream in ("", workstream.id))
+    return min((launch.header["at"] + launch.header["shift"] for launch in running), default=inf)
 
 
-def _frame(project: Project, workstream: Workstream) -> Frame:
+def _has_all(version: dict[str, Any], inputs: str, workstream: Workstream) -> bool:
+    """Store format 1 summed its inputs up in another way. An upgrade alone makes no new version."""
+    return bool(version["at"] == workstream.active if version["format"] == 1 else version["inputs"] == inputs)
+
+
+def _frame(project: Project, workstream: Workstream, seen: Snapshot, at: float) -> Frame:
+    budget, cap = handoffs.room(project)
     return Frame(
         name=workstream.name,
         version=workstream.version,
         root=inert(project.checkout.root),
-        budget=project.settings.budget - handoffs.HEAD_NOTICE_TOKENS,
-        cap=int(project.settings.cap * SHARE_OF_CAP) - handoffs.HEAD_NOTICE_CHARACTERS,
+        source=workstream.source,
+        at=at,
+        budget=budget,
+        cap=cap,
         utc_offset=time.localtime().tm_gmtoff,
-        branch="" if workstream.branch.startswith("(") else inert(workstream.branch),
-        head=workstream.head,
         project=project_type.describe(project.checkout.root),
-        record_path=inert(workstream.record_path),
-        previous=items_of(handoffs.read_version(workstream, workstream.version - 1)),
+        history=inert(workstream.record_path),
+        git=seen if seen["root"] == project.checkout.root else git.unasked(project.checkout),
+        base=workstream.base,
     )
-
-
-def _diff_range(workstream: Workstream) -> str:
-    if not workstream.base:
-        return ""
-    return f"{workstream.base[:12]}..HEAD and the uncommitted changes"
-
-
-def _summary(sessions: list[Session], edits: list[Edit]) -> str:
-    times = [edit.at for edit in edits]  # Their text changes when the checkout moves.
-    return hashlib.sha256(msgspec.json.encode([[session.record.turns for session in sessions], times])).hexdigest()[:16]
 
 
 def _last_resort(workstream: Workstream) -> dict[str, Any]:
     """Every record is lost, with its transcript. The last version is still better than an empty one."""
-    for number in reversed(handoffs.version_numbers(workstream)):
-        if version := handoffs.read_version(workstream, number):
-            return version | {"review_text": version["text"], "tokens": estimate(version["text"]), "rules": []}
+    if version := handoffs.last_version(workstream):
+        return version
     raise WarmstartError(f"nothing readable is left of {workstream.name}", f"See the files in {workstream.folder}.")

@@ -7,9 +7,8 @@ from msgspec.structs import replace
 from warmstart import adapters
 from warmstart.adapters.transcripts import Reading, Transcript, TranscriptError, identify
 from warmstart.briefing import modes
-from warmstart.handoff.session.record import Record
+from warmstart.handoff.session.record import Record, Session
 from warmstart.handoff.session.recording import extend
-from warmstart.handoff.state.fold import Session
 from warmstart.store import sessions
 from warmstart.store.sessions import Origin, StoredSession
 from warmstart.store.workstreams import Workstream
@@ -22,7 +21,7 @@ def read(transcript: Transcript, origin: Origin, before: StoredSession | None = 
     record = before.record if before and not reading.restarted else Record()
     events = (replace(event, at=event.at + origin.shift) for event in reading) if origin.shift else reading
     record = extend(record, events, os.fsencode(origin.root).decode(errors="replace"))
-    return StoredSession(origin, record, reading.cursor)
+    return StoredSession(origin, record, reading.cursor, seen=before.seen if before else ())
 
 
 def unlaunched_origin(transcript: Transcript, root: str) -> Origin:
@@ -30,10 +29,10 @@ def unlaunched_origin(transcript: Transcript, root: str) -> Origin:
     return Origin(transcript.cli, adapters.load(transcript.cli).title, transcript.path, root, modes.DEFAULT, False)
 
 
-def all_sessions(workstream: Workstream) -> list[Session]:
+def stored_session(workstream: Workstream, key: str) -> Session | None:
     """A damaged record is made again, if its transcript is still there. Needs the project's lock."""
-    found = ((key, sessions.load(workstream, key) or _rebuilt(workstream, key)) for key in sessions.keys(workstream))
-    return [stored.for_fold(key) for key, stored in found if stored]
+    stored = sessions.load(workstream, key) or _rebuilt(workstream, key)
+    return stored.for_fold(key) if stored else None
 
 
 def _rebuilt(workstream: Workstream, key: str) -> StoredSession | None:

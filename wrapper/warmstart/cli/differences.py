@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from warmstart.capture.current import current_handoff
 from warmstart.cli import output
 from warmstart.handoff.markdown.fields import sections_of
+from warmstart.store.project import Project
 from warmstart.store.rooted import uproot
 from warmstart.store.workstreams import Workstream
 
@@ -21,14 +23,14 @@ def as_diff(change: dict[str, Any]) -> list[str]:
 
 
 def _lines(version: dict[str, Any]) -> dict[str, str]:
-    """Keyed so that a moved checkout is no change. "Changed" is left out, being a comparison itself."""
+    """Keyed so that a moved checkout is no change."""
     sections = sections_of(version["text"]).items()
-    lines = (f"{field}: {line}" for field, lines in sections if field != "changed" for line in lines)
+    lines = (f"{field}: {line}" for field, lines in sections for line in lines)
     return {uproot(line, version["root"]): line for line in lines}
 
 
-def report_change(workstream: Workstream, before: dict[str, Any] | None, after: dict[str, Any]) -> None:
-    if lines := as_diff(changes(before, after)):
+def report_change(project: Project, workstream: Workstream, before: dict[str, Any] | None) -> None:
+    if lines := as_diff(changes(before, current_handoff(project, workstream))):
         output.diff(lines)
     else:
         output.note("The handoff reads as before: it says that already, or has no room for it within its budget.")

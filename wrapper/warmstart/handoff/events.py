@@ -22,8 +22,11 @@ class Prompt(Moment, frozen=True):
     """The user's own words, without the CLI's wrappers. Our markers are left in."""
 
     text: str
-    via: Literal["typed", "steer", "feedback", "command"] = "typed"
-    """`steer` came mid-turn, `feedback` with a refused tool call or plan, `command` as `/name arguments`."""
+    via: Literal["typed", "steer", "feedback", "command", "delegation"] = "typed"
+    """`steer` came mid-turn, `feedback` with a refused tool call or plan, `command` as `/name arguments`.
+
+    A `delegation` is the exception: an agent wrote it, to start a session of its own.
+    """
 
 
 class Answer(Moment, frozen=True):
@@ -35,7 +38,10 @@ class Answer(Moment, frozen=True):
 
 
 class Reply(Moment, frozen=True):
-    """What the agent said. It is `final` when it ends a turn, and narration when more work follows."""
+    """What the agent said. It is `final` when it ends a turn, and narration when more work follows.
+
+    Narration without text says that the reply before it did not end the turn after all.
+    """
 
     text: str
     final: bool = True
@@ -83,6 +89,13 @@ class Compaction(Moment, frozen=True):
     summary: str = ""
 
 
+class Remark(Moment, frozen=True):
+    """What the CLI itself recorded about the session. A `pull_request` is its address."""
+
+    kind: Literal["title", "recap", "pull_request", "goal_met", "goal_cleared"]
+    text: str = ""
+
+
 class Interrupt(Moment, frozen=True):
     """The user stopped a turn."""
 
@@ -108,6 +121,7 @@ Event = (
     | FileChange
     | Finding
     | Compaction
+    | Remark
     | Interrupt
     | Limit
     | Rewind

@@ -1,4 +1,4 @@
-"""Answers a CLI that reports a session's start: binds its transcript, and gives it what it lacks."""
+"""Answers a CLI's hook: binds a session that starts and gives it what it lacks, and opens the history to the agent."""
 
 from __future__ import annotations
 
@@ -14,6 +14,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from warmstart.home import Home
 
+HISTORY_IS_READ_ONLY = "This is warmstart's history of the project. It is for reading only."
+
 
 def main(home: Home, words: list[str]) -> None:
     try:
@@ -21,7 +23,15 @@ def main(home: Home, words: list[str]) -> None:
         if not launch or launch.header["cli"] != words[0]:
             return
         adapter = adapters.load(words[0])
-        call = adapter.read_hook(quick_json.loads(sys.stdin.buffer.read()))
+        payload = quick_json.loads(sys.stdin.buffer.read())
+        if access := adapter.read_access(payload):
+            from warmstart.store import history
+
+            # Of any other path we say nothing, so the CLI asks the user as it would without us.
+            if history.holds(launch.project_folder, access.path):
+                os.write(1, adapter.answer_access(not access.writes, HISTORY_IS_READ_ONLY).encode())
+            return
+        call = adapter.read_hook(payload)
         # A CLI that a tool call starts inherits our hook. Ours is the one that reported first.
         if launch.values("process")[:1] not in ([], [call.process]):
             return

@@ -12,21 +12,28 @@ from warmstart.briefing import modes
 from warmstart.briefing.assemble import Briefing, handoff_part
 from warmstart.briefing.parts import Part, Parts
 from warmstart.briefing.trust import Trust
-from warmstart.capture.current import current_handoff
+from warmstart.capture import current
 from warmstart.handoff import markers
 from warmstart.launch import choice
-from warmstart.store import launches
+from warmstart.launch.background import BackgroundJob
+from warmstart.store import handoffs, launches
 from warmstart.store.recent import Recent
 from warmstart.system import files
+from warmstart.system.git import Inquiry
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from warmstart.adapters.contract import CommandLine, Invocation
     from warmstart.launch.request import Request
     from warmstart.store.launches import Launch
     from warmstart.store.project import Project
+    from warmstart.store.workstreams import Workstream
 
 LOCK_PATIENCE = 0.5
+RENEWAL_PATIENCE = 2.0
+GIT_PATIENCE = 0.15
 READY = f"{markers.WAIT_PREFIX} Say in one line that you are ready. Then wait for me."
 TWO_SESSIONS = (
     "Another session ({}) is open on this work in another terminal, and may be changing the same files. "
@@ -48,10 +55,7 @@ class Plan:
         self.mode, warning = choice.mode_for(request, project.settings.mode, self.workstream, self.modes)
         self.warnings = [*project.settings.problems, *filter(None, [warning])]
         self.others = [] if request.new is not None else choice.open_elsewhere(project, self.workstream)
-        has_handoff = self.workstream and self.workstream.has_content()
-        self.handoff = (
-            current_handoff(project, self.workstream, LOCK_PATIENCE) if self.workstream and has_handoff else None
-        )
+        self.handoff = self._handoff(self.workstream) if self.workstream and self.workstream.has_content() else None
         self.files: dict[str, str] = {}
 
     def briefing(self, with_handoff: bool = True) -> Briefing:
@@ -61,7 +65,7 @@ class Plan:
             titles = {adapters.load(other.header["cli"]).title for other in self.others}
             parts.append(Part("notes", "built in", TWO_SESSIONS.format(", ".join(sorted(titles)))))
         if self.workstream and self.handoff and with_handoff:
-            text = modes.handoff_text(self.handoff, self.mode)
+            text = modes.handoff_text(self.handoff, self.mode, self.workstream.base)
             parts.append(
                 handoff_part(f"{self.workstream.name}@{self.handoff['version']}", text, self.request.is_deliberate)
             )
@@ -115,6 +119,24 @@ class Plan:
         if invocation.session:
             launch.note(transcript=invocation.session)
         return launch
+
+    def _handoff(self, workstream: Workstream) -> dict[str, Any] | None:
+        """Neither git nor a fold of the whole workstream, as after an upgrade, may hold a launch up."""
+        project, handoff = self.project, handoffs.read_current(workstream)
+        inquiry = Inquiry(project.checkout, handoff.get("git") if handoff else None, hurried=True)
+        try:
+            if not current.is_up_to_date(project, workstream, handoff):
+                job = BackgroundJob(
+                    project.home,
+                    "renewing the handoff",
+                    lambda _: current.published(project, workstream, LOCK_PATIENCE),
+                )
+                if (problem := job.result(RENEWAL_PATIENCE)) != "":
+                    self.warnings.append(problem or "the handoff is still being renewed, so it may be behind.")
+                handoff = handoffs.read_current(workstream) or handoffs.last_version(workstream)
+        finally:
+            now = inquiry.snapshot(GIT_PATIENCE)
+        return current.with_git(project, workstream, handoff, now) if handoff else None
 
     def _wants_message(self, invocation: Invocation) -> bool:
         if invocation.resumes:

@@ -6,7 +6,8 @@ from warmstart.briefing.assemble import Briefing, handoff_part
 from warmstart.briefing.parts import Part
 from warmstart.briefing.trust import Trust
 from warmstart.capture.catch_up import catch_up
-from warmstart.capture.current import current_handoff
+from warmstart.capture.current import current_handoff, published
+from warmstart.handoff.markdown import page
 from warmstart.home import Home
 from warmstart.store import launches, workstreams
 from warmstart.store.launches import Launch
@@ -16,9 +17,8 @@ CLEARED = (
     "The user has cleared the conversation. Any handoff in your instructions is only background now, and may be out "
     "of date: do not pick up its work unless the user asks."
 )
-COMPACTED = (
-    "The conversation was compacted. These are the user's rules as they stand now; a later one overrides an earlier:"
-)
+COMPACTED = "The conversation was compacted, and details were lost: read a file again before you rely on it."
+RULES = "These are the user's rules as they stand now; a later one overrides an earlier:"
 RESUMED = (
     "Work went on elsewhere while this session was closed. Where this conversation disagrees, the handoff is newer."
 )
@@ -44,9 +44,12 @@ def _workstream(project: Project, launch: Launch, key: str) -> workstreams.Works
 def _rules(project: Project, launch: Launch, call: HookCall) -> list[Part]:
     catch_up(project, patience=LOCK_PATIENCE)
     workstream = _workstream(project, launch, workstreams.session_key(launch.header["cli"], call.session))
-    items = current_handoff(project, workstream, LOCK_PATIENCE)["items"] if workstream else []
+    if not workstream or not workstream.has_content():
+        return [Part("handoff", "", COMPACTED)]
+    items = published(project, workstream, LOCK_PATIENCE)["items"]
     rules = "".join(f"\n- {item['text']}" for item in items if item["kind"] == "rule")
-    return [Part("handoff", "", COMPACTED + rules)] if rules else []
+    history = f"{page.POINTERS[0]}{page.inline(workstream.record_path)}"
+    return [Part("handoff", "", "\n".join(filter(None, [COMPACTED, rules and RULES + rules, history])))]
 
 
 def _news(project: Project, launch: Launch, call: HookCall, is_first: bool) -> list[Part]:
@@ -59,7 +62,7 @@ def _news(project: Project, launch: Launch, call: HookCall, is_first: bool) -> l
         available = modes.Modes(project.home, project.checkout.root, Trust(project))
         parts.append(Part("context", "", available.text_of(mode)))
     if workstream.has_news_for(key):
-        text = modes.handoff_text(current_handoff(project, workstream, LOCK_PATIENCE), mode)
-        is_member = key in workstream.sessions
+        text = modes.handoff_text(current_handoff(project, workstream, LOCK_PATIENCE), mode, workstream.base)
+        is_member = key in workstream.session_keys()
         parts.append(Part("handoff", "", f"{RESUMED}\n\n{text}") if is_member else handoff_part("", text, chosen=False))
     return parts

@@ -10,23 +10,27 @@ import os
 import select
 import time
 
-from warmstart.capture.catch_up import catch_up
+from warmstart.capture.catch_up import capture_at_exit
 from warmstart.launch.background import BackgroundJob
 from warmstart.launch.lines import STILL_SAVING, exit_line
 from warmstart.store.project import Project
 from warmstart.system import files
 from warmstart.system.errorlog import log_error
+from warmstart.system.git import Inquiry
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from warmstart.adapters.contract import Adapter
+    from warmstart.capture.intake import Listener
     from warmstart.store.launches import Launch
 
 # The prompt must be back within 300 ms of the CLI's exit.
 EXIT_PATIENCE = 0.26
 LOCK_PATIENCE = 20.0
+# Past the first, the session is saved without git's answer, and again with it.
+GIT_PATIENCE, LATE_GIT_PATIENCE = 0.08, 5.0
 LOOK_INTERVAL = 0.4
 # The CLI has the processor to itself for this long.
 HEAD_START = 0.05
@@ -74,14 +78,25 @@ class Watcher:
                 pass
         gc.disable()  # The user is waiting, and we end in a moment.
         project = self._project_now()
-        cli, quiet = self.adapter.name, project.settings.quiet
-        catch_up(project, LOCK_PATIENCE, self.launch.id, lambda outcome: report(exit_line(outcome, cli, quiet)))
+        self._capture(project, lambda outcome: report(exit_line(outcome, self.adapter.name, project.settings.quiet)))
         try:
             from warmstart.store.retention import prune_daily
 
             prune_daily(project, time.time())
         except Exception as error:
             log_error(project.home, "removing old workstreams", error)
+
+    def _capture(self, project: Project, tell: Listener) -> None:
+        inquiry = Inquiry(project.checkout)
+        from warmstart.handoff.snapshot import redacted
+
+        try:
+            if not inquiry.wait(GIT_PATIENCE):
+                capture_at_exit(project, LOCK_PATIENCE, self.launch.id, tell, finish=False)
+        finally:
+            seen = inquiry.snapshot(LATE_GIT_PATIENCE)
+        self.launch.note(git=redacted(seen))
+        capture_at_exit(project, LOCK_PATIENCE, self.launch.id, tell)
 
     def _watch(self) -> None:
         files.sync(self.launch.path)
@@ -104,7 +119,7 @@ class Watcher:
             if not is_warm and time.monotonic() - self._began > LOOK_INTERVAL:
                 from warmstart.capture.preload import preload
 
-                preload(self.project, self.launch)
+                preload(self.launch)
                 is_warm = True
         psutil.wait_procs(process, ORPHAN_PATIENCE)
 

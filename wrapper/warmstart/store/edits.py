@@ -24,7 +24,11 @@ def _paths(workstream: Workstream) -> list[str]:
 
 def load(workstream: Workstream, root: str) -> list[Edit]:
     batches = filter(None, (typed.read(path, Batch) for path in _paths(workstream)))
-    return [replace(edit, text=plant(edit.text, root)) for batch in batches for edit in batch.edits]
+    return [
+        replace(edit, text=plant(edit.text, root), imported=batch.command == "import")
+        for batch in batches
+        for edit in batch.edits
+    ]
 
 
 def add(workstream: Workstream, command: str, edits: list[Edit], at: float, root: str) -> None:

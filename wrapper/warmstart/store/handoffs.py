@@ -15,9 +15,15 @@ if TYPE_CHECKING:
 
 ITEM = {"section": str, "kind": str, "text": str}
 VERSION = {"version": int, "at": float, "source": str, "inputs": str, "root": str, "text": str, "items": [ITEM]}
-CURRENT = {**VERSION, "made_for": str, "review_text": str, "tokens": int, "rules": [str]}
-# Rendering leaves this much of the budget free for a notice, added on reading, that HEAD has moved.
-HEAD_NOTICE_TOKENS, HEAD_NOTICE_CHARACTERS = 35, 100
+# One of store format 1 lacks the rest: the page's other parts, `tasks`, `git` and `hidden`.
+CURRENT = {**VERSION, "made_for": str, "tokens": int}
+# The rest of the cap is for the mode's context and the user's layers.
+SHARE_OF_CAP = 0.7
+
+
+def room(project: Project) -> tuple[int, int]:
+    """The tokens and characters that a handoff may have."""
+    return project.settings.budget, int(project.settings.cap * SHARE_OF_CAP)
 
 
 def version_numbers(workstream: Workstream) -> list[int]:
@@ -27,6 +33,16 @@ def version_numbers(workstream: Workstream) -> list[int]:
 def read_version(workstream: Workstream, number: int) -> dict[str, Any] | None:
     version: dict[str, Any] | None = files.read(f"{workstream.folder}/versions/{number}.json", VERSION)
     return version
+
+
+def last_version(workstream: Workstream) -> dict[str, Any] | None:
+    """In place of the current handoff, where that cannot be had."""
+    version = next(filter(None, (read_version(workstream, n) for n in reversed(version_numbers(workstream)))), None)
+    if not version:
+        return None
+    from warmstart.text.tokens import estimate
+
+    return version | {"tokens": estimate(version["text"])}
 
 
 def write_version(workstream: Workstream, version: dict[str, Any]) -> None:
@@ -43,11 +59,9 @@ def write_current(workstream: Workstream, current: dict[str, Any]) -> None:
 
 
 def circumstances(project: Project, workstream: Workstream) -> str:
-    """Changes whenever the current handoff must be rendered again."""
-    facts: list[object] = [project.checkout.root, project.settings.budget, project.settings.cap, workstream.name]
-    facts += [workstream.folder, os.path.exists(workstream.record_path)]
-    for part in ("sessions", "edits"):
-        folder = f"{workstream.folder}/{part}"
-        states = [os.stat(f"{folder}/{stem}.json") for stem in files.stems(folder, ".json")]
-        facts += [len(states), sum(state.st_size + state.st_mtime_ns for state in states)]
-    return repr(facts)
+    """Changes whenever the current handoff must be rendered again. Each write of ours changes its folder's time."""
+    facts: list[object] = [files.FORMAT, project.checkout.root, project.settings.budget, project.settings.cap]
+    facts += [workstream.name, workstream.folder, os.path.exists(workstream.record_path)]
+    names = ["sessions", "edits", "history", *(f"sessions/{key}.json" for key in workstream.sessions)]
+    names += [f"edits/{stem}.json" for stem in files.stems(f"{workstream.folder}/edits", ".json")]
+    return repr([*facts, sum(files.stamp(f"{workstream.folder}/{name}") for name in names)])

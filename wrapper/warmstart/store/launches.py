@@ -45,6 +45,7 @@ class Launch:
     def __init__(self, path: str, header: Header, entries: list[dict[str, Any]]) -> None:
         self.path, self.header, self.entries = path, header, entries
         self.id = os.path.basename(path).removesuffix(SUFFIX)
+        self.project_folder = os.path.dirname(os.path.dirname(path))
         self.lock_fd = -1
 
     def values(self, key: str) -> list[Any]:

@@ -2,11 +2,13 @@
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from warmstart.adapters.transcripts import Cursor
-from warmstart.handoff.session.record import Record
-from warmstart.handoff.state.fold import Session
-from warmstart.store.workstreams import Workstream
+from warmstart.handoff.session.record import Record, Session, Step
+from warmstart.handoff.session.sightings import with_sightings
+from warmstart.store import format_1
+from warmstart.store.workstreams import LATEST_SESSIONS, Workstream
 from warmstart.system import files, typed
 
 
@@ -27,23 +29,31 @@ class StoredSession(Struct, frozen=True):
     record: Record
     cursor: Cursor
     format: int = files.FORMAT
+    seen: tuple[Step, ...] = ()
+    """What git showed. It is kept apart, since the record is made again when its transcript is rewritten."""
 
     def for_fold(self, key: str) -> Session:
-        return Session(key, self.origin.source, self.record, self.origin.mode, self.origin.deliberate)
+        return Session(
+            key, self.origin.source, with_sightings(self.record, self.seen), self.origin.mode, self.origin.deliberate
+        )
 
 
-def keys(workstream: Workstream) -> list[str]:
-    return sorted({*workstream.sessions, *files.stems(f"{workstream.folder}/sessions", ".json")})
+def path_of(workstream: Workstream, key: str) -> str:
+    return f"{workstream.folder}/sessions/{key}.json"
 
 
 def load(workstream: Workstream, key: str) -> StoredSession | None:
-    return typed.read(f"{workstream.folder}/sessions/{key}.json", StoredSession)
+    stored = typed.read(path_of(workstream, key), StoredSession)
+    if stored and stored.format == 1:
+        return replace(stored, record=format_1.upgraded(stored.record), format=files.FORMAT)
+    return stored
 
 
 def save(workstream: Workstream, key: str, session: StoredSession) -> None:
-    typed.write(f"{workstream.folder}/sessions/{key}.json", session)
+    typed.write(path_of(workstream, key), session)
     times = {"started": session.record.started, "ended": session.record.ended}
-    workstream.sessions[key] = msgspec.to_builtins(session.origin) | times
+    known = workstream.sessions | {key: msgspec.to_builtins(session.origin) | times}
+    workstream.sessions = dict(sorted(known.items(), key=lambda pair: pair[1]["ended"])[-LATEST_SESSIONS:])
 
 
 def origin_of(workstream: Workstream, key: str) -> Origin | None:

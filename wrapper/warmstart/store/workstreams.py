@@ -10,6 +10,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+# A launch reads this file, so it does not grow with the workstream's age.
+LATEST_SESSIONS = 25
 SHAPE = {
     **dict.fromkeys(("name", "branch", "head", "base", "cli", "source", "mode", "goal"), str),
     "named": bool,
@@ -38,11 +40,18 @@ class Workstream:
         self.branches: dict[str, float] = {}
         """When work last ended on each branch."""
         self.sessions: dict[str, dict[str, Any]] = {}
-        """Each session's times and origin, from which a damaged record is read again."""
+        """The latest sessions' times and origins, from which a damaged record is read again."""
 
     @property
     def record_path(self) -> str:
         return f"{self.folder}/record.md"
+
+    @property
+    def history_folder(self) -> str:
+        return f"{self.folder}/history"
+
+    def session_keys(self) -> list[str]:
+        return sorted({*self.sessions, *files.stems(f"{self.folder}/sessions", ".json")})
 
     def has_content(self) -> bool:
         return bool(self.version or files.stems(f"{self.folder}/sessions") or files.stems(f"{self.folder}/edits"))

@@ -17,11 +17,11 @@ class Checkout:
 
     def __init__(self, directory: str) -> None:
         self.root = directory = os.path.realpath(directory)
-        self.common_dir = self.branch = self.head = ""
+        self.git_dir = self.common_dir = self.branch = self.head = ""
         while not (git_dir := _git_dir(directory)):
             if directory == (directory := os.path.dirname(directory)):
                 return
-        self.root = directory
+        self.root, self.git_dir = directory, git_dir
         self.common_dir = os.path.realpath(os.path.join(git_dir, _read(f"{git_dir}/commondir")))
         head = _read(f"{git_dir}/HEAD")
         if not head.startswith("ref:"):

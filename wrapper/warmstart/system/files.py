@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
-FORMAT = 1
+FORMAT = 2
 DAMAGED = ".damaged-"
 UNFINISHED = ".unfinished"
 
@@ -123,6 +123,15 @@ def remove(path: str) -> None:
         os.unlink(path)
     except FileNotFoundError:
         pass
+
+
+def stamp(path: str) -> int:
+    """A number that changes when the file does. 0 if it is missing."""
+    try:
+        state = os.stat(path)
+    except FileNotFoundError:
+        return 0
+    return state.st_mtime_ns + state.st_size
 
 
 def stems(folder: str, suffix: str = "") -> list[str]:

@@ -23,6 +23,17 @@ MANIFESTS = {
     "pubspec.yaml": ("dart", "Dart", ""),
     "CMakeLists.txt": ("cpp", "C/C++", ""),
 }
+_NAME, _VERSION = r"([\w@./-]{1,50})", r"([<>=~^v]{0,2}\d[\d.x]{0,12})"
+_REQUIREMENT = rf"""(?m)(?:^|["']){_NAME}(?:\[[\w,]{{1,30}}\])? ?(?=[<>=~]){_VERSION}"""
+# Where a manifest's list of dependencies starts and ends, and a pattern for each one's name and version.
+DEPENDENCIES = {
+    "pyproject.toml": (r"^dependencies ?= ?\[", r"\]$", _REQUIREMENT),
+    "requirements.txt": (r"\A", r"\Z", _REQUIREMENT),
+    "package.json": (r'"dependencies"\s*:', r"\}", rf'"{_NAME}"\s*:\s*"{_VERSION}'),
+    "go.mod": (r"^require", r"^\)", rf"(?m)\s{_NAME} {_VERSION}$"),
+    "Cargo.toml": (r"^\[dependencies\]", r"^\[", rf'(?m)^{_NAME} ?= ?(?:\{{ ?version ?= ?)?"{_VERSION}'),
+}
+MAIN_DEPENDENCIES = 4
 ALL_TYPES = frozenset(kind for kind, _, _ in MANIFESTS.values())
 OTHER_NAMES = {"golang": "go", "node": "javascript", "js": "javascript", "ts": "typescript", "py": "python"}
 
@@ -37,7 +48,7 @@ def detect(root: str) -> dict[str, str]:
 
 
 def describe(root: str) -> str:
-    """A phrase such as "Python >=3.11 (pyproject.toml)"."""
+    """A phrase such as "Python >=3.11 (pyproject.toml: django >=5.0)"."""
     import re
 
     phrases = []
@@ -45,10 +56,14 @@ def describe(root: str) -> str:
         _, title, pattern = MANIFESTS[manifest]
         try:
             with open(f"{root}/{manifest}", encoding="utf-8", errors="replace") as file:
-                match = re.search(pattern, file.read(65536)) if pattern else None
+                text = file.read(65536)
         except OSError:
-            match = None
-        # The manifest is repository text, so nothing but a version may pass from it.
+            text = ""
+        match = re.search(pattern, text) if pattern else None
+        # The manifest is repository text, so nothing but names and versions may pass from it.
         version = f" {match[1]}" if match and re.fullmatch(r"[\d.x*^~<>=!|, ]+", match[1]) else ""
-        phrases.append(f"{title}{version} ({manifest})")
-    return ", ".join(phrases)
+        start, end, entry = DEPENDENCIES.get(manifest, ("(?!)", "", ""))
+        listed = re.search(f"(?ms){start}(.*?)(?:{end}|\\Z)", text)
+        main = [" ".join(found) for found in re.findall(entry, listed[1])[:MAIN_DEPENDENCIES]] if listed else []
+        phrases.append(f"{title}{version} ({manifest}{': ' * bool(main)}{', '.join(main)})")
+    return "; ".join(phrases)

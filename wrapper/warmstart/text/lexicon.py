@@ -1,137 +1,92 @@
-"""Word lists, in English and Chinese. They rank and sort sentences; they never rewrite one.
+"""How people put things, in English and Chinese. A match may label, order or shorten text, and never rewrites it.
 
-Phrases are separated by commas. `^` is the start of a clause, `$` its end, and `*` any word with content. The longest
-phrase at a position wins, so "don't know" is a hedge and no ban. Apostrophes and case do not count, and Chinese is
-listed in simplified characters, to which `TRADITIONAL` maps.
+Each cue is a pattern for folded text: lower case, no apostrophes, simplified characters. `^` and `$` are the ends of a
+clause, whose opening words, such as "ok" and "please", have been skipped. `<` and `>` are the ends of an English word.
 """
 
+# "Never happens" and "always failed" report something; "never log" and "always pass" are orders.
+_VERB = r"(?!\w{2,}(?:[^su]s|[^e]ed)>|(?:mind|seen|saw|got|been|had|was|the|an?)>)\w"
+_NO_ORDER = "know|think|worry|see|understand|get|mind|remember|recall|care|have|like|you|we|they|i"
+_PERSON = "(?:we|you)"
+
 CUES = {
-    # What a user wants to hold from now on.
-    "ban": """^don't, ^do not, ^never, ^avoid, ^no more, ^no new, ^no need to, ^without, ^let's not, ^leave, must not,
-        mustn't, should not, shouldn't, should never, must never, don't want, do not want, don't ever, we don't need,
-        we don't use, we never, you never, to not, not to, rather not, you may not, ^stop *ing, ^no *$, ^no * *$,
-        ^no * in, ^no * please, ^no * * please, so no *,
-        can you not, could you not, can you stop, could you stop, i want you to never, ^non goals$, ^out of scope$,
-        under no circumstances, on no account, ^hands off, ^stay away from, ^stay out of, ^steer clear of,
-        ^refrain from, ^hold off on, we can't use, we cannot use, you can't use, you cannot use, we can't change,
-        we can't break, we can't add, not allowed to, there's no need to, you don't need to, i don't need you to,
-        ^what not to do, 不要, ^别, 千万别, 也别, 就别, 先别, 禁止, 严禁, 不准, 不许, 不得, 不可以, 不能, 请勿, 避免,
-        不用, 不需要, 不想, 不希望, 不应该, 不允许, 不必, 无需, 切勿, 你别, 绝不""",
-    "banned": "is forbidden, are forbidden, is banned, not allowed, off limits, is out of scope, are out of scope",
-    "rule": """^always, ^only, ^keep, ^remember, ^prefer, ^stick to, ^stick with, must, has to, needs to be,
-        should always, should only, we always, you always, we only, from now on, going forward, in future, at all times,
-        i prefer, i'd prefer, i'd rather, i told you, can you always, could you always, i want you to always,
-        make sure to, make sure you, i'll handle, i will handle, i'll take care of, leave that to me, ^rule$, ^rules$,
-        ^ask me before, ^ask before, ^check with me, ^whatever you do, as a rule, every time you, whenever you,
-        ^before you, ^before committing, ^all new, ^every new, have to stay, needs to stay, should stay, should remain,
-        needs to work on, stays as it is, stay as they are, non negotiable, is mandatory, is a requirement,
-        ^constraints$, 必须, 务必, 一定要, 一律, 始终, 永远, 以后都, 今后, 从现在, 记得, 记住, 只能, 只用, 保持, 保留,
-        确保, 我自己, 先问我, 每次都, 统一用, 都要, ^规则$, ^约束$""",
-    "in_person": "myself, ourselves, manually, by hand",
-    "retract": """^forget what i said, ^ignore what i said, ^disregard, i take back, no longer applies, is lifted,
-        ^forget the rule, ^ignore the rule, ^forget my, ^ignore my, ^drop the rule, 我收回, 不再适用, 作废""",
-    "passing": "for today, for tomorrow, this time, 今天, 这次",
-    "permit": """is fine, are fine, is ok, is okay, are ok, is allowed, are allowed, you can, you may, we can now,
-        feel free, it's fine to, it's ok to, ok to, okay to, fine to, ^go ahead and, ^allow, ban is lifted, lift the,
-        no longer applies, ^forget the rule, ^ignore the rule, 可以, 允许, 解除, 没关系""",
-    "norm": """should, need to, needs to, i want, i'd like, we want, supposed to, deliberate, intentional, on purpose,
-        manually, myself, too much, too many, too long, better, important, we will, we'll, too, not enough,
-        priority, keep in mind, make sure, ensure, 应该, 需要, 希望,
-        想要, 故意, 自己, 比较好, 太""",
-    "choice": """^use, let's use, let's go with, go with, we'll use, switch to, decided, settled on, chose, i like,
-        go back, put it back, 采用, 改用, 改成, 改为, 决定, 选择, 就用, 换成""",
-    "reversal": """actually, instead$, on second thought, scratch that, changed my mind, after all, 算了, 还是用, 改用,
-        换成""",
-    "contrast": "instead of, rather than, ^not, no longer, 而不是, 而非, 不再, 取代",
-    "undo": """remove, removed, revert, reverted, drop, dropped, undo, replaced, get rid of, rolled back, 移除, 删除,
-        删掉, 拿掉, 去掉, 清掉, 还原, 回滚""",
-    # How a user steers.
-    "request": """^add, ^fix, ^implement, ^build, ^create, ^make, ^write, ^move, ^change, ^update, ^refactor, ^rename,
-        ^replace, ^migrate, ^support, ^investigate, ^find, ^review, ^remove, ^get, ^port, can you, could you, can we,
-        could we, help me, i want, i need, we need, i'd like, let's, ^register, ^set up, ^put, ^show, ^convert,
-        ^improve, ^tidy, ^clean up, ^switch, ^enable, ^delete, 帮我, 实现, 实作, 添加, 新增, 加上, 修复, 修正, 修改,
-        改成, 重构, 我要, ^把, 我想要, 我想把, 我想加""",
-    "new_goal": """new goal, new task, next task, the goal is, my goal, our goal, ^goal, change of plan, forget that,
-        different task, let's move on to, 新任务, 新目标, 目标是, 下一个任务, 换个任务""",
-    "assent": """^yes, ^yeah, ^yep, ^yup, ^sure, ^agreed, go ahead, do it, do that, do this, please do, sounds good,
-        lgtm, ^ok$, ^okay$, ^好$, ^好的, ^好啊, ^对$, ^是的, ^可以$, ^行$, ^同意, 就这样""",
-    "objection": """^no$, ^nope, ^no it, ^no i, ^wait, ^wrong, that's wrong, not what i, go back, put it back,
-        change it back, revert that, revert it, undo that, ^不对, ^不是, 可是, ^不$, 改回, 撤销""",
-    "complaint": """still fails, still failing, still broken, still not, still doesn't, still the same, still happens,
-        still get, still see, ^it still, ^it's still *ing, doesn't work, didn't work, does not work, did not work,
-        not working, didn't help, same error, same problem, no luck, no change$, no difference, no output, no effect,
-        还是不行, 还是一样, 还是有, 还是会, 还是没, 还是存在, 依然, 仍然, 没有用, 没用, 没解决""",
-    "resume": """carry on, go on, continue, keep going, proceed, resume, pick up, where were we, where we left,
-        try again, what's next, 继续, 接着, 下一步动作""",
-    "chore": """commit, commits, push, rebase, merge, pr, pull request, feedback, comments, lint, ci, checks, comment,
-        提交, 推送, 合并""",
-    "courtesy": """thanks, thank you, hello, ^hi, ^great, ^nice, ^perfect, good question, good point, good call,
-        good catch, you're right, you were right, sorry, let me know, makes sense, no problem, no worries, no thanks,
-        understood, noted, got it, agreed, 谢谢, 你好, 抱歉, 没错, 明白, 收到""",
-    # How sure the speaker is.
-    "hedge": """maybe, perhaps, might, not sure, don't know, don't think, do not know, idk, i wonder, what if, probably,
-        possibly, never mind, don't worry, don't understand, don't see, don't mind, don't get, i thought, no idea,
-        no clue, 也许, 或许, 可能, 不知道, 不确定, 大概, 怀疑""",
-    "question": """^why, ^what, ^what's, ^how, ^where, ^is it, ^is there, ^is the, ^is this, ^are there, ^are these,
-        ^are you, ^does, ^do we, ^do i, ^do you, ^did you, ^should we, ^should i, ^isn't, ^aren't, ^don't you,
-        ^don't we, ^shouldn't, 吗$, 呢$, 为什么, 是不是, 要不要, 能不能, 可不可以, 有没有, 怎么样, 是什么, 请问""",
-    "proposal": """i'd, i would, would, could, option, options, consider, alternatively, ^if, wouldn't, 方案, 如果,
-        考虑, 或者""",
-    "advice": """i recommend, i'd recommend, i suggest, i'd suggest, my recommendation, i propose, i'd go with, 建议,
-        推荐""",
-    "offer": """want me to, shall i, should i, if you want, would you like, do you want, i can, say the word, 要我,
-        需要我, 要不要, 是否要""",
-    "narration": """let me, i'll, i will, i'm going to, ^now i, ^i see, here's, here is, here are, ^looking at,
-        ^now let's, ^let's, i need to, ^now to, 让我, 我来, 我先, 如下, 以下, 现在来""",
+    # What the user wants to hold from now on.
+    "ban": rf"""^(?:do not|dont)> ?(?!(?:{_NO_ORDER})>)\w|^never {_VERB}|^avoid>|^lets not>|^stop \w+ing>
+        |^no (?:new|more|need to)>|^no .{{3,60}} please$|^(?:can|could) you (?:not|stop)>|^leave .{{1,60}} alone$
+        |^hands off>|^under no circumstances>|<must(?: not|nt| never)>|<should never>|<{_PERSON} should(?: not|nt)>
+        |^(?:i|we) (?:dont|do not) want>|<{_PERSON} (?:cant|cannot) (?:use|change|break|add|touch)>
+        |<(?:is|are) (?:forbidden|not allowed|off limits)>
+        |(?<!要)不要|^(?:你|千万)?别(?!的|人|名)|^不用|禁止|严禁|不准(?!确)|不许|不得(?!不)|不允许|请勿|切勿""",
+    "duty": rf"""^always {_VERB}|^only (?:ever )?(?:use|run|edit|change|touch|commit|push)>|<should always>
+        |<must (?!have>|be (?!\w+ed>))|<from now on>|<going forward>|^(?:ask|check with) (?:me )?(?:first|before)>
+        |^(?:ill|i will) .{{1,60}} (?:myself|manually|by hand)$|^important$
+        |必须|务必|一定要|一律|以后都|今后|从现在|^永远|^始终|只能用|统一用|先问我""",
+    "list_of_rules": r"^(?:do not|dont|never|always|avoid|rules|constraints|不要|禁止|必须|规则|约束)$",
+    "lasting": r"<(?:never|always|ever|from now on|going forward|every time)>|永远|始终|以后|今后|从现在|一律|每次",
+    "passing": r"<(?:yet|for now|for today|this time|right now|just tell me)>|先别|先不|暂时|今天|这次",
+    "permit": r"""<(?:is|are) (?:fine|ok|okay|allowed)>|^(?:you|we) (?:can|may)>(?! not)|<go ahead and>
+        |<feel free to>|^(?:its )?(?:fine|ok|okay) to>|(?<![不可])可以(?!不)|(?<!不)允许""",
+    "retract": r"""^(?:forget|ignore|disregard) (?:what i said|my|the rule)>|<no longer applies>|<is lifted>
+        |我收回|不再适用|作废""",
+    "negation": r"<(?:not|no|never|dont|instead of|rather than)>|不|别",
+    "limit": r"<(?:only|except|just|but|unless)>|只|除了|但",
+    # How the user steers.
+    "request": r"""^(?:can|could|would|will) (?:you|we)>|^(?:lets|i want|i need|we need|id like|help me)>
+        |帮我|^把|^能不能|^可不可以""",
+    "question": r"""^(?:why|what|whats|how|where|wheres|which|isnt|arent|does)>
+        |^(?:is|are|do|did|should) (?:i|we|you|it|there|the|this|that|these)>
+        |[吗呢]$|为什么|是不是|要不要|有没有|怎么""",
+    "hedge": r"<(?:maybe|perhaps|not sure|idk|i wonder|what if|i guess|i thought)>|也许|或许|不知道|不确定",
+    "assent": r"""^(?:yes|yeah|yep|yup|sure|agreed|ok|okay|go ahead|do it|do that|sounds good)>
+        |^(?:好|好的|好啊|对|是的|可以|行|同意)$""",
+    "choice": r"^(?:lets|well|we will) (?:use|go with)>|^(?:use|go with|switch to)>|采用|改用|就用|换成",
+    "reversal": r"""<(?:instead|switch|actually|on second thought|scratch that|after all|no longer)>|^forget>
+        |改用|换成|改成|算了""",
+    "undo": r"""^(?:(?:can you|lets) )?(?:revert|undo|roll back|go back|put \w+ back|change \w+ back)>
+        |<remove .{1,60} again$|撤销|撤回|回滚|还原|改回""",
+    "complaint": r"""<still (?:fail\w*|broken|not|doesnt|the same|happen\w*|get\w*|see\w*|crash\w*)>
+        |<(?:doesnt|didnt|does not|did not) (?:work|help)(?: either| for me)?$|<not working>
+        |<same (?:error|problem)>|^no luck>|还是(?:不|没|会|有|一样|存在)|依然|仍然|没有?(?:用|解决)$""",
+    "pointer": r"<(?:it|that|this|them|those|these|also|too|again|another)>|这个|那个|这样|它|也",
+    "new_task": r"^(?:new|next|another|different) (?:task|goal)>|^lets move (?:on )?to>|新任务|下一个任务|换个任务",
+    "review": r"<review>|审查|审核|评审",
+    "fix": r"<(?:fix|address|apply|do|handle)>|修|改|处理",
+    "defer": r"<(?:later|postpone|defer|for now|follow.up)>|以后|之后|稍后|暂",
+    "decline": r"<(?:skip|ignore|leave|not|dont|wont|fine|intended)>|不|别|跳过|忽略",
+    "all": r"<(?:all|them|everything|both|findings|rest)>|全部|都|这些",
     # What the agent reports.
-    "done": """added, fixed, implemented, created, updated, changed, moved, renamed, now, done, complete, works, 完成,
-        已, 修好, 现在, 新增, 加了""",
-    "shipped": "committed, pushed, merged, opened, released, deployed, pr, branch, 已提交, 已推送, 已合并",
-    "verified": "pass, passes, passed, passing, verified, validated, clean, green, no errors, no issues, 通过, 成功",
-    "cause": """because, root cause, caused, the bug, the problem, the issue, the fix, turns out, the reason, so, 因为,
-        根因, 根本原因, 原因, 导致, 修法, 解法, 所以""",
-    "attempt": "tried, attempted, first attempt, 试了, 试过, 尝试",
-    "failure": """failed, fails, failing, broke, broken, cannot, can't, doesn't, does not, didn't, did not, won't,
-        blocked, wrong, bug, 失败, 无效, 无法, 不行, 报错""",
-    "bound": """only, never, always, default, defaults, unless, until, opt in, stays, keeps, kept, preserves, unchanged,
-        只, 默认, 预设, 维持, 不变, 仍""",
-    "open": """is left, are left, what's left, remaining, remain$, remains$, remains to, not yet, yet$, still needs,
-        still need, still fails, still to, next step, next steps, ^next, next up, is next, to do$, in progress,
-        haven't, have not, untested, not pushed, deferred, did not run, didn't run, pre existing, still open,
-        left to do, not done, uncommitted$, follow up$, follow up pr, pending$, still pending, is pending,
-        are pending, 还没, 尚未, 剩下, 还剩, 还需, 下一步, 接下来, 待办, 未完成""",
-    "still": "still, currently, for now, 目前, 暂时, 仍",
-    "backref": """^that, ^that's, ^this is, ^this means, ^it, ^it's, ^they, ^those, ^these, ^both, ^which, ^so it,
-        ^so that, ^otherwise, ^because, ^这是, ^这样, ^它, ^因为, ^这, ^也就是""",
-    "personal": "i, i'm, i've, we, we're, we've, me, my, our, you, your, 我, 你",
-    "opinion": "i think, i feel, i guess, i figure, feel like, i wish, i'd say, 我觉得, 感觉, 我认为",
-    "pointer": "it, this, that, them, those, these, 这个, 那个, 这样, 它",
+    "dead_end": r"""<(?:ruled|rules?) out>|<(?:not|isnt|wasnt) (?:the|a) (?:root )?(?:cause|problem|culprit|issue)>
+        |^it(?: is|s| was) not>|^it (?:isnt|wasnt)>|^i tried>|<red herring>
+        |<(?:didnt|did not|doesnt|does not|wont) (?:work|help)>
+        |排除了|已排除|不是.{0,12}(?:问题|原因)|(?:试了|试过).{0,30}(?:但|不行)|没有效果|行不通""",
+    "left": r"""<(?:is|are) (?:left|next)$|^next(?: steps?| up)?$|^(?:the )?next step>|^(?:remaining|whats left|to ?do)$
+        |<not yet>|<(?:not|havent) .{1,60} yet$|<still needs?>|还没|尚未|还剩|剩下|下一步|待办""",
+    "caveat": r"""<(?:not|nothing|cant|cannot|couldnt|didnt|still|fail\w*|blocked|uncommitted|commit\w*|pushed|pass\w*)>
+        |未|没|失败|提交|通过""",
+    "offer": r"^(?:if you want|i can|say the word|let me know|want me to)>|要我|需要我",
 }
 
-GOAL_HEADINGS = ("goal", "objective", "task", "summary", "context", "目标", "任务", "背景")
-
-# Skipped at the start of a clause, so that "ok, but please don't" still begins with "don't".
-OPENERS = "and but so also then now just please ok okay oh ah hmm well actually again 请 也 但 那 先"
+OPENERS = r"(?:(?:and|but|so|also|then|now|just|please|ok|okay|oh|ah|hmm|well|actually) |[请也但那就])*"
 
 # Verbs that say little about a rule's subject: "never use Redis" and "Redis is fine" are about the same thing.
-LIGHT_VERBS = {
-    "use": "use 使用 用",
-    "add": "add introduce 引入 添加",
-    "edit": "touch change edit modify alone 修改 改动 改 动 碰",
-}
+VERB_SENSES = {"use": "<(?:use|using)>|使用|用", "edit": "<(?:touch|change|edit|modify|alone)>|修改|改动|改|动|碰"}
 
-STOP_WORDS = """a about after again all also am an and any anything anymore are as at be because been before being both
-    but by can cant could did didnt do does doesnt doing done down dont each else even ever every for from get go going
-    good got had havent has have here how i id if ill im in into is isnt it its ive just left let lets remaining like
-    make me more much must my need never always no not now of off oh ok okay on one only or other our out over please
-    really right same see should shouldnt so some something still sure than thank thanks that thats the their them then
-    there theres these they thing things think this those to too up us very want was way we well were what whats when
-    where which while who why will with would yeah yes yet you your youre actually instead carry continue ahead fine"""
+STOP_WORDS = """a about actually after again ahead all allowed also always am an and any anything anymore are as at be
+    because been before being both but by can cant could did didnt do does doesnt doing done dont each else even ever
+    every fine for from get go going good got had has have here how i id if ill im in instead into is isnt it its ive
+    just let lets like make may me more much must my need never no not now of off oh ok okay on one only or other our
+    out over please really right same see should so some something still sure than thank thanks that thats the their
+    them then there these they thing things think this those to too up us very want was way we well were what whats when
+    where which while who why will with would yeah yes yet you your"""
 STOP_CHARACTERS = "的了吗呢吧啊我你他它们这那是在和与就都也还很把被让给请不要别个一有没可以会用好再"
 
+# A message with no other words than these continues a task, and starts none.
+ROUTINE = """carry continue keep proceed resume retry try next item step work works fix update check add run create open
+    start implement finish commit push rebase merge amend pr pull request branch change changes feedback comment review
+    address lint ci test fail issue problem error great nice perfect hi hello look left last first
+    继续 接着 提交 推送 合并 下一步 修复 谢谢 问题"""
+
 TRADITIONAL = (
-    "絕統試嘗適廢終規則約暫時銷覺別萬嚴準許請應該務須遠後從現記確沒關較採為決選擇換還刪滾幫實復"
-    "構標個對這樣舊繼續著動併謝錯懷嗎麼問慮議薦讓來過導敗無報認預設維變辦們與給會係",
-    "绝统试尝适废终规则约暂时销觉别万严准许请应该务须远后从现记确没关较采为决选择换还删滚帮实复"
-    "构标个对这样旧继续着动并谢错怀吗么问虑议荐让来过导败无报认预设维变办们与给会系",
+    "統試適廢終規則約暫時銷別萬嚴準許請務須遠後從現確沒採為選擇換還刪滾幫復個對這樣繼續著動併謝嗎麼問來過敗辦們與給會審評處決題",
+    "统试适废终规则约暂时销别万严准许请务须远后从现确没采为选择换还删滚帮复个对这样继续着动并谢吗么问来过败办们与给会审评处决题",
 )

@@ -4,8 +4,7 @@ import re
 from collections.abc import Callable
 from functools import cache
 from itertools import pairwise
-
-from msgspec import Struct
+from typing import NamedTuple
 
 REDACTED = "[redacted]"
 
@@ -46,7 +45,7 @@ def _is_random(value: str) -> bool:
     return len(set(kinds)) == 3 and sum(a != b for a, b in pairwise(kinds)) > 0.45 * len(kinds)
 
 
-class _Shape(Struct, frozen=True):
+class _Shape(NamedTuple):
     hints: tuple[str, ...]
     """One of these is in the lower-cased text of any match. Looking for them is much faster than the pattern."""
     pattern: str

@@ -31,6 +31,8 @@ class Claude(Adapter):
     install = staticmethod(hook.plugin_files)
     read_hook = staticmethod(hook.read)
     answer_hook = staticmethod(hook.answer)
+    read_access = staticmethod(hook.read_access)
+    answer_access = staticmethod(hook.answer_access)
 
     def classify(self, args: list[str], program: Program) -> Invocation:
         parsed = Arguments(args, flags.ARITIES)

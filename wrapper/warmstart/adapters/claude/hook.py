@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from warmstart.adapters.contract import HookCall
+from warmstart.adapters.contract import FileAccess, HookCall
 from warmstart.system.quick_json import dumps
 
 TYPE_CHECKING = False
@@ -15,13 +15,19 @@ PLUGIN_DIRS = "CLAUDE_CODE_PLUGIN_DIRS"
 # Past 10,000 characters the model gets a short preview instead.
 MAX_CONTEXT = 9900
 CAUSES = {"resume": "resume", "fork": "resume", "compact": "compact", "clear": "clear"}
+READING, WRITING = ("Read", "Grep", "Glob"), ("Edit", "Write")
+# Only calls that match one of these start the hook, so other tool calls cost nothing.
+HISTORY = "//**/store/*/workstreams/*/**"
 
 
 def plugin_files(folder: str, hook_script: str) -> dict[str, str]:
-    run = [{"hooks": [{"type": "command", "command": '/bin/sh "${CLAUDE_PLUGIN_ROOT}/hook.sh"'}]}]
+    run = {"type": "command", "command": '/bin/sh "${CLAUDE_PLUGIN_ROOT}/hook.sh"'}
+    on_history = [{"matcher": tool, "hooks": [run | {"if": f"{tool}({HISTORY})"}]} for tool in (*READING, *WRITING)]
     return {
         f"{folder}/.claude-plugin/plugin.json": dumps({"name": "warmstart"}).decode(),
-        f"{folder}/hooks/hooks.json": dumps({"hooks": {"SessionStart": run}}).decode(),
+        f"{folder}/hooks/hooks.json": dumps(
+            {"hooks": {"SessionStart": [{"hooks": [run]}], "PreToolUse": on_history}}
+        ).decode(),
         f"{folder}/hook.sh": hook_script,
     }
 
@@ -39,6 +45,22 @@ def read(payload: dict[str, Any]) -> HookCall:
 
 def answer(text: str) -> str:
     if len(text) > MAX_CONTEXT:
-        # Whole lines go from the middle, since the last ones give the next step and the full record's path.
+        # Whole lines go from the middle, since the last ones give the next step and the history's path.
         text = text[: MAX_CONTEXT - 1500].rpartition("\n")[0] + "\n[…]\n" + text[-1400:].partition("\n")[2]
     return dumps({"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}}).decode()
+
+
+def read_access(payload: dict[str, Any]) -> FileAccess | None:
+    if payload.get("hook_event_name") != "PreToolUse":
+        return None
+    tool, given = payload["tool_name"], payload["tool_input"]
+    path = given.get("file_path") or given.get("path") or "."
+    if tool == "Glob":  # Its pattern can lead anywhere.
+        pattern = given.get("pattern", "")
+        path = "/" if ".." in pattern or "{" in pattern else os.path.join(path, pattern)
+    return FileAccess(os.path.join(payload.get("cwd", ""), path), tool not in READING)
+
+
+def answer_access(allowed: bool, reason: str) -> str:
+    decision = {"permissionDecision": "allow" if allowed else "deny", "permissionDecisionReason": reason}
+    return dumps({"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}}).decode()

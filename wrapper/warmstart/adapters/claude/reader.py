@@ -5,17 +5,17 @@ from typing import Any
 
 from msgspec import field
 
-from warmstart.adapters.claude import user_text
+from warmstart.adapters.claude import remarks, user_text
 from warmstart.adapters.claude.branches import Branches
 from warmstart.adapters.claude.queued import Queue
 from warmstart.adapters.claude.records import BOOKKEEPING, Block, ClaudeLine, Message, is_from_user, text_of
 from warmstart.adapters.claude.tools import FOLLOWED, Tools, content_text
-from warmstart.adapters.readers import Head, Reader, seconds, string
+from warmstart.adapters.readers import Head, Reader, seconds, string, text_key
 from warmstart.handoff.events import Compaction, Event, FileChange, Limit, Place, Prompt, Reply, Rewind
 
 __all__ = ["VERSION", "LogReader", "Record", "recognise"]
 
-VERSION = 1
+VERSION = 2
 Record = ClaudeLine
 
 _OWN_KEYS = ("sessionId", "parentUuid", "leafUuid", "messageId")
@@ -47,6 +47,11 @@ class LogReader(Reader):
     cwd: str | None = None
     branch: str | None = None
     after_caveat: bool = False
+    title_key: int = 0
+    is_named: bool = False
+    """The user gave the title, so a generated one no longer counts."""
+    may_go_on: bool = False
+    """The last reply was logged without saying whether it ended the turn."""
     tools: Tools = field(default_factory=Tools)
     queue: Queue = field(default_factory=Queue)
     branches: Branches = field(default_factory=Branches)
@@ -60,6 +65,8 @@ class LogReader(Reader):
                 events = self._user(record)
             elif kind in BOOKKEEPING:
                 continue
+            elif kind in remarks.RECORDS:
+                events = self._remark(record)
             else:
                 events = self._other(record)
             if events:
@@ -101,9 +108,28 @@ class LogReader(Reader):
                     # 2.1.71 and earlier can log no reason. A colon then announces the tool call that follows.
                     goes_on = message.stop_reason == "tool_use" or (not message.stop_reason and text[-1] in ":：")
                     events.append(Reply(self.at(record.timestamp), text, not goes_on))
-            elif block.name in FOLLOWED and (event := self.tools.start(self.at(record.timestamp), block)):
-                events.append(event)
+                    self.may_go_on = not (goes_on or message.stop_reason or record.isSidechain)
+            elif block.type == "tool_use":
+                events += self._tool_call(record, block)
         return events
+
+    def _tool_call(self, record: ClaudeLine, block: Block) -> list[Event]:
+        events: list[Event] = [Reply(self.at(record.timestamp), "", final=False)] if self.may_go_on else []
+        self.may_go_on = False
+        if block.name in FOLLOWED and (event := self.tools.start(self.at(record.timestamp), block)):
+            events.append(event)
+        return events
+
+    def _remark(self, record: ClaudeLine) -> list[Event]:
+        """Titles and links are logged again and again."""
+        if not (remark := remarks.remark_in(self.at(record.timestamp), record)):
+            return []
+        if remark.kind == "title":
+            is_known = self.title_key == text_key(remark.text) or (self.is_named and not record.customTitle)
+            if is_known or not self.branches.prompts:
+                return []
+            self.title_key, self.is_named = text_key(remark.text), bool(record.customTitle)
+        return [remark]
 
     def _user(self, record: ClaudeLine) -> list[Event]:
         message = record.message
@@ -129,7 +155,7 @@ class LogReader(Reader):
         return self._message(record, text_of(content)) if has_text and not has_result else events
 
     def _message(self, record: ClaudeLine, text: str) -> list[Event]:
-        self.understood = True
+        self.understood, self.may_go_on = True, False
         if record.isSidechain or self.branches.repeats(record, text):
             return []
         at = self.at(record.timestamp)
@@ -158,7 +184,7 @@ class LogReader(Reader):
         if record.parentUuid:
             self.branches.linked = True
         if (attachment := record.attachment) is None or attachment.type != "queued_command":
-            return []
+            return self._remark(record) if attachment and attachment.type == "goal_status" else []
         text = content_text(attachment.prompt)
         is_prompt = is_from_user(attachment) and attachment.commandMode in (None, "prompt")
         if self.queue.is_copy(text) or not (is_prompt or text.startswith("<task-notification>")):

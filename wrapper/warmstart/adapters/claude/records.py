@@ -10,10 +10,9 @@ from msgspec import Raw, Struct
 # Records that hold no conversation, as of Claude Code 2.1.358.
 BOOKKEEPING = frozenset(
     """
-    agent-color agent-name agent-setting ai-title api-request api-request-blob api-request-route api-request-shape
-    atis-latch bridge-session call-started continued-in cost-state custom-title declined-call file-history-delta
-    file-history-snapshot frame-link last-prompt mode permission-mode pr-link progress relocated result started
-    summary system tag tools-used worktree-state
+    agent-color agent-name agent-setting api-request api-request-blob api-request-route api-request-shape atis-latch
+    bridge-session call-started continued-in cost-state declined-call file-history-delta file-history-snapshot
+    frame-link last-prompt mode permission-mode progress relocated result started summary tag tools-used worktree-state
     """.split()
 )
 
@@ -68,6 +67,8 @@ class Attachment(Struct, gc=False):
     commandMode: str | None = None
     origin: Origin | str | None = None
     isMeta: bool | None = None
+    met: Any = None
+    sentinel: Any = None
 
 
 class ClaudeLine(Struct, gc=False):
@@ -90,6 +91,11 @@ class ClaudeLine(Struct, gc=False):
     isApiErrorMessage: bool | None = None
     error: Any = None
     apiErrorStatus: Any = None
+    subtype: Any = None
+    commandRun: Any = None
+    aiTitle: Any = None
+    customTitle: Any = None
+    prUrl: Any = None
 
 
 def text_of(content: str | list[Block] | None) -> str:

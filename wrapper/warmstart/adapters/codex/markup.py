@@ -1,5 +1,6 @@
 """Tells what the user and the agent said from the text that Codex and its apps write around it."""
 
+import html
 import re
 
 _INSERTED_STARTS = (
@@ -40,6 +41,16 @@ def request_in(text: str) -> str:
     if text.startswith(("#", "<")) and (heading := _REQUEST_HEADING.search(text)):
         return text[heading.end() :].strip()
     return text
+
+
+def delegated_request(output: str) -> str:
+    is_delegation = output.startswith("<codex_delegation>")
+    return html.unescape(output.partition("<input>")[2].rpartition("</input>")[0]).strip() if is_delegation else ""
+
+
+def clears_goal(text: str) -> bool:
+    """No event says so, only this note to the model (0.177.3)."""
+    return text.startswith('<codex_internal_context source="user_goal">\nUser cleared the goal')
 
 
 def split_plan(reply: str) -> tuple[str, str]:

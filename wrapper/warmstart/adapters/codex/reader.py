@@ -12,11 +12,11 @@ from warmstart.adapters.codex.messages import EVENT, INPUT, ITEM, Messages
 from warmstart.adapters.codex.records import BOOKKEEPING, CodexLine, Payload, texts
 from warmstart.adapters.codex.tools import Tools
 from warmstart.adapters.readers import Head, Reader, mapping, objects, seconds, string, text_key
-from warmstart.handoff.events import Command, Compaction, Event, Finding, Interrupt, Limit, Place, Prompt, Todos
+from warmstart.handoff.events import Command, Compaction, Event, Finding, Interrupt, Limit, Place, Prompt, Remark, Todos
 
 __all__ = ["VERSION", "LogReader", "Record", "bases", "recognise"]
 
-VERSION = 1
+VERSION = 2
 Record = CodexLine
 
 _TYPED_COMMAND = re.compile(
@@ -88,6 +88,9 @@ class LogReader(Reader):
         if parts and (typed := _TYPED_COMMAND.match(parts[0])):
             is_copy, self.typed_command_ended, self.understood = self.typed_command_ended, False, True
             return [] if is_copy else [Command(self.at(record.timestamp), typed[1], int(typed[2]))]
+        if parts and markup.clears_goal(parts[0]):
+            self.goal_key = 0
+            return [Remark(self.at(record.timestamp), "goal_cleared")]
         if self.messages.has_events and self.messages.in_turn:
             return []
         labels = message.internal_chat_message_metadata_passthrough
@@ -130,6 +133,17 @@ class LogReader(Reader):
             return []
         self.goal_key, self.understood = key, True
         return [Prompt(self.at(record.timestamp), f"/goal {objective}", "command")]
+
+    def _title(self, record: CodexLine, update: Payload) -> list[Event]:
+        return [Remark(self.at(record.timestamp), "title", string(update.thread_name))]
+
+    def _delegation(self, record: CodexLine, result: Payload) -> list[Event]:
+        """A thread that the model started has no message from the user, only this."""
+        if not (request := markup.delegated_request("".join(texts(result.output)))):
+            return []
+        self.understood = True
+        self.messages.count(prompted=True)
+        return [Prompt(self.at(record.timestamp), request, "delegation")]
 
     def _call(self, record: CodexLine, call: Payload) -> list[Event]:
         self.messages.in_turn = True
@@ -193,6 +207,8 @@ _HANDLERS: dict[str, Callable[[LogReader, CodexLine, Payload], list[Event]]] = {
         ("agent_message AgentMessage", LogReader._agent_message),
         ("Plan", LogReader._plan),
         ("thread_goal_updated", LogReader._goal),
+        ("thread_name_updated", LogReader._title),
+        ("FunctionCallOutput", LogReader._delegation),
         ("function_call custom_tool_call", LogReader._call),
         ("function_call_output custom_tool_call_output", LogReader._output),
         ("exec_command_end CommandExecution", LogReader._command_end),

@@ -6,7 +6,6 @@ import click
 
 from warmstart.capture import portable
 from warmstart.capture.current import current_handoff
-from warmstart.capture.publish import items_of
 from warmstart.cli import completion, output, scope
 from warmstart.cli.token_count import counter
 from warmstart.doctor.content import check_handoff
@@ -54,11 +53,11 @@ def _handoff(project: Project, subject: str) -> Iterator[Finding]:
     root = project.checkout.root
     if os.path.isfile(subject) and not names.lookup(workstreams.load_all(project.folder), subject):
         text = portable.imported(textfiles.read_text(subject), subject, root)
-        items, rules = tuple(parse(text)), []
+        items = parse(text)
+        tasks = 1 + sum(item["kind"] == "task" for item in items)
     elif workstream := names.find(project, subject) if subject else scope.default_workstream(project):
         current = current_handoff(project, workstream)
-        text, items, rules = current["text"], items_of(current), current["rules"]
+        text, items, tasks = current["text"], current["items"], current.get("tasks", 1)
     else:
         return
-    rules_cut = sum(item.kind == "rule" for item in items) < len(rules)
-    yield from check_handoff(text, items, counter()[0](text), project.settings.budget, root, rules_cut)
+    yield from check_handoff(text, items, counter()[0](text), project.settings.budget, root, tasks)

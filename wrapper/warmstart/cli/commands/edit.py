@@ -5,7 +5,6 @@ import click
 
 from warmstart.capture import amend
 from warmstart.capture.current import current_handoff
-from warmstart.capture.publish import items_of
 from warmstart.cli import output, scope
 from warmstart.cli.differences import report_change
 from warmstart.errors import WarmstartError, explain
@@ -19,7 +18,7 @@ from warmstart.system import files, textfiles
 def edit(name: str) -> None:
     """Correct a handoff in your editor.
 
-    What you add outranks the sessions, and what you delete stays deleted.
+    What you add outranks the sessions, and a line that you delete stays out.
     """
     project = scope.open_project()
     workstream = scope.workstream(project, name)
@@ -36,8 +35,9 @@ def edit(name: str) -> None:
             files.write_bytes(draft, current["text"].encode())
     try:
         _run_editor(draft)
-        edits = edits_between(items_of(basis), textfiles.read_text(draft), 0)
-        after = amend.apply(project, workstream, "edit", edits) if edits else None
+        edits = edits_between(basis["items"], textfiles.read_text(draft), 0)
+        if edits:
+            amend.apply(project, workstream, "edit", edits)
     except (OSError, WarmstartError) as error:
         raise WarmstartError(
             explain(error),
@@ -46,8 +46,8 @@ def edit(name: str) -> None:
         ) from None
     files.remove(draft)
     files.remove(basis_path)
-    if after:
-        report_change(workstream, current, after)
+    if edits:
+        report_change(project, workstream, current)
     else:
         output.note("Nothing changed.")
 

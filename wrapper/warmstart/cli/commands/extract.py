@@ -9,10 +9,12 @@ from warmstart.adapters.transcripts import Reading, identify
 from warmstart.cli import output, scope
 from warmstart.errors import UsageError
 from warmstart.handoff.markdown.fields import sections_of
-from warmstart.handoff.markdown.render import Frame, render
-from warmstart.handoff.session.record import Record
+from warmstart.handoff.markdown.page import write
+from warmstart.handoff.markdown.render import Frame, lines_of, render
+from warmstart.handoff.session.abridging import abridged
+from warmstart.handoff.session.record import Record, Session
 from warmstart.handoff.session.recording import extend
-from warmstart.handoff.state.fold import Session, fold
+from warmstart.handoff.state.fold import fold
 from warmstart.messages import count, inert
 from warmstart.settings import RANGES, Settings
 from warmstart.text.tokens import estimate
@@ -30,23 +32,25 @@ def extract(transcript: str, budget: int | None, as_json: bool) -> None:
     if settings.problems:
         raise UsageError(*settings.problems)
     reading = Reading(found)
-    record = extend(Record(), reading)
+    record = extend(Record(), abridged(reading))
     if reading.cursor.damaged:
         output.note(f"Skipped {count(reading.cursor.damaged, 'damaged line')}.")
     if record.is_empty:
         output.note(f"{found.path} has no message from a user, so there is nothing to hand off.")
+    session = Session(found.session, adapters.load(found.cli).title, record)
     frame = Frame(
         name=inert(os.path.basename(found.path).partition(".")[0]),
         version=1,
         root=record.root,
+        source=session.source,
+        at=record.ended,
         budget=budget or settings.budget,
         cap=settings.cap,
         utc_offset=time.localtime(record.ended).tm_gmtoff,
         branch=record.branch,
-        record_path=inert(found.path),
+        history=inert(found.path),
     )
-    session = Session(found.session, adapters.load(found.cli).title, record)
-    text = "" if record.is_empty else render(fold([session]), frame).text
+    text = "" if record.is_empty else write(render(lines_of(fold([session]), [], frame), frame))
     if as_json:
         about = {"cli": found.cli, "session": found.session, "damaged_lines": reading.cursor.damaged}
         output.as_json({**about, "tokens": estimate(text), **sections_of(text), "text": text})

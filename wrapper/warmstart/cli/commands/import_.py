@@ -75,8 +75,11 @@ def _import_handoff(project: Project, path: str, text: str, name: str) -> Workst
         items = parse(portable.imported(text, path, project.checkout.root))
     except WarmstartError as error:
         raise WarmstartError(f"{path}: {error}") from None
-    # These describe the sender's checkout and versions; ours are added afresh.
-    edits = [Edit(0, "add", item.kind, item.text) for item in items if item.kind not in ("environment", "change")]
+    # These describe the sender's checkout; ours are added afresh. Their uncommitted files are only changed ones here.
+    kept = (shown for shown in items if shown["kind"] not in ("environment", "change"))
+    edits = [
+        Edit(0, "add", "file" if shown["kind"] == "uncommitted" else shown["kind"], shown["text"]) for shown in kept
+    ]
     if not edits:
         raise WarmstartError(f"{path} has headings, but no lines under them", "Export it again.")
     title = re.search(r"^# ?Handoff: ?([^\s,]{1,64}),", text, re.IGNORECASE | re.MULTILINE)

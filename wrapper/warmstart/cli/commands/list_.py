@@ -50,7 +50,7 @@ def _rows(project: Project, current_id: str) -> list[dict[str, Any]]:
                 field: getattr(found, field)
                 for field in ("name", "named", "version", "active", "cli", "mode", "branch", "goal")
             },
-            "sessions": len(found.sessions),
+            "sessions": len(found.session_keys()),
             "current": found.id == current_id,
             "open": found.id in live,
             "project": project.checkout.root,

@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from warmstart.capture.current import current_handoff
+from warmstart.capture.current import published
 from warmstart.cli import output, scope
 from warmstart.cli.differences import as_diff, changes
 from warmstart.store import handoffs
@@ -16,7 +16,7 @@ def log(name: str, as_json: bool) -> None:
     """List a handoff's versions, and what changed in each."""
     project = scope.open_project()
     workstream = scope.workstream(project, name)
-    current_handoff(project, workstream)
+    published(project, workstream)
     entries: list[dict[str, Any]] = []
     before = None
     for version in filter(None, (handoffs.read_version(workstream, n) for n in handoffs.version_numbers(workstream))):

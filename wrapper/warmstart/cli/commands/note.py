@@ -2,13 +2,14 @@ import click
 
 from warmstart.capture import amend
 from warmstart.capture.current import current_handoff
-from warmstart.capture.publish import items_of
 from warmstart.cli import completion, scope
 from warmstart.cli.differences import report_change
 from warmstart.errors import UsageError, unknown
+from warmstart.handoff.markdown.page import Item, line_of
 from warmstart.handoff.markers import NOTE_KINDS
-from warmstart.handoff.state.edits import Edit, matches
+from warmstart.handoff.state.edits import Edit
 from warmstart.text.redact import clean
+from warmstart.text.terms import plain
 
 LONGEST_NOTE = 2000
 
@@ -20,7 +21,7 @@ LONGEST_NOTE = 2000
 def note(name: str, kind: str, text: tuple[str, ...]) -> None:
     """Add a line to a handoff, or drop one.
 
-    KIND is goal, rule, decided, rejected, worked, failed or next. With drop, TEXT is any part of the line to remove.
+    KIND is goal, rule, decided, rejected, worked, failed or next. With drop, TEXT is a part of the one line to remove.
     """
     kind, sentence = kind.lower().rstrip(":"), sentence_from(text, LONGEST_NOTE)
     if kind not in NOTE_KINDS:
@@ -28,11 +29,25 @@ def note(name: str, kind: str, text: tuple[str, ...]) -> None:
     project = scope.open_project()
     existing = scope.workstream(project, name) if name or kind == "drop" else scope.default_workstream(project)
     before = current_handoff(project, existing) if existing else None
-    edit = Edit(0, "drop" if kind == "drop" else "add", kind, sentence)
-    if kind == "drop" and not any(matches(edit, item) for item in items_of(before)):
-        raise UsageError(f'no line of the handoff holds "{sentence}"', "See its lines:  agent show")
+    edit = _drop(before["items"], sentence) if before and kind == "drop" else Edit(0, "add", kind, sentence)
     workstream = existing or amend.begin(project)
-    report_change(workstream, before, amend.apply(project, workstream, "note", [edit]))
+    amend.apply(project, workstream, "note", [edit])
+    report_change(project, workstream, before)
+
+
+def _drop(items: list[Item], text: str) -> Edit:
+    """A line that is also quoted within another counts as one, and goes from both."""
+    holders = [shown for shown in items if " ".join(text.casefold().split()) in line_of(shown).casefold()]
+    holders = holders or [shown for shown in items if plain(text).strip() and plain(text) in plain(line_of(shown))]
+    if not holders:
+        raise UsageError(f'no line of the handoff holds "{text}"', "See its lines:  agent show")
+    exact = [shown for shown in holders if plain(text) in (plain(shown["text"]), plain(line_of(shown)))]
+    meant = min(exact or holders, key=lambda shown: len(shown["text"]))
+    others = (shown for shown in holders if meant["text"] not in shown["text"] or shown["section"] == meant["section"])
+    if not exact and any(shown is not meant for shown in others):
+        lines = (f"{shown['section']}: {line_of(shown)[:150]}" for shown in holders)
+        raise UsageError(f'{len(holders)} lines hold "{text}", so none was dropped. Give more of one:', *lines)
+    return Edit(0, "drop", meant["kind"], meant["text"])
 
 
 def sentence_from(words: tuple[str, ...], longest: int) -> str:

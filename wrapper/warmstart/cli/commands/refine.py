@@ -1,5 +1,4 @@
 import subprocess
-from pathlib import Path
 from typing import Literal
 
 import click
@@ -9,13 +8,13 @@ from warmstart import adapters
 from warmstart.adapters.program import Program, find
 from warmstart.capture import amend
 from warmstart.capture.current import current_handoff
-from warmstart.capture.publish import items_of
 from warmstart.cli import output, scope
 from warmstart.cli.differences import report_change
 from warmstart.errors import WarmstartError, unknown
-from warmstart.handoff.items import Item
+from warmstart.handoff.markdown.page import Item, line_of
 from warmstart.handoff.state.edits import Edit
 from warmstart.launch.choice import cli_for
+from warmstart.store import history
 
 INSTRUCTIONS = """\
 You improve a handoff: the note from which another coding agent, who has seen nothing, must take the right next step.
@@ -67,9 +66,9 @@ def refine(name: str, cli: str | None, timeout: float) -> None:
     if not (real := find(adapter.name)):
         raise WarmstartError(f"{adapter.name} is not installed, or not on PATH", f"Install it:  {adapter.install_hint}")
     before = current_handoff(project, workstream)
-    items = items_of(before)
+    items = before["items"]
     instructions = INSTRUCTIONS.format(budget=project.settings.budget, most=MOST_ADDED)
-    question = _question(items, Path(workstream.record_path).read_text(encoding="utf-8"))
+    question = _question(items, history.latest(workstream, LONGEST_RECORD).decode(errors="replace"))
     output.note(f"Asking {adapter.title}…")
     try:
         answer = adapter.ask(
@@ -83,15 +82,16 @@ def refine(name: str, cli: str | None, timeout: float) -> None:
     except WarmstartError as error:
         raise WarmstartError(error.problem, UNCHANGED, "Try again, or another CLI by --with.") from None
     if edits:
-        report_change(workstream, before, amend.apply(project, workstream, "refine", edits))
+        amend.apply(project, workstream, "refine", edits)
+        report_change(project, workstream, before)
     else:
         output.note(f"{adapter.title} found nothing to improve.")
 
 
-def _question(items: tuple[Item, ...], record: str) -> str:
+def _question(items: list[Item], record: str) -> str:
     if len(record) > LONGEST_RECORD:
         record = f"{record[: LONGEST_RECORD // 4]}\n\n[The middle is left out.]\n\n{record[-LONGEST_RECORD * 3 // 4 :]}"
-    lines = "\n".join(f"{number}. [{item.section}] {item.line}" for number, item in enumerate(items, 1))
+    lines = "\n".join(f"{number}. [{item['section']}] {line_of(item)}" for number, item in enumerate(items, 1))
     return f"The handoff:\n{lines}\n\nThe full record:\n{record}"
 
 
@@ -103,7 +103,7 @@ def _schema() -> dict[str, object]:
     return dict(parts["Reply"])
 
 
-def _edits(answer: object, items: tuple[Item, ...]) -> list[Edit]:
+def _edits(answer: object, items: list[Item]) -> list[Edit]:
     try:
         reply = msgspec.convert(answer, Reply)
     except msgspec.ValidationError as error:
@@ -114,6 +114,6 @@ def _edits(answer: object, items: tuple[Item, ...]) -> list[Edit]:
         raise WarmstartError("the model's reply is malformed (it adds empty lines, or too much)")
     dropped = [items[number - 1] for number in dict.fromkeys(reply.drop)]
     return [
-        *(Edit(0, "drop", item.kind, item.text, "model") for item in dropped),
+        *(Edit(0, "drop", item["kind"], item["text"], "model") for item in dropped),
         *(Edit(0, "add", new.kind, new.text, "model") for new in reply.add),
     ]

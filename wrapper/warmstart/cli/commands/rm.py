@@ -23,7 +23,7 @@ def rm(name: str, yes: bool) -> None:
         raise WarmstartError(
             "there is no terminal to ask on", f"To delete it all the same:  agent rm --yes {found.name}"
         )
-    contents = f"{count(len(found.sessions), 'session')}, {count(found.version, 'version')}"
+    contents = f"{count(len(found.session_keys()), 'session')}, {count(found.version, 'version')}"
     if not yes and not click.confirm(f"Delete {found.name} ({contents})?", err=True):
         sys.exit(1)
     with project.lock():

@@ -1,11 +1,12 @@
+import os
 from collections.abc import Iterator
 
 import click
 
-from warmstart.capture.current import current_handoff
+from warmstart.capture.current import published
 from warmstart.cli import output, scope
 from warmstart.errors import WarmstartError
-from warmstart.store import workstreams
+from warmstart.store import history, workstreams
 from warmstart.store.project import Project, all_projects
 from warmstart.store.workstreams import Workstream
 
@@ -18,7 +19,7 @@ CONTEXT_BEFORE, EXCERPT_LENGTH = 30, 240
 @click.option("--all", "everywhere", is_flag=True, help="In every project.")
 @output.json_option
 def search(words: tuple[str, ...], everywhere: bool, as_json: bool) -> None:
-    """Find the workstreams whose full record holds all the words."""
+    """Find the workstreams whose history holds all the words."""
     here = scope.open_project()
     wanted = " ".join(words).lower().split()
     hits = [
@@ -37,13 +38,14 @@ def search(words: tuple[str, ...], everywhere: bool, as_json: bool) -> None:
 
 
 def _record(project: Project, workstream: Workstream) -> bytes:
-    for _ in range(2):
-        try:
-            with open(workstream.record_path, "rb") as file:
-                return file.read()
-        except FileNotFoundError:
-            current_handoff(project, workstream)
-    return b""
+    """A history that is missing, or in the single file of store format 1, is written first."""
+    if not (os.path.exists(workstream.record_path) and os.path.exists(workstream.history_folder)):
+        published(project, workstream)
+    try:
+        index, *sessions = history.pages(workstream)
+    except FileNotFoundError:
+        return b""
+    return b"\n".join([*sessions, index])
 
 
 def _matches(record: bytes, words: list[str]) -> list[str]:

@@ -1,13 +1,11 @@
 """Reads a handoff's Markdown back into items, to import it or to see what a person changed in it."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from difflib import get_close_matches
 
 from warmstart.errors import WarmstartError
-from warmstart.handoff.items import KINDS, SECTIONS, Item, inline, item
-from warmstart.handoff.markdown.render import POINTER
+from warmstart.handoff.markdown.page import KINDS, POINTERS, SECTIONS, Item, inline, item, line_of
 from warmstart.handoff.state.edits import Edit
 from warmstart.text.redact import clean
 
@@ -23,13 +21,13 @@ def parse(text: str) -> list[Item]:
 def edits_between(items: Sequence[Item], edited_text: str, at: float) -> list[Edit]:
     """A reworded or moved line is a drop and an add. Order and wrapping are no change."""
     entries = _entries(edited_text)
-    before = Counter(_key(shown.section, shown.line) for shown in items)
-    after = Counter(_key(section, line) for section, line in entries)
-    dropped = [shown for shown in items if _key(shown.section, shown.line) not in after]
-    added = [_item(section, line) for section, line in entries if _key(section, line) not in before]
+    before = {_key(shown["section"], line_of(shown)): shown for shown in items}
+    after = {_key(section, line): (section, line) for section, line in entries}
+    dropped = [shown for key, shown in before.items() if key not in after]
+    added = [_item(*entry) for key, entry in after.items() if key not in before]
     return [
-        *(Edit(at, "drop", gone.kind, gone.text) for gone in dropped),
-        *(Edit(at, "add", new.kind, new.text) for new in dict.fromkeys(added)),
+        *(Edit(at, "drop", gone["kind"], gone["text"]) for gone in dropped),
+        *(Edit(at, "add", new["kind"], new["text"]) for new in added),
     ]
 
 
@@ -45,7 +43,7 @@ def _entries(text: str) -> list[tuple[str, str]]:
         heading, bullet = _HEADING.match(line), _BULLET.match(line)
         if heading and (section or len(heading[1]) > 1 or _title(heading[2]) in SECTIONS):
             section, continues = _section(heading[2], number), False
-        elif not section or not line.strip() or line.startswith(POINTER):
+        elif not section or not line.strip() or line.startswith(POINTERS):
             continues = False
         elif continues and not bullet:
             entries[-1][1].append(line)
@@ -70,7 +68,11 @@ def _section(heading: str, number: int) -> str:
 
 
 def _item(section: str, line: str) -> Item:
-    labels = {label: kind for kind, (home, label) in KINDS.items() if home == section and line.startswith(label)}
-    label = max(labels, key=len)
-    unescaped = item(labels[label], line.removeprefix("\\"))
-    return unescaped if not label and unescaped.line == line else item(labels[label], line.removeprefix(label))
+    """Of the kinds without a label, the section's first."""
+    kinds = (kind for kind, (home, label) in KINDS.items() if home == section and line.startswith(label))
+    kind = max(kinds, key=lambda kind: len(KINDS[kind][1]))
+    if label := KINDS[kind][1]:
+        return item(kind, line.removeprefix(label))
+    kind = "result" if section == "Environment" and line.startswith("`") else kind
+    unescaped = item(kind, line.removeprefix("\\"))
+    return unescaped if line_of(unescaped) == line else item(kind, line)

@@ -1,71 +1,88 @@
-"""A state as Markdown, within a budget."""
+"""A state and its edits as a page, within a budget."""
 
 import time
-from collections.abc import Iterator, Sequence
-from posixpath import join
+from collections.abc import Iterable
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from warmstart.handoff import changes
-from warmstart.handoff.entries import Entry, Tier
-from warmstart.handoff.items import SECTIONS, Item, inline, item
-from warmstart.handoff.state.edits import names
-from warmstart.handoff.state.fold import State
+from warmstart.handoff.markdown import quoted, settled
+from warmstart.handoff.markdown.budget import Line, Rank, fitted, fixed
+from warmstart.handoff.markdown.edited import conflicts, edited
+from warmstart.handoff.markdown.observed import git_items
+from warmstart.handoff.markdown.page import MAIN_GOALS, Page, in_order, inline, write
+from warmstart.handoff.snapshot import Snapshot
+from warmstart.handoff.state.edits import Edit
+from warmstart.handoff.state.state import State
 from warmstart.text.redact import clean
-from warmstart.text.sentences import followed_by
 from warmstart.text.tokens import estimate
 
-POINTER = "Everything else: "
-
-_LATEST = "This is the latest, and replaces earlier ones."
-_CONTINUE = "Follow the rules. Progress is history, and claims need checking."
-_REVIEW = "Follow the rules. You are reviewing: the author's conclusions are claims to check."
-_CLAIMS = ("claim", "interim", "reason", "worked")
-_RULES_CUT = "Not all rules fit here: read the rest in the full record before you act."
-_SHORTEST_LINE = 4
+RULES_CUT = "Not all rules fit here: read the rest in the history before you act."
 _LONGEST_NAME = 60
+_CHRONOLOGICAL = ("Rules", "Decisions", "Progress", "Said earlier", "Changed")
 
 
-class Frame(Struct, frozen=True):
-    """All that a handoff needs from outside the sessions."""
+class Frame(Struct):
+    """All that a handoff needs from outside the state."""
 
     name: str
     version: int
     root: str
-    budget: int = 1000
+    source: str = ""
+    at: float = 0.0
+    budget: int = 1500
     cap: int = 8000
     utc_offset: int = 0
     """Seconds east of UTC."""
     branch: str = ""
-    head: str = ""
     project: str = ""
-    record_path: str = ""
-    previous: tuple[Item, ...] = ()
-    review: bool = False
-    diff_range: str = ""
+    history: str = ""
+    git: Snapshot | None = None
+    base: str = ""
+    """The commit at which the work began."""
 
 
-class Handoff(Struct, frozen=True):
-    text: str
-    items: tuple[Item, ...]
+def render(lines: list[Line], frame: Frame) -> Page:
+    source = f"From {frame.source}, " if frame.source else "Edited "
+    page: Page = {
+        "title": f"{inline(clean(frame.name))[:_LONGEST_NAME]}, version {frame.version}",
+        "origin": f"{source}{timestamp(frame.at, frame.utc_offset)}.",
+        "history": inline(frame.history) if 4 * len(frame.history) < min(frame.cap, 3 * frame.budget) else "",
+        "items": [],
+    }
+    room = frame.budget - estimate(empty := write(page)) - 1, frame.cap - len(empty)
+    items = fitted(lines, *room)
+    if sum(shown["kind"] == "rule" for shown in items) < sum(line.kind == "rule" for line in lines):
+        items = fitted([*lines, fixed("change", 0, RULES_CUT, Rank.GOAL)], *room)
+    page["items"] = in_order(items)
+    return page
 
 
-def render(state: State, frame: Frame) -> Handoff:
-    entries = [_framed(entry, frame) for entry in state.entries]
-    own = [one for one in _own_entries(state, frame) if not any(names(text, one.item.text) for text in state.dropped)]
-    entries = sorted([*own, *entries], key=lambda entry: entry.tier)
-    chosen = _within_budget(entries, state, frame)
-    if sum(entry.item.kind == "rule" for entry in chosen) < len(state.rules):
-        warning = Entry(item("change", _RULES_CUT), Tier.GOAL, 0)
-        chosen = _within_budget([*entries[:1], warning, *entries[1:]], state, frame)
-    handoff = _written(chosen, state, frame)
-    while chosen and not _fits(handoff.text, frame):
-        chosen.pop()
-        handoff = _written(chosen, state, frame)
-    if _fits(handoff.text, frame):
-        return handoff
-    return render(state, replace(frame, record_path="")) if frame.record_path else Handoff("", ())
+def lines_of(state: State, edits: Iterable[Edit], frame: Frame) -> list[Line]:
+    edits = list(edits)
+    head = [*quoted.goal(state), *settled.rules(state)]
+    shown = edited(head, edits, state)
+    above = [*(line.text(line.sizes[-1][1]) for line in shown), *(edit.text for edit in edits if edit.action == "drop")]
+    rules = {line.text() for line in shown if line.section == "Rules"}
+    conversation = [quoted.without_rules(line, rules) for line in quoted.conversation(state, "\n".join(above))]
+    lines = [
+        *head,
+        *conversation,
+        *settled.findings(state),
+        *_environment(state, frame),
+        *settled.checks(state),
+        *settled.next_steps(state),
+        *settled.facts(state, {line.at for line in conversation}),
+    ]
+    lines = edited(lines, edits, state)
+    lines += edited(list(conflicts(lines, state)), [edit for edit in edits if edit.kind == "conflict"], state)
+    return sorted(lines, key=lambda line: line.at if line.section in _CHRONOLOGICAL else line.kind not in MAIN_GOALS)
+
+
+def goal_of(lines: Iterable[Line]) -> str:
+    """For lists and names: the task, rather than its latest request."""
+    goals = {line.kind: line for line in reversed(list(lines)) if line.section == "Goal"}
+    line = goals.get("part") or goals.get("goal") or next(iter(goals.values()), None)
+    return inline(line.text(300)) if line else ""
 
 
 def timestamp(at: float, utc_offset: int) -> str:
@@ -74,83 +91,16 @@ def timestamp(at: float, utc_offset: int) -> str:
     return f"{moment} {'-' if utc_offset < 0 else '+'}{hours:02}:{minutes:02}"
 
 
-def _framed(entry: Entry, frame: Frame) -> Entry:
-    shown = entry.item
-    if shown.paths:
-        return replace(entry, item=item(shown.kind, join(clean(frame.root), shown.text), shown.paths))
-    if frame.review and shown.kind in _CLAIMS:
-        return replace(entry, item=item("unchecked", shown.text))
-    return entry
-
-
-def _own_entries(state: State, frame: Frame) -> Iterator[Entry]:
-    branch, head = frame.branch or state.branch, frame.head
-    place = [
-        frame.root and f"In {frame.root}",
-        branch and f"branch {branch}",
-        head and f"HEAD {head[:9]}",
-        frame.project,
-    ]
-    if any(place):
-        yield Entry(item("environment", clean(", ".join(filter(None, place)))), Tier.ENVIRONMENT, 0)
-    if frame.review and frame.diff_range:
-        yield Entry(item("next", f"Review the diff: {clean(frame.diff_range)}."), Tier.NEXT, -1)
-    if differences := changes.summary(frame.previous, state):
-        yield Entry(item("change", differences), Tier.CORE, -1)
-
-
-def _within_budget(entries: Sequence[Entry], state: State, frame: Frame) -> list[Entry]:
-    """Whole entries, by tier. Once the room has run out in one tier, nothing of a later one takes its place."""
-    empty = _written([], state, frame).text
-    tokens, characters = frame.budget - estimate(empty), frame.cap - len(empty)
-    chosen: list[Entry] = []
-    lines: set[object] = set()
-    last_tier, is_oversized = max(Tier), min(tokens, characters) / 2
-    for entry in entries:
-        if entry.tier > last_tier or tokens < _SHORTEST_LINE:
-            break
-        text = f" {entry.item.text}" if _line_key(entry) in lines else f"- {entry.item.line}\n"
-        text += "" if entry.item.section in lines else f"## {entry.item.section}\n"
-        cost = estimate(text)
-        if cost <= tokens and len(text) <= characters:
-            chosen.append(entry)
-            lines.update((entry.item.section, _line_key(entry)))
-            tokens, characters = tokens - cost, characters - len(text)
-        elif cost < is_oversized:
-            last_tier = max(entry.tier, Tier.RULE)
-    return chosen
-
-
-def _line_key(entry: Entry) -> tuple[int, str, str]:
-    return entry.turn, entry.item.kind, entry.passage or entry.item.text
-
-
-def _written(entries: Sequence[Entry], state: State, frame: Frame) -> Handoff:
-    lines: dict[object, Item] = {}
-    for entry in sorted(entries, key=_reading_order):
-        first = lines.get(_line_key(entry))
-        if first is None:
-            lines[_line_key(entry)] = entry.item
-        elif entry.passage:
-            lines[_line_key(entry)] = replace(first, text=followed_by(first.text, entry.item.text))
-    items = tuple(lines.values())
-    source = f"From {state.source}, " if state.source else "Edited "
-    text = [
-        f"# Handoff: {inline(clean(frame.name))[:_LONGEST_NAME]}, version {frame.version}",
-        f"{source}{timestamp(state.at, frame.utc_offset)}. {_LATEST} {_REVIEW if frame.review else _CONTINUE}",
-    ]
-    for section in dict.fromkeys(shown.section for shown in items):
-        text += ["", f"## {section}", *(f"- {shown.line}" for shown in items if shown.section == section)]
-    if frame.record_path:
-        text += ["", POINTER + inline(frame.record_path)]
-    return Handoff("\n".join(text) + "\n", items)
-
-
-def _reading_order(entry: Entry) -> tuple[int, bool, int, bool, int]:
-    """By section, then as said; but the goal itself comes first."""
-    section = SECTIONS.index(entry.item.section)
-    return section, entry.item.kind != "goal", entry.turn, entry.by != "user", entry.position
-
-
-def _fits(text: str, frame: Frame) -> bool:
-    return len(text) <= frame.cap and estimate(text) <= frame.budget
+def _environment(state: State, frame: Frame) -> Iterable[Line]:
+    root = clean(frame.root)
+    if frame.git:
+        for shown in git_items(frame.git, frame.base):
+            yield fixed(shown["kind"], frame.at, clean(shown["text"]), Rank.OBSERVED)
+    elif place := ", ".join(filter(None, [root and f"In {root}", frame.branch and f"branch {clean(frame.branch)}"])):
+        yield fixed("git", frame.at, place, Rank.OBSERVED)
+    if not (frame.git and frame.git["status"]):
+        yield from settled.logged_git(state, root, frame.at)
+    if state.repository.pull_request:
+        yield fixed("environment", frame.at, f"Pull request: {state.repository.pull_request}", Rank.OBSERVED)
+    if frame.project:
+        yield fixed("environment", frame.at, frame.project, Rank.EARLIER)

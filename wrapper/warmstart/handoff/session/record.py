@@ -1,24 +1,27 @@
-"""One session's evidence, as it is stored: the user's messages whole, and a bounded part of what followed each."""
+"""One session as it is stored: each message of the user's, and the steps that followed it."""
 
 from typing import Literal
 
 from msgspec import Struct
 
+from warmstart.handoff.events import Todo
+
 StepKind = Literal[
     "conclusion", "narration", "note", "plan", "approved", "finding", "answer", "todos",
     "command", "changed", "deleted", "compaction", "interrupt", "limit",
+    "title", "recap", "pull_request", "goal_met", "goal_cleared",
+    "seen_change", "seen_commit",
 ]  # fmt: skip
-
-_ACKNOWLEDGEMENT = 40
 
 
 class Step(Struct, frozen=True, omit_defaults=True):
-    """Something that followed a user's message. An answer is its question, a line break, and the user's choice."""
-
     at: float
     kind: StepKind
     text: str = ""
     status: int | None = None
+    topic: str = ""
+    """A note's kind, or the question of an answer."""
+    todos: tuple[Todo, ...] = ()
 
 
 class Turn(Struct, frozen=True, omit_defaults=True):
@@ -29,15 +32,11 @@ class Turn(Struct, frozen=True, omit_defaults=True):
     steps: tuple[Step, ...] = ()
 
     @property
-    def only_acknowledged(self) -> bool:
-        """The agent said a few words and did nothing, as it does when told how to behave from now on."""
-        if len(self.steps) != 1 or self.steps[0].kind != "conclusion":
-            return False
-        return len(self.steps[0].text.encode()) <= _ACKNOWLEDGEMENT and not self.steps[0].text.endswith(("?", "？"))
-
-    @property
     def is_the_users(self) -> bool:
         return bool(self.text) or any(step.kind == "approved" for step in self.steps)
+
+    def of_kind(self, *kinds: StepKind) -> list[Step]:
+        return [step for step in self.steps if step.kind in kinds]
 
 
 class Record(Struct, frozen=True, omit_defaults=True):
@@ -55,8 +54,25 @@ class Record(Struct, frozen=True, omit_defaults=True):
 
     @property
     def is_empty(self) -> bool:
-        return not any(turn.is_the_users or (turn.via == "go" and turn.steps) for turn in self.turns)
+        goes_on = (turn.steps if turn.via == "go" else turn.of_kind("compaction") for turn in self.turns)
+        return not any(turn.is_the_users for turn in self.turns) and not any(goes_on)
 
     @property
     def limited(self) -> bool:
-        return any(step.kind == "limit" for turn in self.turns[-1:] for step in turn.steps[-1:])
+        steps = [
+            step
+            for turn in self.turns[-1:]
+            for step in turn.steps
+            if step.kind not in ("title", "seen_change", "seen_commit")
+        ]
+        return any(step.kind == "limit" for step in steps[-1:])
+
+
+class Session(Struct, frozen=True):
+    key: str
+    source: str
+    """The CLI's title, as it is shown."""
+    record: Record
+    mode: str = "dev"
+    deliberate: bool = False
+    """The user chose the workstream, so even a quick question counts in full."""

@@ -4,26 +4,13 @@ from typing import Literal
 
 from msgspec import Struct
 
-from warmstart.handoff.items import Item, inline
-from warmstart.text.terms import plain
-
 
 class Edit(Struct, frozen=True, omit_defaults=True):
     at: float
     action: Literal["add", "drop"]
     kind: str
+    """That of the line. A drop of any other kind names a line by a part of its text."""
     text: str
     by: Literal["person", "model"] = "person"
-
-
-def matches(edit: Edit, item: Item) -> bool:
-    """Whether a drop names this item: by all of its text, or by a part."""
-    return names(edit.text, item.line)
-
-
-def names(dropped: str, text: str) -> bool:
-    """An item can join several sentences, and dropping it drops each, so either text may hold the other."""
-    part, whole = plain(inline(dropped)), plain(text)
-    if not part.strip():
-        return dropped.strip() == text.strip()
-    return part in whole or (whole.count(" ") > 2 and whole in part)
+    imported: bool = False
+    """It came with a whole handoff, whose progress ages as any other does."""

@@ -1,96 +1,98 @@
-"""The agent's own `Handoff:` notes, and the findings of a review."""
+"""The agent's `Handoff:` notes, what it ruled out or left to do, and what the user made of its work."""
 
-import re
-from collections.abc import Iterator, Sequence
+from warmstart.handoff.session.exchanges import Exchange
+from warmstart.handoff.session.messages import reply_pieces
+from warmstart.handoff.session.record import Turn
+from warmstart.handoff.state.stances import relation
+from warmstart.handoff.state.state import Fact, State
+from warmstart.text.excerpts import Need, Piece, clipped
+from warmstart.text.sentences import asks, has, pattern
+from warmstart.text.terms import folded, overlap, subject, terms
 
-from warmstart.handoff.compare import relation
-from warmstart.handoff.entries import AFTER_REPLY, Entry, Tier
-from warmstart.handoff.items import AGENTS_KINDS, item
-from warmstart.handoff.timeline import Exchange, is_stale
-from warmstart.text import terms as words
-from warmstart.text.sentences import sentence, split
-
+# A note's kind, and that of its line. The lines without a label are the user's.
+LINE_KINDS = {
+    "rule": "noted_rule", "decided": "reason", "next": "left",
+    "rejected": "rejected", "worked": "worked", "failed": "failed",
+}  # fmt: skip
+AGENTS = (*LINE_KINDS.values(), "ruled_out")
 _OVERTURNS = {"reason": "rejected", "rejected": "reason", "worked": "failed", "failed": "worked"}
-_QUOTE = re.compile(r'["“「]([^"“”「」]{2,300})["”」]')
-_READ = 200
-_PROMINENT = 10
-_FINDINGS = 6
+_LONGEST = 240
+_SAME = 0.6
 
 
-def noted(timeline: Sequence[Exchange], goal_turn: int) -> list[Entry]:
-    """Newest first. A note is left out once a later one repeats or overturns it."""
-    kept: list[Entry] = []
-    for turn, position, kind, text in _notes(timeline)[: -_READ - 1 : -1]:
-        if kind == "drop" or (kind in ("goal", "next") and not timeline[turn].leads):
-            continue
-        tier = Tier.NEXT if kind == "next" else Tier.CORE if len(kept) < _PROMINENT else Tier.DETAIL
-        entry = Entry(item(AGENTS_KINDS.get(kind, kind), text), tier, turn, position=AFTER_REPLY + position)
-        is_outdated = (kind == "goal" and turn < goal_turn) or (kind == "next" and is_stale(timeline, turn))
-        if not is_outdated and not any(_replaces(later, entry) for later in kept):
-            kept.append(entry)
-    return kept
-
-
-def without_dropped(timeline: Sequence[Exchange], entries: list[Entry]) -> list[Entry]:
-    """The agent can drop its own words freely, and the user's only by quoting what the user said later."""
-    for turn, _, kind, text in _notes(timeline)[-_READ:]:
-        if kind == "drop":
-            entries = [entry for entry in entries if not _drops(timeline, turn, text, entry)]
-    return entries
-
-
-def findings(timeline: Sequence[Exchange]) -> Iterator[Entry]:
-    """What the latest review found, until enough was done since for it to be out of date."""
-    reviews = [turn for turn, exchange in enumerate(timeline) if exchange.review or exchange.steps("finding")]
-    if not reviews or is_stale(timeline, reviews[-1]):
-        return
-    turns = [turn for turn in reviews if timeline[turn].session == timeline[reviews[-1]].session]
-    found = [
-        (turn, " ".join(one.text for one in split(step.text)[:2]))
-        for turn in turns
-        for step in timeline[turn].steps("finding")
-    ] or [
-        (turn, one.text)
-        for turn in turns[::-1]
-        for step in timeline[turn].steps("conclusion")[-1:]
-        for one in sorted(split(step.text), key=lambda one: not one.listed)
-        if len(one.terms) > 1 and not one.cues & {"offer", "courtesy", "narration"} and not one.leads_in
+def take_verdict(state: State, exchange: Exchange) -> None:
+    """Before the exchange joins the state: its message judges the work before it, and takes up what was left."""
+    firm = [
+        text for text in exchange.message.own[:4] if (not asks(text) or has(text, "request")) and not has(text, "hedge")
     ]
-    for position, (turn, text) in enumerate(found[:_FINDINGS]):
-        yield Entry(item("finding", text), Tier.CORE, turn, position=position)
-    if found and not any(exchange.worked for exchange in timeline[reviews[-1] + 1 :]):
-        yield Entry(item("next", "Weigh the review's findings above."), Tier.CORE, reviews[-1])
-
-
-def _notes(timeline: Sequence[Exchange]) -> list[tuple[int, int, str, str]]:
-    return [
-        (turn, position, kind, text)
-        for turn, exchange in enumerate(timeline)
-        for position, step in enumerate(exchange.steps("note"))
-        for kind, _, text in [step.text.partition(": ")]
+    judged = next((before for before in state.recent[:-4:-1] if before.files), None)
+    if judged and exchange.role == "work" and any(has(text, "undo", "complaint") for text in firm):
+        is_undone = any(has(text, "undo") for text in firm)
+        if judged is state.recent[-1] or overlap(subject(exchange.words), terms(f"{judged.words} {judged.reply}")):
+            judged.verdict = "undone" if is_undone else judged.verdict or "no_help"
+            state.facts = [fact for fact in state.facts if not (fact.kind == "worked" and fact.at >= judged.at)]
+    spoken = terms(f"{exchange.words} {exchange.reply if exchange.files else ''}")
+    state.facts = [
+        fact
+        for fact in state.facts
+        if fact.kind != "left" or not (overlap(subject(fact.text), spoken) >= _SAME or _is_stale(state, fact, exchange))
     ]
 
 
-def _replaces(later: Entry, earlier: Entry) -> bool:
-    new, old = later.item, earlier.item
-    if new.kind == old.kind and new.kind in ("context", "left"):
-        return later.turn > earlier.turn
+def take(state: State, exchange: Exchange, turn: Turn) -> None:
+    notes = turn.of_kind("note")
+    found = [Fact(step.at, LINE_KINDS[step.topic], step.text) for step in notes if step.topic in LINE_KINDS]
+    if exchange.role == "work":
+        for step in turn.of_kind("narration", "conclusion"):
+            found += [Fact(step.at, "ruled_out", text) for text in _dead_ends(step.text)]
+        if not any(fact.kind == "left" for fact in found):
+            found += [Fact(exchange.at, "left", text) for text in _left_to_do(exchange.reply)]
+    else:
+        found = [fact for fact in found if fact.kind != "left"]
+    state.facts = [old for old in state.facts if not any(_replaces(new, old) for new in found)] + found
+    # The agent can drop its own words, and nobody else's.
+    for dropped in (terms(step.text) for step in notes if step.topic == "drop"):
+        state.facts = [
+            fact
+            for fact in state.facts
+            if fact.kind not in AGENTS
+            or fact in found
+            or max(overlap(terms(fact.text), dropped), overlap(dropped, terms(fact.text))) < _SAME
+        ]
+
+
+def _dead_ends(text: str) -> list[str]:
+    if not pattern("dead_end").search(folded(text).replace(". ", "\n")):
+        return []
+    prose = (piece.text for piece in reply_pieces(text) if piece.need <= Need.PROSE)
+    firm = (
+        one for one in prose if has(one, "dead_end") and not (asks(one) or has(one, "hedge") or one.startswith("If "))
+    )
+    return [clipped(one, _LONGEST) for one in firm if len(subject(one)) > 1 and not one.endswith((":", "："))][:3]
+
+
+def _left_to_do(reply: str) -> list[str]:
+    """The sentences that say so, or the list under a line such as "Next steps:"."""
+    pieces, found = reply_pieces(reply), []
+    for number, piece in enumerate(pieces):
+        if piece.need <= Need.PROSE and has(piece.text, "left") and not asks(piece.text):
+            is_lead_in = piece.text.endswith((":", "：")) or not subject(piece.text)
+            found += _entries(pieces[number + 1 :]) if is_lead_in else [piece.text]
+    return [clipped(text, _LONGEST) for text in dict.fromkeys(found)][:5]
+
+
+def _entries(pieces: tuple[Piece, ...]) -> list[str]:
+    end = next((number for number, piece in enumerate(pieces) if piece.lead_in == "\n"), len(pieces))
+    return [piece.text for piece in pieces[:end] if piece.lead_in]
+
+
+def _is_stale(state: State, fact: Fact, exchange: Exchange) -> bool:
+    """After two more rounds of work, what was left to do cannot be trusted."""
+    return bool(exchange.files) and any(before.files and before.at > fact.at for before in state.recent)
+
+
+def _replaces(new: Fact, old: Fact) -> bool:
     if new.kind == old.kind:
-        return relation(new.text, old.text) != "unrelated"
-    if _OVERTURNS.get(new.kind) != old.kind or later.turn == earlier.turn:
-        return False
-    first, second = (sentence(re.split(r"[,;，；]| because ", one.text)[0]).terms for one in (new, old))
-    return words.overlap(first, second) >= 0.75 or words.overlap(second, first) >= 0.75
-
-
-def _drops(timeline: Sequence[Exchange], turn: int, note: str, entry: Entry) -> bool:
-    if entry.turn > turn or (entry.turn == turn and entry.by == "agent"):
-        return False
-    target, named = sentence(entry.item.text).terms, sentence(_QUOTE.sub("", note)).terms
-    if words.overlap(target, sentence(note).terms) < 0.6 and words.overlap(named, target) < 0.75:
-        return False
-    if entry.by == "agent":
-        return True
-    said_since = "|".join(words.plain(exchange.turn.text) for exchange in timeline[entry.turn + 1 : turn + 1][-20:])
-    quotes = [words.plain(quote) for quote in _QUOTE.findall(note)]
-    return any(len(quote.split()) > 1 and quote in said_since for quote in quotes)
+        return new.kind == "left" or relation(new.text, old.text) != "unrelated"
+    first, second = (terms(fact.text.partition(",")[0]) for fact in (new, old))
+    return _OVERTURNS.get(new.kind) == old.kind and max(overlap(first, second), overlap(second, first)) >= 0.75

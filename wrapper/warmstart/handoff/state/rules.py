@@ -1,39 +1,106 @@
-"""Which of a user's sentences are plainly rules."""
+"""The user's rules: only what is plainly one, exactly as typed. A doubtful one stays in its quoted message."""
 
-from warmstart.handoff.compare import stance
-from warmstart.handoff.session.record import Record
-from warmstart.text.sentences import LONGEST_LEAD_IN, Sentence, split
+from typing import Literal
 
-RULE_CUES = frozenset({"ban", "banned", "rule"})
-_COMMANDS = ("never", "always", "do not", "don't", "don’t", "rules", "constraints", "不要", "禁止", "必须", "必須")
-_PASTED_SIZE = 1200
+from warmstart.handoff.session.exchanges import Exchange
+from warmstart.handoff.session.messages import Message
+from warmstart.handoff.state.stances import stance
+from warmstart.handoff.state.state import Fact, Rule, State
+from warmstart.text.sentences import asks, clauses, has, pattern
+from warmstart.text.terms import plain, terms
+
+MOST_RULES = 200
+_LONGEST_RULE = 400
+_ACKNOWLEDGEMENT = 40
 
 
-def standing_rules(record: Record) -> list[str]:
-    """The session's rules that make sense on their own, once each, in the order said."""
-    found = (
-        sentence.text
-        for turn in record.prompts
-        for sentence in split(turn.text)
-        if is_rule(sentence, is_pasted(turn.text)) and not sentence.only_points
+def take(state: State, exchange: Exchange) -> None:
+    state.rules = [rule for rule in state.rules if rule.scope != "turn" or exchange.via in ("steer", "feedback")]
+    if exchange.via in ("delegation", "summary", "plan"):  # A model wrote these.
+        return
+    for sentence in exchange.message.own:
+        if has(sentence, "permit", "retract") and _is_firm(sentence) and _relaxes(state, exchange.at, sentence):
+            continue
+        if is_rule(sentence, exchange.message):
+            _add(state, Rule(exchange.at, sentence, scope(sentence, exchange.message)))
+    if _was_only_acknowledged(exchange) and not any(rule.at == exchange.at for rule in state.rules[-1:]):
+        state.facts.append(Fact(exchange.at, "said", exchange.words))
+
+
+def lapse(state: State) -> None:
+    """Other work has begun. That is our guess, so the words stay, as something said earlier."""
+    state.facts += [Fact(rule.at, "said", rule.text) for rule in state.rules if rule.scope == "task"]
+    state.rules = [rule for rule in state.rules if rule.scope == "standing"]
+
+
+def is_rule(sentence: str, message: Message) -> bool:
+    if len(sentence) > _LONGEST_RULE or not has(sentence, "ban", "duty") or not _is_firm(sentence):
+        return False
+    if message.is_paste and not opens_with_rule(sentence):  # A document is full of "must" and "should not".
+        return False
+    return bool(terms(sentence)) and not sentence.endswith((":", "："))
+
+
+def opens_with_rule(sentence: str) -> bool:
+    start = next(filter(terms, clauses(sentence)), "")
+    return bool(pattern("ban").match(start) or pattern("duty").match(start)) or has(
+        sentence.partition(":")[0], "list_of_rules"
     )
-    return list(dict.fromkeys(found))
 
 
-def is_rule(sentence: Sentence, pasted: bool) -> bool:
-    """A pasted plan or review is full of "must" and "only", so there it takes an outright command."""
-    reserves = {"narration", "in_person"} <= sentence.cues  # "I'll run it myself" tells the agent not to.
-    if not (reserves or sentence.cues & RULE_CUES) or sentence.cues & {"hedge", "passing", "question"}:
+def scope(sentence: str, message: Message) -> Literal["turn", "task", "standing"]:
+    if has(sentence, "lasting") and not message.is_paste:
+        return "standing"
+    orders = [clause for clause in clauses(sentence) if pattern("ban").search(clause) or pattern("duty").search(clause)]
+    return "turn" if orders and all(map(pattern("passing").search, orders)) else "task"
+
+
+def _is_firm(sentence: str) -> bool:
+    return not has(sentence, "hedge") and (not asks(sentence) or has(sentence, "request"))
+
+
+def _add(state: State, new: Rule) -> None:
+    """A rule that says the very opposite of an earlier one replaces it. Any looser overlap leaves both, in order."""
+    mine = stance(new.text)
+    for rule in [rule for rule in state.rules if terms(rule.text) <= terms(new.text)]:
+        theirs = stance(rule.text)
+        if plain(rule.text) == plain(new.text):
+            state.rules.remove(rule)
+        elif (theirs.wanted, theirs.refused, theirs.senses) == (mine.refused, mine.wanted, mine.senses):
+            _lift(state, rule, new.at, new.text)
+    state.rules = [*state.rules, new][-MOST_RULES:]
+
+
+def _relaxes(state: State, at: float, sentence: str) -> bool:
+    """Lifts the rule that the sentence frees whole. If it frees only a part, it stands after that rule."""
+    clause = next(one for one in clauses(sentence, True) + clauses(sentence) if has(one, "permit", "retract"))
+    retracts, freed = has(clause, "retract"), stance(pattern("retract").sub("", clause))
+    named = [
+        rule for rule in state.rules if rule.at < at and freed.wanted & (stance(rule.text).refused or terms(rule.text))
+    ]
+    if not retracts:
+        named = [rule for rule in named if stance(rule.text).refused]
+    for rule in named:
+        ban = stance(rule.text)
+        is_one_order = sum(has(part, "ban", "duty", "choice") for part in clauses(rule.text)) == 1
+        is_whole = len(named) == 1 if retracts else freed.wanted == ban.refused and freed.senses <= ban.senses
+        if is_whole and is_one_order and not has(sentence, "limit"):
+            _lift(state, rule, at, sentence)
+            return not has(sentence, "ban", "duty")
+    if not named and not (state.rules and has(sentence, "reversal")):
         return False
-    if (sentence.asks and "ban" not in sentence.cues) or (pasted and not sentence.text.lower().startswith(_COMMANDS)):
-        return False
-    if sentence.leads_in and len(sentence.text) <= LONGEST_LEAD_IN:
-        return False
-    subject = stance(sentence.text)
-    return bool(subject.wanted or subject.refused)
+    state.rules.append(Rule(at, sentence, named[-1].scope if named else "task"))
+    return True
 
 
-def is_pasted(message: str) -> bool:
-    """Whether a message is mostly a document that someone else, or another agent, wrote."""
-    marks = message.count("\n#") + message.count("**") + message.count("`") // 4
-    return len(message) > _PASTED_SIZE and (marks > 2 or len(message) > 3 * _PASTED_SIZE)
+def _lift(state: State, rule: Rule, at: float, reason: str) -> None:
+    state.rules.remove(rule)
+    state.facts.append(Fact(at, "lifted", reason, about=rule.text))
+
+
+def _was_only_acknowledged(exchange: Exchange) -> bool:
+    """The agent said a few words and did nothing, as it does in any language when told how to behave."""
+    is_nod = 0 < len(exchange.reply.encode()) <= _ACKNOWLEDGEMENT and not asks(exchange.reply) and not exchange.trail
+    return (
+        is_nod and len(exchange.words) <= _LONGEST_RULE and len(terms(exchange.words)) > 1 and not asks(exchange.words)
+    )

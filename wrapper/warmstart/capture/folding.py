@@ -1,0 +1,140 @@
+"""The fold of a workstream, from a cached state, so that a capture costs the same at any age. Needs the lock.
+
+The cache has the state before a moment, `until`. It holds for as long as nothing before that moment changes.
+"""
+
+import hashlib
+from collections.abc import Callable
+from functools import cache, lru_cache, partial
+from math import inf
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from warmstart.capture.reading import stored_session
+from warmstart.handoff.markdown.history import session_page
+from warmstart.handoff.session.exchanges import QUICK_QUESTION_PROMPTS, is_quick_question
+from warmstart.handoff.session.record import Session
+from warmstart.handoff.state.fold import advance, timeline
+from warmstart.handoff.state.state import State
+from warmstart.home import PACKAGE
+from warmstart.store import sessions
+from warmstart.store.workstreams import Workstream
+from warmstart.system import files
+
+# A fold from the start holds about this many sessions in memory at once.
+_AT_ONCE = 10
+
+Loader = Callable[[str], Session | None]
+
+
+class Summary(Struct, array_like=True):
+    """Enough of a session to tell whether it must be read."""
+
+    stamp: int
+    first: float
+    last: float
+    """The times of its first and last turns."""
+    settled: float
+    """More of the session would change nothing before this."""
+    logged: str
+    """A digest of its turns, without what git showed."""
+    cached: str
+    """A digest of its part in the cached state."""
+
+
+class _Cache(Struct):
+    code: int
+    until: float = 0.0
+    sessions: dict[str, Summary] = {}
+    state: msgspec.Raw = msgspec.Raw(b"{}")
+    checksum: str = ""
+    format: int = files.FORMAT
+
+
+def folded(workstream: Workstream, open_since: float = inf) -> tuple[State, dict[str, Summary]]:
+    """Also writes the history of each session that changed. Running sessions may add turns from `open_since` on."""
+    path = f"{workstream.folder}/fold.json"
+    old, load = _read(path), lru_cache(2 * _AT_ONCE)(partial(stored_session, workstream))
+    known, holds = _survey(workstream, old, load)
+    since, state = (old.until, msgspec.json.decode(old.state, type=State)) if holds else (0.0, State())
+    latest = max(known.values(), key=lambda summary: summary.last, default=None)
+    until = max(since, min(latest.settled if latest else 0.0, open_since))
+
+    _advance(state, known, load, since, until)
+    for key, summary in known.items():
+        if summary.last >= min(until, old.until if old.sessions.get(key) is summary else until):
+            summary.cached = _part_before(load(key), until)
+    new = _Cache(_code(), until, known, msgspec.Raw(msgspec.json.encode(state)))
+    new.checksum = _checksum(new)
+    files.write_bytes(path, msgspec.json.encode(new), durable=False)
+    _advance(state, known, load, until, inf)
+    return state, known
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(value)).hexdigest()[:16]
+
+
+def _read(path: str) -> _Cache:
+    """Empty if it is missing, damaged, or from other code."""
+    try:
+        found = msgspec.json.decode(Path(path).read_bytes(), type=_Cache)
+    except (FileNotFoundError, ValueError, RecursionError):
+        return _Cache(0)
+    return found if (found.code, found.checksum) == (_code(), _checksum(found)) else _Cache(0)
+
+
+def _checksum(found: _Cache) -> str:
+    return digest([found.until, found.sessions, found.state])
+
+
+@cache
+def _code() -> int:
+    return sum(files.stamp(str(path)) for part in ("handoff", "text") for path in Path(PACKAGE, part).rglob("*.py"))
+
+
+def _survey(workstream: Workstream, old: _Cache, load: Loader) -> tuple[dict[str, Summary], bool]:
+    """Each session's summary, and whether the cached state still holds."""
+    known: dict[str, Summary] = {}
+    holds, pages = True, set(files.stems(workstream.history_folder, ".md"))
+    for key in sorted({*workstream.session_keys(), *old.sessions}):
+        before = old.sessions.get(key)
+        if before and key in pages and before.stamp == files.stamp(sessions.path_of(workstream, key)):
+            known[key] = before
+            continue
+        session = load(key)
+        holds = holds and _part_before(session, old.until) == (before.cached if before else "")
+        if session:
+            page = session_page(session).encode(errors="replace")
+            files.write_bytes(f"{workstream.history_folder}/{key}.md", page, durable=False)
+            known[key] = _summary(session, files.stamp(sessions.path_of(workstream, key)))
+    return known, holds
+
+
+def _summary(session: Session, stamp: int) -> Summary:
+    record = session.record
+    times = [turn.at for turn in record.turns] or [record.started]
+    # Whether a short session is only a quick question is not known until it ends.
+    settled = times[-1] if len(record.prompts) > QUICK_QUESTION_PROMPTS else times[0]
+    logged = [
+        (turn.at, turn.text, [step for step in turn.steps if not step.kind.startswith("seen_")])
+        for turn in record.turns
+    ]
+    return Summary(stamp, times[0], times[-1], settled, digest(logged), _part_before(session, inf))
+
+
+def _part_before(session: Session | None, until: float) -> str:
+    if not session or not (turns := [turn for turn in session.record.turns if turn.at < until]):
+        return ""
+    return digest([turns, session.mode, session.deliberate, session.record.is_empty, is_quick_question(session)])
+
+
+def _advance(state: State, known: dict[str, Summary], load: Loader, since: float, until: float) -> None:
+    active = {key: one for key, one in known.items() if one.last >= since and one.first < until}
+    starts = sorted(one.first for one in active.values() if one.first > since)[_AT_ONCE::_AT_ONCE]
+    for start, end in zip([since, *starts], [*starts, until], strict=True):
+        present = (load(key) for key, one in active.items() if one.last >= start and one.first < end)
+        for exchange, turn in timeline(filter(None, present), start, end):
+            advance(state, exchange, turn)

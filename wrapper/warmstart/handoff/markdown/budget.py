@@ -1,0 +1,86 @@
+"""Fits lines into a budget. A quotation can come in several sizes, each with its own claim to room."""
+
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
+
+from msgspec import Struct
+
+from warmstart.handoff.markdown.page import KINDS, OBSERVED_RANK, Item, item, line_of
+from warmstart.text.excerpts import Need, Piece, excerpt, joined
+from warmstart.text.tokens import estimate
+
+WHOLE = 1 << 20
+_SHORTEST_LINE = 4
+
+
+class Rank(IntEnum):
+    """Room is given in this order, and within a rank to the newest first."""
+
+    GOAL = 0
+    RULES = 1
+    NEXT = 2
+    STOPPED = 3
+    OBSERVED = OBSERVED_RANK
+    SETTLED = 5
+    RECENT = 6
+    SAID = 7
+    FULLER = 8
+    EARLIER = 9
+    WHOLE = 10
+    SPARE = 11
+
+
+class Line(Struct):
+    kind: str
+    at: float
+    pieces: tuple[Piece, ...]
+    sizes: Sequence[tuple[Rank, int]]
+    """How many bytes of it to quote, from each rank on."""
+    before: str = ""
+    after: str = ""
+    paths: Sequence[str] = ()
+    by: str = "agent"
+    """`user` in a message, `person` through an edit."""
+
+    @property
+    def section(self) -> str:
+        return KINDS[self.kind][0]
+
+    def text(self, size: int = WHOLE) -> str:
+        return self.before + (joined(self.pieces) if size == WHOLE else excerpt(self.pieces, size)) + self.after
+
+
+def fixed(kind: str, at: float, text: str, rank: Rank, by: str = "agent") -> Line:
+    """A line that stands whole or not at all."""
+    return Line(kind, at, (Piece(text, Need.LEAD),), [(rank, WHOLE)], by=by)
+
+
+def fitted(lines: Sequence[Line], tokens: int, characters: int) -> list[Item]:
+    """In the order of `lines`."""
+    chosen: dict[int, Item] = {}
+    sections: set[str] = set()
+    closed: set[tuple[Rank, str]] = set()
+    for rank, number, size in _claims(lines):
+        line, old = lines[number], chosen.get(number)
+        if tokens < _SHORTEST_LINE or (rank, line.section) in closed:
+            continue
+        new = item(line.kind, line.text(size))
+        if not new["text"] or (old and len(new["text"]) <= len(old["text"])):
+            continue
+        new["rank"], new["tokens"] = old["rank"] if old else rank.value, estimate(f"- {line_of(new)}\n") + 1
+        heading = "" if line.section in sections else f"\n## {line.section}\n"
+        more_tokens = new["tokens"] - (old["tokens"] if old else 0) + estimate(heading)
+        more_characters = len(line_of(new)) - (len(line_of(old)) if old else -3) + len(heading)
+        if more_tokens <= tokens and more_characters <= characters:
+            if line.paths:
+                new["paths"] = list(line.paths)
+            chosen[number], tokens, characters = new, tokens - more_tokens, characters - more_characters
+            sections.add(line.section)
+        elif not old and line.kind in ("said", "user", "task"):
+            closed.add((rank, line.section))  # With a later message missing, an older one could mislead.
+    return [chosen[number] for number in sorted(chosen)]
+
+
+def _claims(lines: Sequence[Line]) -> Iterable[tuple[Rank, int, int]]:
+    claims = ((rank, number, size) for number, line in enumerate(lines) for rank, size in line.sizes)
+    return sorted(claims, key=lambda claim: (claim[0], -lines[claim[1]].at, claim[1]))

@@ -1,0 +1,114 @@
+"""Lays edits over the lines. A person's outrank the user's messages, which outrank the agent and a model's edits."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from msgspec.structs import replace
+
+from warmstart.handoff.markdown.budget import Line, Rank, fixed
+from warmstart.handoff.markdown.page import KINDS, MAIN_GOALS
+from warmstart.handoff.state.edits import Edit
+from warmstart.handoff.state.notes import LINE_KINDS
+from warmstart.handoff.state.stances import relation, stance
+from warmstart.handoff.state.state import State
+from warmstart.text.excerpts import CUT, Piece
+from warmstart.text.redact import clean
+from warmstart.text.sentences import asks, has, sentences
+from warmstart.text.terms import plain, terms
+
+_RANKS = {"Goal": Rank.GOAL, "Rules": Rank.RULES}
+_MODELS_KINDS = {**LINE_KINDS, "goal": "context", "progress": "claim"}
+_PASSING = ("Where it stopped", "Next")
+_OBSERVED = ("git", "uncommitted", "logged")
+_SAME_START = 30
+
+
+def edited(lines: list[Line], edits: Iterable[Edit], state: State) -> list[Line]:
+    """Drops come before the adds of the same moment, which reword them."""
+    for edit in sorted(dict.fromkeys(edits), key=lambda edit: (edit.at, edit.action == "add")):
+        if not (text := clean(edit.text).strip()):
+            continue
+        if edit.action == "drop":
+            lines = [kept for line in lines if (kept := _without(line, replace(edit, text=text)))]
+        elif new := _added(replace(edit, text=text), state):
+            lines = [*(line for line in lines if not _replaces(new, line)), new]
+    return lines
+
+
+def _without(line: Line, drop: Edit) -> Line | None:
+    """The line itself goes, and so do its sentences where another line quotes them. A similar line stays."""
+    section = KINDS.get(drop.kind, ("", ""))[0]
+    is_binding = line.section == "Rules" or line.kind in MAIN_GOALS
+    if (drop.by == "model" and line.by != "agent") or (is_binding and section not in ("", line.section)):
+        return line
+    whole, dropped, is_earlier = plain(line.text()), plain(drop.text), line.at <= drop.at
+    is_telling = is_earlier or len(terms(drop.text)) > 1
+    is_shortened = (
+        CUT in drop.text and is_earlier and line.kind == drop.kind and whole.startswith(dropped[:_SAME_START])
+    )
+    if is_shortened or (is_telling and (whole == dropped if dropped.strip() else line.text() == drop.text)):
+        return None
+    named = set(map(plain, sentences(drop.text))) if is_telling else set()
+
+    def is_named(piece: Piece) -> bool:
+        return plain(piece.text) in named or (
+            not section and is_earlier and len(dropped) > 2 and dropped in plain(piece.text)
+        )
+
+    pieces = tuple(piece for piece in line.pieces if not is_named(piece))
+    return replace(line, pieces=pieces) if pieces else None
+
+
+def _added(edit: Edit, state: State) -> Line | None:
+    kind = edit.kind if edit.kind in KINDS else "progress"
+    section = KINDS[kind][0]
+    later = [exchange for exchange in state.recent if exchange.at > edit.at and exchange.role == "work"]
+    has_moved_on = state.fresh_start > edit.at or any(has(exchange.words, "new_task") for exchange in later)
+    is_aged = any(exchange.files for exchange in later) and (edit.imported or edit.by == "model")
+    if (section in ("Goal", *_PASSING) and has_moved_on) or (section == "Next" and is_aged):
+        return None
+    if section == "Where it stopped" and later:
+        kind, edit = "progress", replace(edit, text=KINDS[kind][1] + edit.text)
+    if kind in _OBSERVED:  # Those are replaced whenever git is asked.
+        kind, edit = "environment", replace(edit, text=KINDS[kind][1] + edit.text)
+    if edit.by == "model":
+        return fixed(_MODELS_KINDS.get(kind, kind), edit.at, edit.text, Rank.SETTLED)
+    if edit.imported and section == "Goal" and state.tasks and state.tasks[-1].latest.at > edit.at:
+        kind = "part" if kind in MAIN_GOALS else kind
+    return fixed(kind, edit.at, edit.text, _RANKS.get(section, Rank.EARLIER if is_aged else Rank.NEXT), "person")
+
+
+def _replaces(new: Line, old: Line) -> bool:
+    if (new.by != "person" and old.by != "agent") or (old.by == "person" and old.at == new.at):
+        return False
+    if new.section == old.section and plain(new.text()) == plain(old.text()):
+        return True
+    if new.kind in MAIN_GOALS and old.section == "Goal":
+        return True
+    is_rule = new.kind == "rule" and old.section in ("Rules", "Decisions")
+    return (
+        is_rule
+        and old.at <= new.at
+        and not stance(old.text()).wanted & stance(new.text()).wanted
+        and relation(new.text(), old.text()) == "opposed"
+    )
+
+
+def conflicts(lines: Sequence[Line], state: State) -> Iterator[Line]:
+    """Where a rule still stands, though something later went against it."""
+    for rule in (line for line in lines if line.kind == "rule"):
+        text, later = rule.text(), [exchange for exchange in state.recent[-10:] if exchange.at >= rule.at]
+        against = [f"{path} was changed" for exchange in later for path in exchange.files if _protects(text, path)]
+        if rule.by == "person":
+            firm = (said for exchange in later for said in exchange.message.own[:20] if not asks(said))
+            against += [f"the user later said “{said}”" for said in firm if relation(said, text) == "opposed"]
+        if against and not any(other.at > rule.at and has(other.text, "permit") for other in state.rules):
+            yield fixed("conflict", later[-1].at, f"“{text}” stands, but {against[-1]}", Rank.NEXT)
+
+
+def _protects(rule: str, path: str) -> bool:
+    """Whether a rule such as "do not touch billing/" covers a path."""
+    ban = stance(rule)
+    names = (word.strip("`.,'\"") for word in re.findall(r"[!-~]+", rule))
+    covers = (path == name or (name.endswith("/") and path.startswith(name)) for name in names)
+    return "edit" in ban.senses and bool(ban.refused) and not ban.wanted and any(covers)

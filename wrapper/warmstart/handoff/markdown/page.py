@@ -1,0 +1,127 @@
+"""Writes a handoff's lines as Markdown. A launch does this too, so it takes plain data and imports nothing."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if not TYPE_CHECKING:
+    Item = Page = dict
+else:
+    from collections.abc import Iterable
+    from typing import NotRequired, TypedDict
+
+    class Item(TypedDict):
+        section: str
+        kind: str
+        text: str
+        paths: NotRequired[list[str]]
+        """The files that it names and that should exist, relative to the worktree where they are inside it."""
+        rank: NotRequired[int]
+        """Over budget, the highest goes first."""
+        tokens: NotRequired[int]
+
+    class Page(TypedDict):
+        title: str
+        origin: str
+        history: str
+        items: list[Item]
+
+
+# Each section, and its name as a field.
+SECTIONS = {
+    "Goal": "goal", "Rules": "rules", "Decisions": "decisions", "Progress": "progress", "Said earlier": "said",
+    "Where it stopped": "stopped", "Environment": "environment", "Changed": "changed", "Next": "next",
+}  # fmt: skip
+# Each section's kinds of line, and the label that says whose words follow.
+_LABELS = {
+    "Goal": {"goal": "", "part": "Part of: ", "context": "Agent: "},
+    "Rules": {"rule": "", "passing_rule": "For the last request only: ", "noted_rule": "Noted by the agent: "},
+    "Decisions": {"decided": "", "stated": "User: ", "reason": "Agent: ", "rejected": "Rejected: "},
+    "Progress": {
+        "progress": "", "task": "Earlier task: ", "user": "User: ", "claim": "Agent: ", "interim": "Agent, midway: ",
+        "unchecked": "Claim to check: ", "undone": "Undone: ", "no_help": "Did not help: ", "ruled_out": "Ruled out: ",
+        "worked": "Worked: ", "failed": "Failed: ", "finding": "Review: ",
+    },
+    "Said earlier": {"said": ""},
+    "Where it stopped": {
+        "stopped": "", "last_user": "User: ", "trail": "The agent had: ", "last_reply": "Agent: ",
+        "last_claim": "Claim to check: ", "recap": "The CLI's recap: ",
+    },
+    "Environment": {
+        "environment": "", "git": "", "result": "", "uncommitted": "Uncommitted: ", "file": "Changed ",
+        "logged": "From the log, not from git: ",
+    },
+    "Changed": {
+        "change": "", "lifted": "Lifted: ", "reversed": "Reversed: ", "conflict": "Conflict, so stop and ask: ",
+    },
+    "Next": {"next": "", "left": "Agent: ", "todo": "To do: ", "question": "The user has not answered: "},
+}  # fmt: skip
+# These come only from the edits and exports of store format 1.
+_FORMAT_1_LABELS = {
+    "Goal": {
+        "opening": "Began with: ", "origin": "Earlier, answered: ", "latest": "Later, answered: ",
+        "amendment": "Then changed: ",
+    },
+    "Decisions": {"proposed": "Proposed, not yet accepted: "},
+    "Progress": {
+        "asked": "User, earlier: ", "disputed": "Tried, and the user objected: ", "doing": "In progress: ",
+        "check": "Ran ",
+    },
+    "Next": {"open": "Unfinished request: "},
+}  # fmt: skip
+KINDS = {
+    kind: (section, label)
+    for labels in (_LABELS, _FORMAT_1_LABELS)
+    for section, kinds in labels.items()
+    for kind, label in kinds.items()
+}
+OBSERVED_RANK = 4
+MAIN_GOALS = ("goal", "opening")
+AS_CLAIMS = {"claim": "unchecked", "worked": "unchecked", "interim": "unchecked", "last_reply": "last_claim"}
+POINTERS = ("History: ", "Everything else: ")
+LATEST = "This is the latest, and replaces earlier ones."
+
+_CONTINUE = "Follow the rules. Quotes run oldest first, and later words win. The agent's are claims to check."
+_REVIEW = "Follow the rules. You are reviewing: the author's conclusions are claims to check."
+_LINE_BREAKS = dict.fromkeys(map(ord, "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"), "\n")
+
+
+def item(kind: str, text: str) -> Item:
+    return {"section": KINDS[kind][0], "kind": kind, "text": inline(text)}
+
+
+def inline(text: str) -> str:
+    """Text as one line, which can neither open nor close a briefing."""
+    return defused(" ".join(filter(None, (line.strip() for line in text.translate(_LINE_BREAKS).split("\n")))))
+
+
+def defused(text: str) -> str:
+    first, *parts = text.split("<")
+    return first + "".join("<‹"[part[:11].lower().lstrip("/").startswith("warmstart-")] + part for part in parts)
+
+
+def line_of(shown: Item) -> str:
+    """The item as it reads after its bullet. Text without a label must not start other markup."""
+    label, text = KINDS.get(shown["kind"], ("", ""))[1], shown["text"]
+    word = text.partition(" ")[0]
+    is_marker = not word.strip("#") or word in ("-", "+", "*") or (word[:-1].isdecimal() and word[-1] in ".)")
+    is_markup = is_marker or text.startswith((">", "<", "```", "~~~", "---", "===", "___", "***"))
+    return label + text if label or not is_markup else "\\" + text
+
+
+def in_order(items: Iterable[Item]) -> list[Item]:
+    return sorted(items, key=lambda shown: list(SECTIONS).index(shown["section"]))
+
+
+def write(page: Page, review: bool = False) -> str:
+    lines, section = (
+        [f"# Handoff: {page['title']}", f"{page['origin']} {LATEST} {_REVIEW if review else _CONTINUE}"],
+        "",
+    )
+    for shown in in_order(page["items"]):
+        if shown["section"] != section:
+            lines += ["", f"## {(section := shown['section'])}"]
+        kind = AS_CLAIMS.get(shown["kind"], shown["kind"]) if review else shown["kind"]
+        lines.append(f"- {line_of({**shown, 'kind': kind})}")
+    if page["history"]:
+        lines += ["", POINTERS[0] + page["history"]]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,37 @@
+"""Thins out a very long log that is read for its handoff alone. What is stored is never thinned."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+
+from warmstart.handoff import events, markers
+from warmstart.text.sentences import has
+
+WHOLE_TURNS = 100
+OLDER_MESSAGES = 100
+
+
+def abridged(log: Iterable[events.Event]) -> Iterator[events.Event]:
+    """The last turns whole. Before them: the first message, the notes, and the latest messages that may set a rule."""
+    turns: deque[list[events.Event]] = deque([[]])
+    older: list[events.Event] = []
+    for event in log:
+        if type(event) is events.Prompt:
+            turns.append([])
+            if len(turns) > WHOLE_TURNS:
+                older += filter(_lasts, turns.popleft())
+        turns[-1].append(event)
+    prompts = [event for event in older if type(event) is events.Prompt]
+    kept = prompts[:1]
+    for prompt in reversed(prompts):
+        if len(kept) <= OLDER_MESSAGES and has(prompt.text.replace("\n", "; "), "ban", "duty", "permit", "retract"):
+            kept.append(prompt)
+    chosen = set(map(id, kept))
+    yield from (event for event in older if type(event) is not events.Prompt or id(event) in chosen)
+    for turn in turns:
+        yield from turn
+
+
+def _lasts(event: events.Event) -> bool:
+    if type(event) is events.Reply:
+        return markers.NOTE_PREFIX in event.text
+    return type(event) in (events.Prompt, events.Place, events.Answer)

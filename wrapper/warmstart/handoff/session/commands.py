@@ -1,0 +1,50 @@
+"""What a shell command did, as far as its text and status show."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+_PREFIX = r"(?:\w+=\S* |env |time |timeout \S+ |npx |bunx |(?:uv|poetry|pdm|pipenv) run |bundle exec |python3? -m )*"
+_CHECK = re.compile(
+    rf"{_PREFIX}(?:\S*/)?(?P<tool>(?:pytest|tox|nox|unittest|jest|vitest|rspec|phpunit|ctest|mypy|ruff|eslint|tsc"
+    r"|xcodebuild|golangci-lint|shellcheck|playwright)\b"
+    r"|(?:go|cargo|swift|dotnet|mix|zig|deno|bun|npm|pnpm|yarn|mise|make|just|task|gradlew?|mvn|rake|bazel|flutter)"
+    r"(?: run)? [\w:-]*?(?:test|check|lint|clippy|build|vet|verify|ci)[\w:-]*"
+    r"|(?:(?:python3?|node|bash|sh) )?(?:\S*[/_-])?(?:tests?|check)(?:[_-]\w+)?\.(?:py|sh|js))"
+)
+_LOOK = re.compile(
+    r"(?:cd|ls|cat|nl|head|tail|grep|rg|find|wc|pwd|which|test|diff|sort|jq|awk|echo|printf|true|sleep|stat|sed -n"
+    r"|git(?: -C \S+)? (?:status|diff|log|show|grep|blame|branch$|branch -|rev-|ls-|remote|merge-base|fetch)"
+    r"|gh \w+ (?:view|list|checks|diff))(?:\b|(?<=-))(?!.*[^2]>)"
+)
+_QUOTED = r"""(?:"[^"]*"|'[^']*')"""
+_SIMPLE_COMMAND = re.compile(rf"(?:{_QUOTED}|[^|;&\n])+")
+_HERE_DOCUMENT = re.compile(r"""(?ms)<<-?['"]?(\w+)['"]?\n(?:.*?^\1$|.*)""")
+_GIT = r"git(?: -[cC] \S+)* "
+_SUBJECT = re.compile(r"""(?: -\w*m|--message)[ =]?(?:"\$\(cat <<\S+\s+(.+)|@?"\s*([^"\n]+)|@?'\s*([^'\n]+)|(\S+))""")
+
+
+class Shell(NamedTuple):
+    parts: tuple[str, ...]
+    """The simple commands that do more than look."""
+    checks: tuple[tuple[str, str], ...]
+    """Each test, linter or build among them: the tool, and the command."""
+    hides_status: bool
+    """A pipeline's or a list's status is only its last command's."""
+
+    def runs(self, git_command: str) -> bool:
+        return any(re.match(f"{_PREFIX}{_GIT}{git_command}(?: |$)", part) for part in self.parts)
+
+
+@lru_cache(maxsize=1024)
+def shell(command: str) -> Shell:
+    text = _HERE_DOCUMENT.sub("", command).replace(" 2>&1", "").replace("\\\n", " ").strip()
+    parts = (" ".join(part.split()) for part in _SIMPLE_COMMAND.findall(text))
+    active = tuple(part for part in parts if part and not _LOOK.match(part))
+    checks = tuple((check["tool"], part) for part in active if (check := _CHECK.match(part)))
+    return Shell(active, checks, any(mark in re.sub(_QUOTED, "", text) for mark in "|;\n"))
+
+
+def commit_subject(command: str) -> str:
+    match = _SUBJECT.search(command.partition("commit")[2])
+    return next(filter(None, match.groups())).strip() if match else ""

@@ -1,0 +1,115 @@
+"""Tells the user's own words from what they pasted, and prepares both sides' text for quoting."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from warmstart.text.blocks import Block, blocks
+from warmstart.text.excerpts import Need, Piece, pieces_of, within
+from warmstart.text.sentences import asks, has
+from warmstart.text.terms import plain
+
+LONGEST_QUOTE = 4000
+_SHORTEST_ECHO = 30
+_SHORTEST_DOCUMENT = 600
+# An app's tags have names that are no HTML: two words, or one of a few.
+_WRAPPER = re.compile(
+    r"(?ms)^<([a-z]+[_-][\w-]{1,40}|system|instructions?|context)(?: [^<>\n]{0,200})?>(?:(.*?)</\1>|.*)"
+)
+_REQUEST_TAG = re.compile(r"user|request|query|prompt|task")
+_LINK = re.compile(r"\[([^\[\]]{1,200})\]\((?:[^()\s]|\([^()\s]{0,80}\)){1,400}\)")
+_EMPHASIS = re.compile(r"(`[^`]{0,200}`)|\*\*")
+
+
+class Message(Struct, frozen=True, omit_defaults=True):
+    pieces: tuple[Piece, ...] = ()
+    own: tuple[str, ...] = ()
+    """The sentences that are the user's own. A list's entry carries a lead-in that makes it a rule."""
+    is_paste: bool = False
+    """Its own words are a paste, so they bind less than typed ones."""
+
+
+def message_of(text: str, earlier_replies: str = "") -> Message:
+    found = blocks(_unwrapped(text))
+    is_paste = len(found) == 1 and found[0].kind == "code"
+    if is_paste:
+        found = blocks(found[0].text)
+    document = _start_of_document(found)
+    pieces: list[Piece] = []
+    own: list[str] = []
+    lead_in = ""
+    for number, block in enumerate(found):
+        is_own = number < document and block.kind in ("prose", "heading")
+        for piece in pieces_of(block, Need.PROSE if is_own else Need.PASTED):
+            # Users paste the agent's sentence back in order to question it.
+            if is_own and len(piece.text) > _SHORTEST_ECHO and earlier_replies and plain(piece.text) in earlier_replies:
+                piece = replace(piece, need=Need.PASTED)
+            elif is_own:
+                own.append(f"{lead_in}: {piece.text}" if block.marker and lead_in else piece.text)
+            pieces.append(piece)
+        if not block.depth:
+            lead_in = block.text.rstrip(":：") if len(block.text) < 20 and has(block.text, "list_of_rules") else ""
+    return Message(within(_with_ends_first(pieces), LONGEST_QUOTE), tuple(own), is_paste or _has_headings(found))
+
+
+@lru_cache(maxsize=256)
+def reply_pieces(text: str) -> tuple[Piece, ...]:
+    """Without link targets and bold marks. The verdict, the caveats and a closing question get room first."""
+    pieces: list[Piece] = []
+    for block in blocks(text):
+        if block.kind != "code":
+            block = block._replace(text=_EMPHASIS.sub(r"\1", _LINK.sub(r"\1", block.text)))
+        if block.kind == "code" and len(block.text) < 100:
+            block = block._replace(kind="heading", text=f"`{' '.join(block.text.split())}`")
+        pieces += [piece for piece in pieces_of(block, Need.PROSE) if piece.text.strip("|-: ")]
+    lead = 0
+    for number, piece in enumerate(pieces):
+        if piece.need == Need.PROSE and (lead < 50 or (number >= len(pieces) - 2 and is_open_question(piece.text))):
+            pieces[number] = replace(piece, need=Need.LEAD)
+            lead += len(piece.text.encode())
+        elif piece.need == Need.PROSE and piece.lead_in in ("", "\n") and has(piece.text, "caveat"):
+            pieces[number] = replace(piece, need=Need.KEY)
+    return tuple(pieces)
+
+
+def is_open_question(sentence: str) -> bool:
+    return sentence.rstrip("*)").endswith(("?", "？")) or has(sentence, "offer")
+
+
+def _unwrapped(text: str) -> str:
+    """An app can put its own instructions around the user's message, in tags."""
+
+    def inner(match: re.Match[str]) -> str:
+        return match[0] if match[2] is None else match[2] if _REQUEST_TAG.search(match[1]) else ""
+
+    is_wrapped = text.startswith("<") or text.endswith(">")
+    return (_WRAPPER.sub(inner, text).strip() if is_wrapped else "") or text
+
+
+def _start_of_document(found: Sequence[Block]) -> int:
+    """Not every CLI marks a paste. After a question or a colon, what has headings or is long is taken for one."""
+    for number, block in enumerate(found[:3], 1):
+        rest = found[number:]
+        introduces = (
+            block.kind == "prose" and not block.depth and (block.text.endswith((":", "：")) or asks(block.text))
+        )
+        is_long = sum(len(one.text) for one in rest) > _SHORTEST_DOCUMENT and not rest[0].marker
+        if introduces and (_has_headings(rest) or is_long):
+            return number
+    return len(found)
+
+
+def _has_headings(found: Sequence[Block]) -> bool:
+    return any(block.kind == "heading" for block in found)
+
+
+def _with_ends_first(pieces: list[Piece]) -> list[Piece]:
+    """People say what they want at the start of a message, or at its end."""
+    prose = [number for number, piece in enumerate(pieces) if piece.need == Need.PROSE]
+    opening = prose[: 1 + any(len(pieces[number].text) < _SHORTEST_ECHO for number in prose[:1])]
+    for number in {*opening, *prose[-1:]}:
+        pieces[number] = replace(pieces[number], need=Need.LEAD if number in opening else Need.KEY)
+    return pieces

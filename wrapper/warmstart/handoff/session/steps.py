@@ -1,0 +1,94 @@
+"""An event as the steps that are stored: redacted, bounded, and without what was never meant for the user."""
+
+import re
+
+from msgspec.structs import replace
+
+from warmstart.handoff import events, markers
+from warmstart.handoff.session.record import Step, StepKind
+from warmstart.text.blocks import blocks
+from warmstart.text.redact import clean
+
+_CHARACTERS: dict[StepKind, int] = {"command": 800, "narration": 2000, "note": 500, "compaction": 25_000}
+_OTHER_CHARACTERS = 10_000
+_REASONING = re.compile(r"(?ms)^ {0,3}<(think|thinking|thought|reasoning)>(?:.*?</\1>|.*)")
+_NOTE = re.compile(rf"[*`]{{0,2}}{markers.NOTE_PREFIX}\** *(\w+)\** *[:：]\** *(.+)")
+
+
+def steps_of(event: events.Event, root: str) -> list[Step]:
+    return [stored(step, root) for step in _raw_steps(event)]
+
+
+def stored(step: Step, root: str) -> Step:
+    text = relative(clean(step.text), root)
+    if step.kind in ("changed", "deleted") and root[1:3] == ":\\":
+        text = text.replace("\\", "/")
+    size = _CHARACTERS.get(step.kind, _OTHER_CHARACTERS)
+    if len(text) > size:
+        # A reply's verdict is at its start, and what it leaves open at its end. So is a command's last link.
+        text = f"{text[: size * 3 // 4]}…\n\n{text[-size // 4 :].partition(chr(10))[2]}".rstrip()
+    todos = tuple(replace(todo, text=clean(todo.text)[:500]) for todo in step.todos)
+    return Step(step.at, step.kind, text, step.status, step.topic and clean(step.topic)[:size], todos)
+
+
+def without_briefing(text: str) -> str:
+    """Only a whole block is ours: a user who mentions the tag keeps their words."""
+    if markers.BRIEFING_OPEN not in text:
+        return text
+    *ours, rest = text.split(markers.BRIEFING_CLOSE)
+    return "".join(block.partition(markers.BRIEFING_OPEN)[0] for block in ours) + rest
+
+
+def without_reasoning(text: str) -> str:
+    """Some models write it into the reply."""
+    return _REASONING.sub("", text).strip() if "<" in text else text
+
+
+def relative(text: str, root: str) -> str:
+    prefix = root.rstrip("/\\") + ("\\" if root[1:3] == ":\\" else "/")
+    if prefix == "/" or prefix not in text:
+        return text
+    first, *others = text.split(prefix)
+    parts = [first]
+    for part in others:
+        is_inside_another_path = parts[-1][-1:].isascii() and (parts[-1][-1:].isalnum() or parts[-1].endswith("/"))
+        parts += [prefix if is_inside_another_path else "" if part[:1].strip() else "./", part]
+    return "".join(parts)
+
+
+def _raw_steps(event: events.Event) -> list[Step]:
+    match event:
+        case events.Command(at, text, status):
+            return [Step(at, "command", text, status)]
+        case events.Reply(at, text, final):
+            return _reply(at, without_reasoning(without_briefing(text)), final)
+        case events.FileChange(at, path, deleted):
+            return [Step(at, "deleted" if deleted else "changed", path)]
+        case events.Answer(at, question, answer):
+            return [Step(at, "answer", answer, topic=question)]
+        case events.Plan(at, text, approved):
+            return [Step(at, "approved" if approved else "plan", text)]
+        case events.Todos(at, items):
+            return [Step(at, "todos", todos=items)]
+        case events.Finding(at, text):
+            return [Step(at, "finding", text)]
+        case events.Compaction(at, summary):
+            return [Step(at, "compaction", summary)]
+        case events.Remark(at, kind, text):
+            return [Step(at, kind, text)]
+    return [Step(event.at, "limit" if isinstance(event, events.Limit) else "interrupt")]
+
+
+def _reply(at: float, text: str, final: bool) -> list[Step]:
+    """A note counts only as a line of the agent's own, and never in code, a quotation or a nested list."""
+    notes = []
+    if markers.NOTE_PREFIX in text:
+        lines = (text := clean(text)).split("\n")
+        for block in blocks(text):
+            match = _NOTE.fullmatch(block.text) if block.kind in ("prose", "output") and block.depth < 2 else None
+            if match and match[1].lower() in markers.NOTE_KINDS:
+                body = match[2].removesuffix("`" * block.text.startswith("`")).strip(" *")
+                notes.append(Step(at, "note", body, topic=match[1].lower()))
+                lines[block.line] = ""
+        text = "\n".join(lines).strip()
+    return [Step(at, "conclusion" if final else "narration", text), *notes] if text else notes

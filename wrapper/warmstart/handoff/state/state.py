@@ -1,0 +1,108 @@
+"""A workstream's state. Each list is bounded, so it is as small after 2,000 sessions as after 20."""
+
+from typing import Literal
+
+from msgspec import Struct, field
+
+from warmstart.handoff.events import Todo
+from warmstart.handoff.session.exchanges import Exchange
+from warmstart.text.excerpts import Piece
+
+
+class Request(Struct, frozen=True, omit_defaults=True):
+    at: float
+    pieces: tuple[Piece, ...]
+    context: str = ""
+    """The agent's words that state it: the proposal before a "yes", or the first finding after a link."""
+    by_agent: bool = False
+
+
+class Task(Struct, omit_defaults=True):
+    began: float
+    opening: Request
+    latest: Request
+    is_fresh: bool = False
+    """It is plainly other work than what came before, which therefore stops binding."""
+    is_declared: bool = False
+    """The user set it as the CLI's goal."""
+    is_met: bool = False
+    stated: str = ""
+    """The goal in the words of the agent's note, or of the CLI's title."""
+    outcome: str = ""
+    terms: set[str] = set()
+    files: list[str] = []
+    commits: list[str] = []
+    sessions: list[str] = []
+    is_committed: bool = False
+
+
+class Rule(Struct, frozen=True):
+    at: float
+    text: str
+    scope: Literal["turn", "task", "standing"]
+
+
+class Fact(Struct, frozen=True, omit_defaults=True):
+    """A line's worth of something settled. `kind` is the kind of that line."""
+
+    at: float
+    kind: str
+    text: str
+    about: str = ""
+    """The question that it answers, or the statement that it reverses."""
+
+
+class Finding(Struct, omit_defaults=True):
+    at: float
+    number: int
+    pieces: tuple[Piece, ...]
+    status: Literal["open", "asked", "fixed", "deferred", "declined"] = "open"
+    edits_since: int = 0
+
+
+class Check(Struct, omit_defaults=True):
+    at: float
+    text: str
+    """For a chain that failed, all of it: any link may be the one."""
+    runs: tuple[tuple[str, str], ...]
+    """Each tool and its command."""
+    passed: bool | None
+    """None if the shell's status did not show it."""
+    is_rerun: bool = False
+    files_changed: bool = False
+
+
+class Repository(Struct, omit_defaults=True):
+    """What the logs show of git, for where git itself cannot be asked."""
+
+    commit: str | None = None
+    """The subject of the agent's last, where its command shows one."""
+    is_pushed: bool = False
+    edited: list[str] = []
+    """Since that commit."""
+    pull_request: str = ""
+
+
+class State(Struct, omit_defaults=True):
+    recent: list[Exchange] = []
+    tasks: list[Task] = []
+    task_count: int = 0
+    """With those that are too old to be among `tasks`."""
+    requests: list[Request] = []
+    rules: list[Rule] = []
+    facts: list[Fact] = []
+    findings: list[Finding] = []
+    checks: list[Check] = []
+    todos: tuple[Todo, ...] = ()
+    repository: Repository = field(default_factory=Repository)
+    recap: str = ""
+    was_compacted: bool = False
+
+    @property
+    def fresh_start(self) -> float:
+        """When the present line of tasks began."""
+        return next((task.began for task in reversed(self.tasks) if task.is_fresh), 0.0)
+
+    @property
+    def last_work(self) -> Exchange | None:
+        return next((exchange for exchange in reversed(self.recent) if exchange.role != "aside"), None)

@@ -1,0 +1,176 @@
+"""Which messages ask for something of their own, and where one task ends and the next begins."""
+
+from msgspec.structs import replace
+
+from warmstart.handoff.session.exchanges import Exchange
+from warmstart.handoff.session.messages import reply_pieces
+from warmstart.handoff.session.record import Turn
+from warmstart.handoff.state import decisions, rules
+from warmstart.handoff.state.state import Request, State, Task
+from warmstart.text.excerpts import Need, Piece, excerpt, joined, within
+from warmstart.text.sentences import asks, has
+from warmstart.text.terms import overlap, subject, terms
+
+MOST_TASKS = 40
+_REQUEST_BYTES = 900
+_CONTEXT_BYTES = 200
+_TELLING_TERMS = 2
+_TERMS_OF_A_TASK = 6
+_RELATED = 0.34
+_MOST_REQUESTS = 30
+_KEPT = 300
+_GOAL_COMMAND = "/goal "
+
+
+def take(state: State, exchange: Exchange, turn: Turn) -> None:
+    if exchange.words == f"{_GOAL_COMMAND}clear":
+        return _clear_goal(state)
+    if exchange.role == "work" or not state.tasks:
+        _follow(state, exchange, turn)
+    if turn.of_kind("goal_cleared"):
+        _clear_goal(state)
+    return None
+
+
+def theme(state: State) -> Request | None:
+    """The earlier request whose words the latest exchanges still use, and most of all the words that it brought in."""
+    task, lately = state.tasks[-1], {one.at: terms(f"{one.words} {one.reply}") for one in state.recent[-3:]}
+    earlier = {one.at: one for one in state.requests if state.fresh_start <= one.at != task.latest.at}
+    best, least, known = None, 0.4, set[str]()
+    for exchange in state.recent:
+        if request := earlier.get(exchange.at):
+            own = subject(f"{excerpt(request.pieces, 260)} {request.context}")
+            others = [used for at, used in lately.items() if at != request.at]
+            echoes = sum(0.3 if term in known else 1 for used in others for term in own & used) / max(len(others), 1)
+            if (share := echoes / (len(own) + 3) ** 0.5 + 0.3 * (request.at == task.opening.at)) > least:
+                best, least = request, share
+        known |= terms(exchange.words)
+    return best
+
+
+def _follow(state: State, exchange: Exchange, turn: Turn) -> None:
+    request = _request(exchange, state.last_work)
+    if not request and not state.tasks and exchange.message.pieces:
+        request = Request(exchange.at, within(exchange.message.pieces, _REQUEST_BYTES), _first_finding(exchange))
+    stated = [step.text for step in turn.of_kind("note") if step.topic == "goal"]
+    if request and (not state.tasks or stated or _begins_task(state, exchange, turn, request)):
+        _begin(state, exchange, request)
+    if not state.tasks:
+        return
+    task = state.tasks[-1]
+    if request:
+        task.latest, task.is_met = request, False
+        state.requests = [*state.requests, request][-_MOST_REQUESTS:]
+        task.terms.update(sorted(subject(joined(request.pieces)))[: max(0, _KEPT - len(task.terms))])
+    for plan in turn.of_kind("approved")[-1:] if turn.text else ():
+        title = Request(plan.at, (Piece(_title(plan.text)),))
+        task = Task(exchange.at, title, task.latest)
+        state.tasks = [*state.tasks, task][-MOST_TASKS:]
+    titles = [step.text for step in turn.of_kind("title") if task.opening.context and not task.stated]
+    task.stated = [task.stated, *titles, *stated][-1]
+    task.is_met = task.is_met or bool(turn.of_kind("goal_met"))
+    task.files = list(dict.fromkeys([*task.files, *exchange.files]))[-_KEPT:]
+    task.commits = list(dict.fromkeys([*task.commits, *exchange.commits]))[-3:]
+    task.sessions = list(dict.fromkeys([*task.sessions, exchange.session]))[-5:]
+    task.is_committed = bool(exchange.commits) or (task.is_committed and not exchange.files)
+    if exchange.reply and (exchange.files or not task.files):
+        task.outcome = excerpt(reply_pieces(exchange.reply), _CONTEXT_BYTES)
+
+
+def _request(exchange: Exchange, before: Exchange | None) -> Request | None:
+    """None for what only continues the work: "commit", "yes", a rule, a complaint, or pasted output."""
+    message = exchange.message
+    if proposal := decisions.proposal_taken(exchange, before):
+        if len(subject(proposal)) > _TELLING_TERMS:
+            return Request(exchange.at, message.pieces, proposal)
+        return None
+    if exchange.ending == "finished" and decisions.question_answered(exchange, before):
+        return None
+    aside = {text for text in message.own if _asks_nothing(text, exchange)}
+    words = " ".join(text for text in message.own[:20] if text not in aside).removeprefix(_GOAL_COMMAND)
+    pieces = [piece for piece in message.pieces if piece.text not in aside]
+    # The entries of a list of rules carry their lead-in, which the pieces lack.
+    pieces = [piece for piece in pieces if not any(text.endswith(f": {piece.text}") for text in aside)]
+    if pieces and pieces[0].text.startswith(_GOAL_COMMAND):
+        pieces[0] = replace(pieces[0], text=pieces[0].text.removeprefix(_GOAL_COMMAND))
+    elif len(subject(words)) < _TELLING_TERMS and not _points_to_work(exchange, words):
+        return None
+    context = _first_finding(exchange) if len(subject(words)) <= 2 * _TELLING_TERMS and _has_link(words) else ""
+    return Request(exchange.at, within(pieces, _REQUEST_BYTES), context, exchange.via in ("delegation", "summary"))
+
+
+def _asks_nothing(sentence: str, exchange: Exchange) -> bool:
+    if rules.is_rule(sentence, exchange.message):
+        return rules.opens_with_rule(sentence)
+    is_slight = len(subject(sentence)) < 2 * _TELLING_TERMS and not asks(sentence)
+    is_nudge = not subject(sentence) and len(sentence) < 12 and len(exchange.message.own) > 1
+    return is_nudge or (is_slight and has(sentence, "complaint", "permit") and not has(sentence, "request"))
+
+
+def _points_to_work(exchange: Exchange, words: str) -> bool:
+    """A few words can be a request by what they point to: a link, a pasted text, or the files that were changed."""
+    has_paste = sum(len(piece.text) for piece in exchange.message.pieces if piece.need >= Need.PASTED) > 80
+    return (
+        _has_link(words)
+        or bool(words and has_paste)
+        or (exchange.opens and bool(subject(words)) and not has(words, "pointer"))
+    )
+
+
+def _has_link(words: str) -> bool:
+    return "://" in words or " @" in f" {words}" or " #" in f" {words}"
+
+
+def _begins_task(state: State, exchange: Exchange, turn: Turn, request: Request) -> bool:
+    task = state.tasks[-1]
+    if _is_declared(exchange) or has(exchange.words, "new_task"):
+        return True
+    if decisions.proposal_taken(exchange, state.last_work):
+        return False
+    has_other_files = bool(exchange.files and task.files) and set(task.files).isdisjoint(exchange.files)
+    if len(subject(joined(request.pieces))) < _TERMS_OF_A_TASK and not exchange.opens:
+        return False
+    is_marked = task.is_committed or has_other_files or exchange.opens
+    return is_marked and exchange.via not in ("steer", "feedback") and not _is_related(task, exchange, request)
+
+
+def _is_related(task: Task, exchange: Exchange, request: Request) -> bool:
+    own = subject(joined(request.pieces))
+    is_follow_up = (len(own) < 6 and has(exchange.words, "pointer")) or has(exchange.words, "undo", "complaint")
+    is_follow_up = is_follow_up or overlap(frozenset(exchange.files), frozenset(task.files)) > 0.5
+    is_question = asks(exchange.words) and not exchange.files and not has(exchange.words, "request")
+    return is_follow_up or is_question or overlap(own, frozenset(task.terms) | terms(task.outcome)) >= _RELATED
+
+
+def _is_declared(exchange: Exchange) -> bool:
+    return exchange.words.startswith(_GOAL_COMMAND)
+
+
+def _begin(state: State, exchange: Exchange, request: Request) -> None:
+    known = [task for task in state.tasks if task.began >= state.fresh_start]
+    is_apart = all(
+        set(task.files).isdisjoint(exchange.files) and not _is_related(task, exchange, request) for task in known
+    )
+    is_fresh = bool(known) and is_apart and (exchange.opens or has(exchange.words, "new_task"))
+    state.tasks = [*state.tasks, Task(exchange.at, request, request, is_fresh, _is_declared(exchange))][-MOST_TASKS:]
+    state.task_count += 1
+    if is_fresh:
+        rules.lapse(state)
+        state.findings, state.todos, state.checks = [], (), []
+
+
+def _clear_goal(state: State) -> None:
+    """What was asked since the goal was set is still asked."""
+    if state.tasks and (task := state.tasks[-1]).is_declared:
+        if task.latest == task.opening:
+            state.tasks.pop()
+            state.task_count -= 1
+        task.opening, task.is_declared = task.latest, False
+
+
+def _first_finding(exchange: Exchange) -> str:
+    return excerpt(reply_pieces(exchange.reply), _CONTEXT_BYTES)
+
+
+def _title(plan: str) -> str:
+    return excerpt([Piece(piece.text) for piece in reply_pieces(plan)[:1]], _CONTEXT_BYTES)

@@ -1,0 +1,142 @@
+"""Asks git about a checkout, with a deadline. A launch does this too, so it imports next to nothing."""
+
+from __future__ import annotations
+
+import os
+import select
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from warmstart.handoff.snapshot import Commit, Snapshot, Status
+    from warmstart.system.checkout import Checkout
+
+MOST_COMMITS = 8
+MOST_FILES = 100
+_MOST_BYTES = 256_000
+# About 5,000 files. Git looks at each one, which would take longer than the rest of a launch.
+_LARGE_INDEX = 400_000
+_STATUS = ("status", "--porcelain=v2", "--branch", "--untracked-files=normal", "-z")
+_LOG = ("log", f"-{MOST_COMMITS}", "--first-parent", "--no-show-signature", "--format=%H %ct %s", "-z", "HEAD", "--")
+# How many fields stand before the path, in each kind of status entry.
+_FIELDS = {b"1": 8, b"2": 9, b"u": 10, b"?": 1}
+_SIGKILL = 9
+
+
+class Inquiry:
+    """Starts git at once. `known` is an earlier snapshot, whose commits need not be asked for again."""
+
+    def __init__(self, checkout: Checkout, known: Snapshot | None = None, hurried: bool = False) -> None:
+        self.checkout = checkout
+        self._commits = known["commits"] if known and known["head"] == checkout.head else []
+        self._problem = "" if checkout.common_dir else "no_repository"
+        self._runs: dict[str, _Run] = {}
+        if hurried and not self._problem and _size(f"{checkout.git_dir}/index") > _LARGE_INDEX:
+            self._problem = "large"
+        try:
+            if not self._problem:
+                self._runs["status"] = _Run(checkout.root, _STATUS)
+            if checkout.head and not self._commits:
+                self._runs["log"] = _Run(checkout.root, _LOG)
+        except OSError:
+            self._problem = "absent"
+
+    def wait(self, patience: float) -> bool:
+        """Whether git has answered."""
+        deadline = time.monotonic() + patience
+        while waiting := {run.fd: run for run in self._runs.values() if not run.is_over}:
+            if not (ready := select.select(list(waiting), [], [], max(0, deadline - time.monotonic()))[0]):
+                return False
+            for fd in ready:
+                waiting[fd].read()
+        return True
+
+    def snapshot(self, patience: float) -> Snapshot:
+        """Ends the inquiry."""
+        self.wait(patience)
+        answers = {name: run.end() for name, run in self._runs.items()}
+        status = _status(answers["status"], self.checkout.root) if answers.get("status") else None
+        problem = self._problem or ("" if status else "failed" if self._runs["status"].is_over else "slow")
+        commits = self._commits or _commits(answers.get("log", b""))
+        return {**unasked(self.checkout), "commits": commits, "status": status, "problem": problem}
+
+
+def unasked(checkout: Checkout) -> Snapshot:
+    """What git's own files say."""
+    problem = "unasked" if checkout.common_dir else "no_repository"
+    root, branch, head = checkout.root, checkout.branch, checkout.head
+    return {"root": root, "branch": branch, "head": head, "commits": [], "status": None, "problem": problem}
+
+
+class _Run:
+    def __init__(self, root: str, args: tuple[str, ...]) -> None:
+        # It must take no lock that the agent's own git could meet, and start no monitor that the repository names.
+        argv = ["git", "-C", root, "--no-optional-locks", "-c", "core.fsmonitor=", *args]
+        self.fd, writing = os.pipe()
+        self.output, self.is_over = b"", False
+        actions = [
+            (os.POSIX_SPAWN_DUP2, writing, 1),
+            *((os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 2)),
+        ]
+        try:
+            self.pid = os.posix_spawnp("git", argv, os.environ, file_actions=actions, setpgroup=0)
+        except OSError:
+            os.close(self.fd)
+            raise
+        finally:
+            os.close(writing)
+
+    def read(self) -> None:
+        more = os.read(self.fd, 65536)
+        self.output += more
+        self.is_over = not more or len(self.output) >= _MOST_BYTES
+
+    def end(self) -> bytes:
+        """Its output, unless it failed or was late."""
+        os.close(self.fd)
+        is_cut = len(self.output) >= _MOST_BYTES
+        try:
+            if self.is_over and not is_cut:
+                return b"" if os.waitpid(self.pid, 0)[1] else self.output
+            # Not waited for: on a dead network disk, even a kill does not end it.
+            os.killpg(self.pid, _SIGKILL)
+        except (ChildProcessError, ProcessLookupError, PermissionError):
+            pass  # It has ended, and SIGCHLD is ignored.
+        return self.output if self.is_over else b""
+
+
+def _size(path: str) -> int:
+    return os.path.getsize(path) if os.path.isfile(path) else 0
+
+
+def _commits(output: bytes) -> list[Commit]:
+    entries = (entry.split(" ", 2) for entry in output.decode(errors="replace").split("\0"))
+    whole = (fields for fields in entries if len(fields) == 3 and fields[1].isdecimal())
+    return [{"id": commit, "at": int(at), "subject": subject[:200]} for commit, at, subject in whole]
+
+
+def _status(output: bytes, root: str) -> Status:
+    is_cut = len(output) >= _MOST_BYTES
+    status: Status = {"upstream": "", "ahead": -1, "behind": 0, "files": [], "count": 0, "is_cut": is_cut}
+    entries = iter(output.split(b"\0")[:-1])
+    for entry in entries:
+        if entry.startswith(b"# branch.upstream "):
+            status["upstream"] = entry.split(b" ", 2)[2].decode(errors="replace")
+        elif entry.startswith(b"# branch.ab "):
+            status["ahead"], status["behind"] = (abs(int(number)) for number in entry.split()[2:])
+        elif fields := _FIELDS.get(entry[:1]):
+            status["count"] += 1
+            if status["count"] <= MOST_FILES:
+                path = entry.split(b" ", fields)[-1]
+                at, is_conflict = _modified(os.fsencode(root) + b"/" + path), entry[:1] == b"u"
+                status["files"].append({"path": path.decode(errors="replace"), "at": at, "is_conflict": is_conflict})
+            if entry[:1] == b"2":
+                next(entries, None)  # Its name before it was renamed.
+    return status
+
+
+def _modified(path: bytes) -> float:
+    try:
+        return os.lstat(path).st_mtime
+    except OSError:
+        return 0.0

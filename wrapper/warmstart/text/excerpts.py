@@ -1,0 +1,92 @@
+"""Quotes a text on one line and within a size. It is cut between sentences, and each cut is marked."""
+
+import re
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
+
+from msgspec import Struct
+
+from warmstart.text.blocks import Block
+from warmstart.text.sentences import sentences
+
+CUT = "…"
+_ENDS = tuple(".!?:;。！？：；…")
+_SHORTEST_CLIP = 90
+_LONGEST_PIECE = 1500
+_TELLING_OUTPUT = re.compile(r"(?i)\b(?:error|fail|fatal|panic|pass\b|passed)")
+
+
+class Need(IntEnum):
+    """The order in which pieces get room."""
+
+    LEAD = 0
+    KEY = 1
+    PROSE = 2
+    PASTED = 3
+    BULK = 4
+
+
+class Piece(Struct, array_like=True, frozen=True):
+    text: str
+    need: int = Need.PROSE
+    lead_in: str = ""
+    """What sets it off from the piece before: a list's marker, or a line break."""
+
+
+def pieces_of(block: Block, need: Need) -> list[Piece]:
+    """Prose by the sentence, and all else by the line. The lines of a log that tell its result come first."""
+    if block.kind in ("prose", "heading"):
+        found = [(text, need) for text in sentences(block.text)]
+    else:
+        lines = (" ".join(line.split()) for line in block.text.split("\n"))
+        found = [(line, Need.PASTED if _TELLING_OUTPUT.search(line) else Need.BULK) for line in lines if line]
+    first = block.marker or "\n"
+    return [
+        Piece(text, need, first if not number else "" if block.kind == "prose" else "\n")
+        for number, (text, need) in enumerate(found)
+    ]
+
+
+def within(pieces: Sequence[Piece], size: int) -> tuple[Piece, ...]:
+    """The pieces that an excerpt of `size` bytes has. Bytes follow tokens more closely than characters do."""
+    kept: dict[int, Piece] = {}
+    full: set[int] = set()
+    for number in sorted(range(len(pieces)), key=lambda number: pieces[number].need):
+        piece = pieces[number]
+        cost = len(piece.text.encode()) + 2
+        if piece.need in full or (piece.need > Need.PROSE and Need.PROSE in full):
+            continue
+        if cost <= min(size, _LONGEST_PIECE):
+            kept[number], size = piece, size - cost
+        elif piece.need != Need.KEY or not kept:
+            full.add(piece.need)
+            if not kept or size > _SHORTEST_CLIP:
+                kept[number] = Piece(clipped(piece.text, min(size, _LONGEST_PIECE)), piece.need, piece.lead_in)
+                size -= len(kept[number].text.encode())
+    gaps = (number for number in range(len(pieces)) if number not in kept and (not number or number - 1 in kept))
+    marks = {n: Piece(CUT, Need.BULK) for n in gaps if not (n and kept[n - 1].text.endswith(CUT))}
+    return tuple(piece for _, piece in sorted((kept | marks).items()))
+
+
+def joined(pieces: Iterable[Piece]) -> str:
+    parts: list[str] = []
+    for piece in pieces:
+        if piece.lead_in not in ("", "\n") and (parts or piece.lead_in[0].isdecimal()):
+            parts.append(f" {piece.lead_in} ")
+        elif parts:
+            is_open = piece.lead_in and not parts[-1].endswith(_ENDS) and piece.text != CUT
+            parts.append(" / " if is_open else "" if parts[-1][-1] in "。！？" else " ")
+        parts.append(piece.text)
+    return "".join(parts).strip()
+
+
+def excerpt(pieces: Sequence[Piece], size: int) -> str:
+    return joined(within(pieces, size))
+
+
+def clipped(text: str, size: int) -> str:
+    if len(data := text.encode()) <= size:
+        return text
+    start = data[: max(size - len(CUT.encode()), 1)].decode(errors="ignore")
+    whole_words = start.rpartition(" ")[0]
+    return (whole_words if len(whole_words) > len(start) * 0.7 else start) + CUT
