@@ -6,11 +6,13 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import capture, commands, launch, relay
+from benchmarks import age, capture, commands, launch, relay
 from tests.support.user import User
 
 BENCHMARKS = {
     "launch": launch.with_history,
+    "launch-git": launch.in_repositories,
+    "age": age.captures,
     "bypass": launch.bypassed,
     "extract": capture.extract,
     "extract-2gb": capture.extract_huge,

@@ -7,7 +7,7 @@ import time
 
 from benchmarks import history
 from benchmarks.big_logs import write_log
-from benchmarks.timing import OnTerminal, in_turns, ms, with_memory
+from benchmarks.timing import OnTerminal, in_turns, ms, with_usage
 from tests.support.logs import CodexLog
 from tests.support.user import until
 from warmstart.adapters.transcripts import identify
@@ -22,11 +22,11 @@ def against_json(user, cli, megabytes, rounds):
     peaks = []
 
     def ours():
-        seconds, peak = with_memory(user, ["warmstart", "extract", log])
+        seconds, _, peak = with_usage(user, ["warmstart", "extract", log])
         peaks.append(peak)
         return seconds
 
-    times = in_turns(rounds, json=lambda: with_memory(user, [sys.executable, "-c", JSON_LOOP, log])[0], ours=ours)
+    times = in_turns(rounds, json=lambda: with_usage(user, [sys.executable, "-c", JSON_LOOP, log])[0], ours=ours)
     result = f"{times['ours'] / times['json']:.2f}×, {max(peaks):.0f} MB"
     yield f"`extract`, {megabytes:,} MB from {cli}", result, f"a `json.loads` loop, {ms(times['json'])}"
     if megabytes == 200 and (continues := shutil.which("continues")):
@@ -39,7 +39,7 @@ def _continues(user, cli, log, program, baseline):
     usual = user.past(cli, session=session).path
     os.replace(log, usual)
     user.run(program, "rebuild")
-    seconds, peak = min(with_memory(user, [program, "dump", cli, user.home / "dump"]) for _ in range(3))
+    seconds, _, peak = min(with_usage(user, [program, "dump", cli, user.home / "dump"]) for _ in range(3))
     os.unlink(usual)
     return "`continues dump`, the same file", f"{seconds / baseline:.2f}×, {peak:.0f} MB", "the same loop"
 

@@ -46,6 +46,28 @@ def with_history(user):
             )
 
 
+def in_repositories(user):
+    """Git is asked in the first two. The last has 100,000 more files, all untracked."""
+    for tracked, untracked in ((500, 0), (4000, 0), (50_000, 0), (500, 100_000)):
+        user.project = user.repository(f"files-{tracked}-{untracked}")
+        for number in range(tracked):
+            user.write(user.project / f"src/part_{number // 50}/module_{number}.py", "")
+        user.run("sh", "-ec", "sleep 1; git add -A; git commit -qm Files")
+        for number in range(untracked):
+            (user.project / f"made_{number}").touch()
+        user.work("claude")
+        until(lambda: not user.processes())
+        history.replace_cli(user, "codex", "echo '<started>'")
+        times = in_turns(
+            ROUNDS,
+            python=lambda: OnTerminal(user, BARE_PYTHON).end(),
+            direct=lambda: until_started(user, [user.real / "codex"]),
+            ours=lambda: until_started(user, ["codex"], b" v1"),
+        )
+        what = f"Added before the CLI starts; {tracked:,} files in git" + f", {untracked:,} untracked" * bool(untracked)
+        yield what, f"{(times['ours'] - times['direct']) / times['python']:.1f}×", f"bare Python, {ms(times['python'])}"
+
+
 def bypassed(user):
     history.replace_cli(user, "claude", "echo '<started>'")
     times = in_turns(

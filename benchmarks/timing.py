@@ -8,6 +8,7 @@ import subprocess
 import sys
 import termios
 import time
+from typing import NamedTuple
 
 BARE_PYTHON = [sys.executable, "-I", "-S", "-c", "pass"]
 # Measured from a small process, since a child's peak memory starts from its parent's.
@@ -16,7 +17,7 @@ import os, sys, time
 start = time.perf_counter()
 quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
 _, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)
-print(time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024))
+print(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024))
 sys.exit(status != 0)
 """
 
@@ -40,9 +41,15 @@ def piped(user, argv, **env):
     return time.perf_counter() - start
 
 
-def with_memory(user, argv):
-    """Seconds, and peak megabytes."""
-    return tuple(map(float, user.run(*BARE_PYTHON[:-1], WITH_PEAK_MEMORY, *argv).stdout.split()))
+class Usage(NamedTuple):
+    seconds: float
+    cpu: float
+    megabytes: float
+    """At the peak."""
+
+
+def with_usage(user, argv, cwd=None):
+    return Usage(*map(float, user.run(*BARE_PYTHON[:-1], WITH_PEAK_MEMORY, *argv, cwd=cwd).stdout.split()))
 
 
 class OnTerminal:

@@ -164,3 +164,20 @@ def test_a_bad_reply_changes_nothing(user, reply, cause):
 
     assert cause in message and "unchanged" in message
     assert user.json("show")["version"] == 1 and not user.processes()
+
+
+def test_an_ambiguous_drop_lists_the_lines_and_changes_nothing(user):
+    user.seed("auth", "Add a CSV download. Always quote a CSV cell.")
+
+    message = user.refused("note", "drop", "csv")
+
+    assert "Goal: Add a CSV download." in message and "Rules: Always quote a CSV cell." in message
+    assert user.json("show")["version"] == 1
+    user.agent("note", "drop", "csv cell")
+    assert user.json("show")["rules"] == [] and user.json("show")["goal"] == ["Add a CSV download."]
+
+
+def test_a_goal_command_is_in_no_name(user):
+    user.agent("import", user.past("claude", "/goal the page is migrated").path)
+
+    assert [row["name"] for row in user.json("list")] == ["page-migrated"]

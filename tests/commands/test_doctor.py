@@ -87,3 +87,16 @@ def test_the_handoffs_faults_come_in_order(patient):
     found = problems(patient, patient.write(patient.home / "handoff.md", text))
 
     assert list(found) == ["length", "goal", "rules", "paths", "behaviour line"]
+
+
+def test_several_tasks_are_not_called_one_goal(patient):
+    for number, task in enumerate(["Paginate the orders.", "Translate the footer.", "Compress the backups."]):
+        patient.work("claude", task, edit=f"{number}.py")
+
+    assert "goal: the latest of 4 tasks in this workstream" in patient.agent("doctor")
+
+
+def test_an_exception_contradicts_no_rule(patient):
+    patient.seed("api", "Paginate the orders. Never use Redis. You can use Redis, but only in tests.")
+
+    assert problems(patient, "api") == {}

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from warmstart.handoff import events
-from warmstart.handoff.markdown.render import Frame, Handoff, render
-from warmstart.handoff.session.record import Record
+from warmstart.handoff.markdown.page import Item, line_of, write
+from warmstart.handoff.markdown.render import Frame, lines_of, render
+from warmstart.handoff.session.record import Record, Session
 from warmstart.handoff.session.recording import extend
 from warmstart.handoff.state.edits import Edit
-from warmstart.handoff.state.fold import Session, fold
+from warmstart.handoff.state.fold import fold
 
 ROOT = "/home/dev/shop"
 TASK = "Move login to signed cookies. Do not touch billing/."
@@ -26,6 +27,18 @@ def wrote(path: str) -> Line:
 
 def ran(command: str, status: int | None = 0) -> Line:
     return partial(events.Command, text=command, status=status)
+
+
+def midway(text: str) -> Line:
+    return agent(text, final=False)
+
+
+def via(way: str, text: str) -> Line:
+    return partial(events.Prompt, text=text, via=way)
+
+
+def remark(kind: str, text: str = "") -> Line:
+    return partial(events.Remark, kind=kind, text=text)
 
 
 def hour(number: float) -> float:
@@ -50,10 +63,33 @@ def started() -> Session:
     return session(0, TASK, wrote("auth/cookies.py"), agent("Signing works. Key rotation is left."))
 
 
-def handoff(*sessions: Session, edits: Iterable[Edit] = (), **frame: Any) -> Handoff:
-    options = {"name": "auth", "version": 1, "root": ROOT, "record_path": "/store/record.md", **frame}
-    return render(fold(sessions, edits), Frame(**options))
+class Handoff(NamedTuple):
+    text: str
+    items: list[Item]
+
+    def of_kind(self, *kinds: str) -> list[str]:
+        return [item["text"] for item in self.items if item["kind"] in kinds]
+
+
+def handoff(*sessions: Session, edits: Iterable[Edit] = (), **options: Any) -> Handoff:
+    frame = Frame(**{"name": "auth", "version": 1, "root": ROOT, "history": "/store/record.md", **options})
+    page = render(lines_of(fold(sessions), edits, frame), frame)
+    return Handoff(write(page), page["items"])
+
+
+def after(*lines: Line, **options: Any) -> Handoff:
+    """One session, which began with a finished turn on the task."""
+    return handoff(session(0, TASK, wrote("auth/cookies.py"), agent("Signing works."), *lines), **options)
+
+
+def chores(count: int) -> list[Line]:
+    """Exchanges that push earlier ones into the past."""
+    turns = (
+        (f"Carry on ({n}).", wrote("auth/cookies.py"), agent(f"Part {n} of it is in place and behaves."))
+        for n in range(count)
+    )
+    return [line for turn in turns for line in turn]
 
 
 def section(result: Handoff, heading: str) -> str:
-    return "\n".join(item.line for item in result.items if item.section == heading)
+    return "\n".join(line_of(item) for item in result.items if item["section"] == heading)

@@ -5,13 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from handoff.conversations import agent, handoff, hour, section, session, started, wrote
+from handoff.conversations import TASK, agent, handoff, hour, section, session, started, wrote
 from warmstart.errors import WarmstartError
 from warmstart.handoff import markers
-from warmstart.handoff.items import KINDS, Item
+from warmstart.handoff.markdown.page import KINDS
 from warmstart.handoff.markdown.parse import edits_between, parse
-from warmstart.handoff.state.edits import Edit, matches
-from warmstart.handoff.state.fold import fold
+from warmstart.handoff.state.edits import Edit
 
 BETWEEN = hour(0.5)
 CARRIED_ON = session(1, "Carry on.", wrote("auth/cookies.py"), agent("Signing works now. Key rotation is left."))
@@ -21,24 +20,41 @@ CARRIED_ON = session(1, "Carry on.", wrote("auth/cookies.py"), agent("Signing wo
 def test_an_added_item_survives_later_sessions(kind):
     edit = msgspec.json.decode(msgspec.json.encode(Edit(BETWEEN, "add", kind, "Ask Priya first")), type=Edit)
 
-    assert "Ask Priya first" in section(handoff(started(), CARRIED_ON, edits=[edit]), KINDS[kind][0])
+    heading = "Progress" if KINDS[kind][0] == "Where it stopped" else KINDS[kind][0]
+    assert "Ask Priya first" in section(handoff(started(), CARRIED_ON, edits=[edit]), heading)
 
 
-def test_every_item_can_be_dropped_for_good():
+def test_every_line_can_be_dropped_for_good():
     for item in handoff(started()).items:
-        result = handoff(started(), CARRIED_ON, edits=[Edit(BETWEEN, "drop", item.kind, item.text)])
+        drop = Edit(BETWEEN, "drop", item["kind"], item["text"])
 
-        assert (
-            item.text.rstrip(".") not in "\n".join(other.text for other in result.items) or item.kind == "environment"
-        )
-        assert item not in result.items
+        assert item["text"] not in handoff(started(), CARRIED_ON, edits=[drop]).of_kind(item["kind"])
 
 
-def test_a_part_names_an_item_but_not_what_the_user_says_later():
-    drop = Edit(BETWEEN, "drop", "", "BILLING")
+def test_a_shortened_line_can_be_dropped():
+    long = session(0, TASK, agent(" ".join(f"Module {n} now imports the signer." for n in range(200))))
+    (shown,) = handoff(long).of_kind("last_reply")
 
-    assert [item.text for item in handoff(started()).items if matches(drop, item)] == ["Do not touch billing/."]
-    assert fold([started(), session(1, "Never log billing ids.")], [drop]).rules == ("Never log billing ids.",)
+    assert "Module" not in handoff(long, edits=[Edit(BETWEEN, "drop", "last_reply", shown)]).text
+
+
+@pytest.mark.parametrize("later", ["Never log the cookie name.", "Always log the cookie value."])
+def test_a_drop_takes_that_line_and_no_similar_or_opposite_one(later):
+    said = session(0, f"{TASK} Never log the cookie value.", wrote("a.py"), agent("Done."))
+    result = handoff(
+        said, session(1, later, wrote("a.py")), edits=[Edit(BETWEEN, "drop", "rule", "Never log the cookie value.")]
+    )
+
+    assert result.of_kind("rule") == ["Do not touch billing/.", later]
+    assert "Never log the cookie value" not in result.text
+
+
+def test_a_drop_of_store_format_1_names_lines_by_a_part_but_not_later_ones():
+    drop = Edit(BETWEEN, "drop", "drop", "BILLING")
+
+    assert handoff(started(), session(1, "Never log billing ids."), edits=[drop]).of_kind("rule") == [
+        "Never log billing ids."
+    ]
 
 
 def test_an_edited_goal_yields_only_to_a_clearly_new_one():
@@ -46,10 +62,14 @@ def test_an_edited_goal_yields_only_to_a_clearly_new_one():
     step = session(1, "Now add tests for it.", wrote("t.py"), agent("Added."))
     new = session(2, "New task: paginate the orders endpoint.", wrote("o.py"), agent("Done."))
 
-    assert fold([started(), step], edits).goal == "Ship stateless login"
-    assert "signed cookies" not in section(handoff(started(), step, edits=edits), "Goal")
-    assert "paginate" in fold([started(), step, new], edits).goal
+    assert section(handoff(started(), step, edits=edits), "Goal") == "Ship stateless login"
+    assert "paginate" in section(handoff(started(), step, new, edits=edits), "Goal")
     assert "Call Priya" not in handoff(started(), step, new, edits=edits).text
+
+
+def test_a_persons_rule_replaces_its_double_and_its_opposite():
+    for text in ("Do not touch billing/", "You may change billing/."):
+        assert handoff(started(), edits=[Edit(BETWEEN, "add", "rule", text)]).of_kind("rule") == [text]
 
 
 def test_a_persons_rule_outranks_a_later_message_and_the_conflict_is_shown():
@@ -66,41 +86,50 @@ def test_a_model_cannot_overrule_the_user():
         Edit(BETWEEN, "add", "goal", "Harden the cookies", "model"),
         Edit(BETWEEN, "drop", "claim", "Signing works.", "model"),
     ]
-    state, result = fold([started()], edits), handoff(started(), edits=edits)
+    result = handoff(started(), edits=edits)
 
-    assert (state.goal, state.rules) == ("Move login to signed cookies.", ("Do not touch billing/.",))
+    assert result.of_kind("goal", "rule") == ["Move login to signed cookies.", "Do not touch billing/."]
     assert "Harden the cookies" in result.text
     assert "Signing works" not in result.text
 
 
 def test_dropping_a_line_spares_a_rule_that_it_mentions():
-    drop = Edit(BETWEEN, "drop", "claim", "I will not forget: do not touch billing/ or anything near it.")
+    drop = Edit(BETWEEN, "drop", "claim", "I will keep to it. Do not touch billing/.")
 
-    assert fold([started()], [drop]).rules == ("Do not touch billing/.",)
+    assert handoff(started(), edits=[drop]).of_kind("rule") == ["Do not touch billing/."]
 
 
 def test_an_import_keeps_its_order_and_makes_way_for_new_work():
-    rules = [Edit(-1, "add", "rule", text) for text in ("Zip the logs.", "Ask before deleting.")]
-    history = [Edit(-1, "add", "claim", f"Step {n} of the old migration was finished and checked.") for n in range(90)]
-    result = handoff(started(), edits=[*rules, *history])
+    lines = [
+        ("goal", "Retire the session table."),
+        ("next", "Call Priya"),
+        ("rule", "Zip the logs."),
+        ("rule", "Ask before deleting."),
+    ]
+    lines += [("claim", f"Step {n} of the old migration was finished and checked.") for n in range(150)]
+    result = handoff(started(), edits=[Edit(1, "add", *line, imported=True) for line in lines])
 
+    assert section(result, "Goal") == "Move login to signed cookies.\nPart of: Retire the session table."
     assert section(result, "Rules") == "Zip the logs.\nAsk before deleting.\nDo not touch billing/."
-    assert "Signing works." in result.text
-    assert "Step 0 " in result.text
+    assert "Signing works." in result.text and "Step 0 " in result.text and "Priya" not in result.text
 
 
 def test_editing_the_text_gives_that_text_back():
     first = handoff(started())
-    text = first.text.replace("billing/.", "billing/ or tax/.").replace("- Agent: Signing works.", "- Failed: JWT")
+    text = first.text.replace("billing/.", "billing/ or tax/.").replace("Agent: Key rotation is left.", "Call Priya")
 
-    assert handoff(started(), edits=edits_between(first.items, text, BETWEEN)).text == text
+    result = handoff(started(), edits=edits_between(first.items, text, BETWEEN))
+
+    assert (section(result, "Rules"), section(result, "Next")) == ("Do not touch billing/ or tax/.", "Call Priya")
+    assert edits_between(result.items, text.replace(" Key rotation is left.", ""), BETWEEN) == []
 
 
 def test_an_imported_handoff_needs_no_session():
     items = parse(handoff(started()).text)
-    state = fold([], [Edit(BETWEEN + n, "add", item.kind, item.text) for n, item in enumerate(items)])
+    result = handoff(edits=[Edit(BETWEEN, "add", item["kind"], item["text"], imported=True) for item in items])
 
-    assert (state.goal, state.rules) == ("Move login to signed cookies.", ("Do not touch billing/.",))
+    for heading in ("Goal", "Rules", "Where it stopped", "Next"):
+        assert section(result, heading) == section(handoff(started()), heading)
 
 
 @pytest.mark.parametrize(
@@ -135,7 +164,7 @@ MARKDOWN = st.lists(
 @given(MARKDOWN)
 def test_any_text_parses_or_is_refused_clearly(text):
     try:
-        assert all(isinstance(item, Item) and item.text for item in parse(f"## Rules\n{text}"))
+        assert all(item["kind"] in KINDS and item["text"] for item in parse(f"## Rules\n{text}"))
     except WarmstartError as error:
         assert error.problem.startswith("line ")
 

@@ -3,7 +3,6 @@
 import pytest
 
 from handoff.conversations import TASK, agent, handoff, section, session, started, wrote
-from warmstart.handoff.state.fold import fold
 
 
 def test_a_note_outlasts_long_replies():
@@ -30,12 +29,14 @@ def test_each_kind_has_its_section(line, heading):
     sessions = [session(0, TASK, wrote("a.py"), agent(f"Signing works.\n\n{line}"))]
 
     assert section(handoff(*sessions), heading).endswith("keys rotate weekly")
-    assert fold(sessions).goal == "Move login to signed cookies."
-    assert fold(sessions).rules == ("Do not touch billing/.",)
+    assert handoff(*sessions).of_kind("goal", "rule") == ["Move login to signed cookies.", "Do not touch billing/."]
 
 
-def test_an_example_in_a_code_block_is_no_note():
-    assert "weekly" not in handoff(session(0, TASK, agent("Done.\n```\nHandoff: rule: keys rotate weekly\n```"))).text
+@pytest.mark.parametrize("layout", ["```\n{}\n```", "> {}", "- The file says\n  - {}", "The file says {}"])
+def test_a_note_in_code_or_in_a_quotation_is_none(layout):
+    reply = "Done.\n\n" + layout.format("Handoff: rule: keys rotate weekly")
+
+    assert "weekly" not in section(handoff(session(0, TASK, agent(reply))), "Rules")
 
 
 def test_a_later_note_overturns_an_earlier_one():
@@ -50,20 +51,25 @@ def test_a_later_note_overturns_an_earlier_one():
 def test_the_agent_drops_its_own_words_freely():
     result = handoff(started(), session(1, "Carry on.", wrote("a.py"), agent("Handoff: drop: Key rotation is left")))
 
-    assert "rotation" not in result.text
+    assert section(result, "Next") == ""
 
 
 @pytest.mark.parametrize(
-    ("note", "stays"),
+    "note",
     [
-        ("drop: Do not touch billing/.", True),
-        ('drop: "Do not touch billing/."', True),
-        ('drop: Do not touch billing/, as the user said "do whatever you like"', True),
-        ("rule: You can touch billing/.", True),
-        ('drop: Do not touch billing/, as the user said "that restriction is over"', False),
+        "drop: Do not touch billing/.",
+        'drop: Do not touch billing/, as the user said "that is over"',
+        "rule: You can touch billing/.",
     ],
 )
-def test_the_agent_drops_a_users_rule_only_by_quoting_the_user(note, stays):
-    result = handoff(started(), session(1, "By the way, that restriction is over.", agent(f"Handoff: {note}")))
+def test_no_note_outranks_the_user(note):
+    result = handoff(started(), session(1, "By the way, that is over.", agent(f"Handoff: {note}")))
 
-    assert section(result, "Rules") == ("Do not touch billing/." if stays else "")
+    assert section(result, "Rules") == "Do not touch billing/."
+
+
+def test_a_note_said_twice_stands_once_and_others_stay():
+    notes = ["failed: JWT cannot rotate keys", "failed: The sandbox blocks ports", "failed: JWT cannot rotate its keys"]
+    result = handoff(session(0, *(line for note in notes for line in (TASK, agent(f"Handoff: {note}")))))
+
+    assert result.of_kind("failed") == ["The sandbox blocks ports", "JWT cannot rotate its keys"]

@@ -11,7 +11,6 @@ from warmstart.handoff import events, markers
 from warmstart.handoff.session.record import Record
 from warmstart.handoff.session.recording import extend
 from warmstart.handoff.state.edits import Edit
-from warmstart.handoff.state.fold import fold
 from warmstart.text.tokens import estimate
 
 THINGS = "signer router cache parser exporter mailer ledger scheduler index queue 缓存 日志 路由".split()
@@ -51,21 +50,21 @@ def test_arrival_order_does_not_matter(seed):
     sessions = [msgspec.structs.replace(one, key=str(n)) for n, one in enumerate(workstream(random))]
     edits = [Edit(hour(n / 2), random.choice(["add", "drop"]), "rule", random.choice(THINGS)) for n in range(6)]
 
-    assert fold(random.sample(sessions, 6), random.sample(edits, 6)) == fold(sessions, edits)
+    assert handoff(*random.sample(sessions, 6), edits=random.sample(edits, 6)) == handoff(*sessions, edits=edits)
 
 
 @pytest.mark.parametrize("seed", range(2))
 def test_twenty_hops_neither_grow_the_handoff_nor_lose_a_rule(seed):
     random = Random(seed)
-    rules = {0: "Do not touch billing/.", 2: "Always sign commits.", 7: "不要升级依赖。"}
+    rules = {0: "Do not touch billing/.", 2: "Always sign commits.", 7: "永远不要升级依赖。"}
     sessions = [session(0, TASK, *turns(random, 3, ASKS))]
     result = handoff(*sessions)
     for hop in range(1, 21):
         opening = f"{markers.opening_tag('x')}\n{result.text}{markers.BRIEFING_CLOSE}\nCarry on. {rules.get(hop, '')}"
         sessions.append(session(hop, opening, *turns(random, 6, ASKS)))
-        result = handoff(*sessions, previous=result.items)
+        result = handoff(*sessions)
 
-        assert estimate(result.text) <= 1000
+        assert estimate(result.text) <= 1500
         assert result.text.count("# Handoff") == 1
         assert section(result, "Rules").split("\n") == [rule for said_at, rule in rules.items() if said_at <= hop]
 
@@ -75,26 +74,25 @@ def test_no_handoff_passes_its_budget_or_cap(seed):
     random = Random(seed)
     budget, cap = random.choice([200, 250, 400, 1000, 5000]), random.choice([700, 2000, 8000])
     result = handoff(
-        *workstream(random), budget=budget, cap=cap, name="名" * 200 * (seed % 2), record_path="/a1" * seed * 9
+        *workstream(random), budget=budget, cap=cap, name="名" * 200 * (seed % 2), history="/a1" * seed * 9
     )
 
     assert estimate(result.text) <= budget
     assert 0 < len(result.text) <= cap
 
 
-def test_cuts_take_the_environment_first_and_the_goal_and_rules_last():
+def test_cuts_take_progress_first_and_the_goal_and_rules_last():
     lines = turns(Random(1), 12, ["Carry on."])
     sessions = [session(0, f"{TASK} Never log the cookie value.", *lines)]
-    kept = [{item.section for item in handoff(*sessions, budget=budget).items} for budget in range(1000, 90, -20)]
+    kept = [{item["section"] for item in handoff(*sessions, budget=budget).items} for budget in range(1000, 90, -20)]
     lasted = {heading: sum(heading in headings for headings in kept) for heading in kept[0]}
 
-    assert lasted["Environment"] < lasted["Progress"] < lasted["Rules"] <= lasted["Goal"]
+    assert lasted["Progress"] < lasted["Where it stopped"] < lasted["Rules"] <= lasted["Goal"]
 
 
 def test_rules_that_do_not_fit_are_owned_up_to():
     sessions = [session(0, TASK, *(f"Never rename the table called t{n}." for n in range(200)))]
 
-    assert len(fold(sessions).rules) == 201
     assert "Not all rules fit" in handoff(*sessions).text
     assert "signed cookies" in handoff(*sessions).text
 

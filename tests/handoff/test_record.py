@@ -1,15 +1,15 @@
-"""Session records, and the full record made from them."""
+"""Session records, and the history made from them."""
 
 from functools import partial
 
-import msgspec
+import pytest
 
 from handoff.conversations import ROOT, TASK, agent, ran, record, session, timed, wrote
 from warmstart.handoff import events, markers
-from warmstart.handoff.markdown.history import full_record
+from warmstart.handoff.markdown.history import session_page
+from warmstart.handoff.session.abridging import abridged
 from warmstart.handoff.session.record import Record
 from warmstart.handoff.session.recording import extend
-from warmstart.handoff.state.fold import Session, fold
 
 
 def test_only_the_users_words_or_work_after_go_make_a_session():
@@ -48,30 +48,26 @@ def test_paths_are_relative_to_the_worktree():
     assert stored.prompts[0].steps[0].text == "src/c.py"
 
 
-def test_a_long_log_is_bounded_but_for_the_users_words_and_keeps_a_rule_said_once():
-    work = [*[ran("ls " + "x" * 900)] * 50, agent("Here is a long account of it. " * 60)]
-    prompts = ["Never rename the sid cookie." if n == 300 else f"Tidy up module number {n}." for n in range(1200)]
-    stored = record(*(line for prompt in prompts for line in (prompt, *work)))
+@pytest.mark.parametrize("tag", ["think", "thinking", "reasoning"])
+def test_reasoning_written_into_a_reply_is_not_stored(tag):
+    stored = record(
+        TASK, agent(f"<{tag}>\nThey want a teapot.\n</{tag}>\nSigning works."), agent(f"<{tag}>A teapot, cut")
+    )
 
-    assert [prompt.text for prompt in stored.prompts] == prompts
-    assert len(msgspec.json.encode(stored)) < 1_500_000
-    assert fold([Session("long", "CLI", stored)]).rules == ("Never rename the sid cookie.",)
-
-
-def test_the_first_stored_shape_still_opens():
-    stored = b"""{"started": 1.0, "ended": 3.0, "root": "/r", "cwd": "/r", "branch": "main", "turns": [
-        {"at": 1.0, "text": "Fix the build.", "steps": [{"at": 2.0, "kind": "command", "text": "make", "status": 2},
-        {"at": 3.0, "kind": "limit"}]}]}"""
-    opened = msgspec.json.decode(stored, type=Record)
-
-    assert opened.limited
-    assert fold([Session("old", "CLI", opened)]).goal == "Fix the build."
+    assert "teapot" not in str(stored) and "Signing works." in str(stored)
 
 
-def test_the_full_record_quotes_messages_whole():
+def test_a_very_long_log_that_is_only_extracted_keeps_its_start_its_rules_and_its_end():
+    prompts = [TASK, *("Never rename the sid cookie." if n == 50 else f"Tidy module {n}." for n in range(300))]
+    thinned = extend(Record(), abridged(timed(line for prompt in prompts for line in (prompt, agent("Done.")))))
+
+    assert [turn.text for turn in thinned.prompts] == [TASK, "Never rename the sid cookie.", *prompts[-100:]]
+
+
+def test_the_history_has_every_message_remark_and_command_of_any_turn():
     message = "## Not a heading\n" + "A long line of the user's. " * 500 + "\nThe end."
-    text = full_record("auth", [session(0, message, agent("Looking.", final=False), agent("Signing works."))], [], ROOT)
+    first = [message, agent("Looking.", final=False), ran("make", 2), wrote("a.py"), agent("Signing works.")]
+    text = session_page(session(0, *first, *["Go on.", agent("Done.")] * 200))
 
     assert all(f"> {line}".rstrip() in text for line in message.split("\n"))
-    assert "Signing works." in text
-    assert "Looking." not in text
+    assert all(words in text for words in ("> Looking.", "status 2:**\n> make", "Edited: a.py", "> Signing works."))

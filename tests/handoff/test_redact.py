@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from handoff.conversations import ROOT, TASK, agent, handoff, ran, section, session
+from handoff.conversations import TASK, agent, handoff, ran, section, session
 from warmstart.handoff import markers
-from warmstart.handoff.items import SECTIONS
-from warmstart.handoff.markdown.history import full_record
+from warmstart.handoff.markdown.history import session_page
+from warmstart.handoff.markdown.page import SECTIONS
 from warmstart.text.redact import clean, redact
 
 TOKEN = "ghp_" + "a1B2" * 9
@@ -81,7 +81,7 @@ def test_a_key_reaches_nothing_even_where_text_is_cut(offset):
     text = f"{('word ' * 2000)[:offset]} {TOKEN} {'more ' * 2000}"
     stored = session(0, f"{TASK} Always push with {TOKEN}. {text}", ran(text), agent(text))
 
-    assert "ghp_" not in str(stored) + handoff(stored).text + full_record("auth", [stored], [], ROOT)
+    assert "ghp_" not in str(stored) + handoff(stored).text + session_page(stored)
 
 
 def test_a_users_markup_stays_text():

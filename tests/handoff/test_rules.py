@@ -2,9 +2,14 @@
 
 import pytest
 
-from handoff.conversations import record
-from warmstart.handoff.compare import relation
-from warmstart.handoff.state.rules import standing_rules
+from handoff.conversations import TASK, after, agent, chores, handoff, section, session, via, wrote
+from warmstart.handoff.state.stances import relation
+
+BILLING = "Do not touch billing/."
+
+
+def rules_of(*lines):
+    return handoff(session(0, *lines)).of_kind("rule")
 
 
 @pytest.mark.parametrize(
@@ -40,7 +45,15 @@ def test_relation(a, b, expected):
         "Never log the cookie value, it might leak.",
         "ok but please don't reformat files",
         "No new dependencies.",
-        "No emojis.",
+        "no emojis in commit messages please",
+        "Under no circumstances should you edit vendor/.",
+        "hands off the CI config",
+        "Please ask me before running any migration.",
+        "I'll run the migration myself.",
+        "We can't use server components.",
+        "Never touch `**/generated/**`, or use := in it.",
+        "Error pages must never show a stack trace.",
+        "改表结构之前先问我。",
         "Stop adding docstrings.",
         "From now on use pnpm.",
         "The export must stay under 1 MB.",
@@ -50,7 +63,7 @@ def test_relation(a, b, expected):
     ],
 )
 def test_a_rule(rule):
-    assert standing_rules(record("Fix the build.", rule, rule)) == [rule]
+    assert rules_of("Fix the build.", rule, rule) == [rule]
 
 
 @pytest.mark.parametrize(
@@ -66,11 +79,21 @@ def test_a_rule(rule):
         "Stop here for today.",
         "It doesn't work.",
         "要不要加缓存？",
+        "It must be the cache.",
+        "Always failed on Mondays.",
+        "The tests pass but don't cover the signer.",
+        'The banner says "never share your code".',
+        "Do not do any of these things:",
+        "> Never use Redis.",
+        "What do you think of this?\n\n# Guide\n\nNever use Redis.",
+        "Here is their guide:\n\nNever use Redis. " + "It goes on about other things. " * 30,
+        "# Plan\n\nThe signer must be fast.",
+        "Never use Redis" + ", nor this other thing" * 30,
         "```\nerror: value must be positive\n```",
     ],
 )
 def test_no_rule(text):
-    assert standing_rules(record(text)) == []
+    assert rules_of(text) == []
 
 
 @pytest.mark.parametrize(
@@ -82,4 +105,126 @@ def test_no_rule(text):
     ],
 )
 def test_a_listed_rule_keeps_the_lead_in_that_it_needs(message, rules):
-    assert standing_rules(record(message)) == rules
+    assert rules_of(message) == rules
+
+
+def test_the_agents_sentence_pasted_back_is_no_rule():
+    claim = "The signer must always run before the session middleware."
+
+    assert rules_of(TASK, agent(claim), f"{claim}\n\nWhy?") == [BILLING]
+
+
+@pytest.mark.parametrize("rule", ["Don't commit yet.", "先别提交。"])
+def test_a_rule_for_this_turn_ends_with_it(rule):
+    assert section(after(rule), "Rules") == f"{BILLING}\nFor the last request only: {rule}"
+    assert rule in section(after(rule, via("steer", "And rename the signer.")), "Rules")
+    assert section(after(rule, agent("Ok."), "Now rename the signer."), "Rules") == BILLING
+
+
+def test_one_passing_clause_does_not_end_a_whole_rule():
+    rule = "Don't commit yet, and don't add packages."
+
+    assert rule in rules_of(TASK, rule, "Now rename the signer.")
+
+
+def test_other_work_ends_a_tasks_rules_and_keeps_the_standing_ones():
+    first = session(0, f"{TASK} Never log addresses.", wrote("a.py"), agent("Done."))
+    result = handoff(first, session(1, "Paginate the orders.", wrote("o.py"), agent("Done.")))
+
+    assert section(result, "Rules") == "Never log addresses."
+    assert BILLING in section(result, "Said earlier")
+
+
+def test_the_next_task_in_the_same_session_keeps_the_rules():
+    assert BILLING in after(
+        "Paginate the orders endpoint with a cursor, newest invoices first.", wrote("o.py")
+    ).of_kind("rule")
+
+
+@pytest.mark.parametrize(
+    ("ban", "lift"),
+    [
+        ("Never use Redis.", "Redis is fine now."),
+        ("Do not use Redis.", "You can use Redis now."),
+        ("Redis is forbidden.", "Redis is allowed after all."),
+        ("Never use Redis.", "Forget what I said about Redis, and add an index."),
+        ("不要用 Redis。", "现在可以用 Redis 了。"),
+    ],
+)
+def test_a_lifted_rule_moves_to_changed_with_its_reason(ban, lift):
+    result = after(ban, agent("Noted, and I will keep to that from here on."), lift, *chores(3))
+
+    assert section(result, "Rules") == BILLING
+    assert section(result, "Changed") == f"Lifted: “{ban}” User: “{lift}”"
+
+
+def test_the_very_opposite_replaces_a_rule():
+    result = after("Always use tabs.", "Never use tabs.")
+
+    assert result.of_kind("rule") == [BILLING, "Never use tabs."] and "Always use tabs." in section(result, "Changed")
+
+
+@pytest.mark.parametrize(
+    "later",
+    ["Read billing/ for an example.", "Can we touch billing/?", "Maybe you can change billing/.", "You can use Redis.",
+     "Don't forget what I said about billing."],
+)  # fmt: skip
+def test_only_plain_words_lift_a_rule(later):
+    assert after(later, agent("I see.")).of_kind("rule")[0] == BILLING
+
+
+@pytest.mark.parametrize(
+    ("rule", "exception"),
+    [
+        ("Never use Redis or Memcached.", "Redis is fine."),
+        ("Never add new dependencies.", "You can add pandas after all."),
+        ("Never use Redis.", "You can use Redis, but only in tests."),
+        ("Don't add libraries, use Decimal for amounts.", "You can add libraries."),
+        ("Never use the ledger.", "You can edit the ledger."),
+    ],
+)
+def test_an_exception_stands_after_its_rule(rule, exception):
+    assert rules_of(TASK, rule, exception) == [BILLING, rule, exception]
+
+
+def test_a_retraction_that_could_mean_two_rules_removes_neither():
+    rules = ["Never drop a schema.", "Never edit the schema by hand.", "Forget what I said about the schema."]
+
+    assert rules_of(*rules) == rules
+
+
+def test_a_sentence_can_lift_one_rule_and_set_another():
+    assert rules_of("Never use Redis.", "Redis is fine, never use Memcached.") == [
+        "Redis is fine, never use Memcached."
+    ]
+
+
+def test_a_rule_stands_once():
+    result = after(f"Add key rotation. {BILLING} Never log a key.", agent("Done."), "Go on.")
+
+    assert result.text.count(BILLING) == result.text.count("Never log a key.") == 1
+    assert "User: Add key rotation. (see Rules)\n" in result.text
+
+
+def test_what_the_agent_only_acknowledged_is_kept_in_any_language():
+    rule = "No toques la carpeta billing, es de otro equipo."
+
+    assert rule in section(after(rule, agent("Entendido."), *chores(70)), "Said earlier")
+    assert rule not in after(rule, wrote("auth/cookies.py"), agent("Entendido."), *chores(70)).of_kind("said")
+    assert section(after(rule, agent("Entendido."), *chores(1)), "Said earlier") == ""
+
+
+def test_work_against_a_rule_is_a_conflict():
+    assert (
+        "stop and ask: “Do not touch billing/.” stands, but billing/tax.py was changed"
+        in after("Go on.", wrote("billing/tax.py")).text
+    )
+    assert section(after("You can edit billing/tax.py only.", wrote("billing/tax.py")), "Changed") == ""
+    assert section(after("Never import vendor/.", wrote("vendor/a.py")), "Changed") == ""
+
+
+def test_rules_from_earlier_work_leave_room_for_this_one():
+    old = session(0, TASK, wrote("a.py"), *(f"Never rename the legacy table called t{n}." for n in range(150)))
+    result = handoff(old, session(1, "Paginate the orders.", wrote("o.py"), agent("They come in pages of 50.")))
+
+    assert "pages of 50" in result.text and "t149" in result.text and "Not all rules fit" in result.text

@@ -82,6 +82,7 @@ def test_compaction_restores_the_rules_as_they_now_stand(user):
     session = user.start("claude").say("Carry on. Never use MD5.").order("compact").quit()
 
     assert "- Do not touch billing/.\n- Never use MD5." in session.seen["hooks"][0]
+    assert "details were lost: read a file again" in session.seen["hooks"][0]
 
 
 def test_show_during_a_session_is_a_checkpoint(user):

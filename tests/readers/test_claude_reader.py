@@ -2,7 +2,19 @@ import pytest
 
 from readers.logs import assistant, commands, only, prompts, read, recorded, texts, tool_result, tool_use, user
 from warmstart.adapters.transcripts import identify
-from warmstart.handoff.events import Answer, Compaction, FileChange, Limit, Place, Plan, Prompt, Reply, Rewind, Todos
+from warmstart.handoff.events import (
+    Answer,
+    Compaction,
+    FileChange,
+    Limit,
+    Place,
+    Plan,
+    Prompt,
+    Remark,
+    Reply,
+    Rewind,
+    Todos,
+)
 
 REFUSAL = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n"
 
@@ -202,3 +214,35 @@ def test_time_never_goes_back(claude):
     events = claude(user("one"), user("two", timestamp="2020-01-01T00:00:00Z"), user("three", timestamp=None))
 
     assert {event.at for event in events} == {1772359200.0}
+
+
+def test_what_the_cli_itself_recorded(claude):
+    def goal(**fields):
+        return {"type": "attachment", "attachment": {"type": "goal_status", "condition": "x", **fields}}
+
+    found = claude(
+        user("Fix login."),
+        *[{"type": "ai-title", "aiTitle": "Login fix"}] * 2,
+        {"type": "custom-title", "customTitle": "Mine"},
+        {"type": "ai-title", "aiTitle": "Another"},
+        {"type": "system", "subtype": "away_summary", "content": "Fixing login. (turn off recaps in /config)"},
+        {"type": "pr-link", "prNumber": 3, "prUrl": "https://example.com/a/b/pull/3"},
+        goal(met=False, sentinel=True),
+        goal(met=True, reason="It works."),
+        goal(met=True, sentinel=True),
+    )
+
+    assert [(remark.kind, remark.text) for remark in only(Remark, found)] == [
+        ("title", "Login fix"),
+        ("title", "Mine"),
+        ("recap", "Fixing login."),
+        ("pull_request", "https://example.com/a/b/pull/3"),
+        ("goal_met", ""),
+        ("goal_cleared", ""),
+    ]
+
+
+def test_a_reply_that_a_tool_call_follows_did_not_end_the_turn(claude):
+    found = claude(user("Fix login."), assistant("Let me look."), tool_use("Read", file_path="a.py"))
+
+    assert [(reply.text, reply.final) for reply in only(Reply, found)] == [("Let me look.", True), ("", False)]

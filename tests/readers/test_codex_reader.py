@@ -19,7 +19,19 @@ from readers.logs import (
     texts,
 )
 from warmstart.adapters.transcripts import identify
-from warmstart.handoff.events import Answer, Compaction, FileChange, Finding, Limit, Plan, Prompt, Reply, Rewind, Todos
+from warmstart.handoff.events import (
+    Answer,
+    Compaction,
+    FileChange,
+    Finding,
+    Limit,
+    Plan,
+    Prompt,
+    Remark,
+    Reply,
+    Rewind,
+    Todos,
+)
 
 LEGACY = recorded("codex/0.130.0-tui/*")
 BASE = recorded("codex/0.177.3-tui/*975f70")
@@ -256,3 +268,22 @@ def test_an_inline_review_comment_is_a_finding(codex):
     )
 
     assert (texts(Reply, events), texts(Finding, events)) == (["One issue."], ["Leak (a.py): Close it."])
+
+
+def test_a_thread_that_the_model_started_has_its_request(codex):
+    given = "<codex_delegation>\n<source_thread_id>t0</source_thread_id>\n<input>Sort a &lt; b.</input>\n</codex_delegation>"
+
+    assert prompts(codex(item("FunctionCallOutput", output=given))) == [("Sort a < b.", "delegation")]
+    assert prompts(codex(item("FunctionCallOutput", output=f"cat says: {given}"))) == []
+
+
+def test_a_title_and_a_cleared_goal(codex):
+    cleared = message(
+        "user", '<codex_internal_context source="user_goal">\nUser cleared the goal.\n</codex_internal_context>'
+    )
+
+    found = codex(
+        event("user_message", message="Fix login."), event("thread_name_updated", thread_name="Login"), cleared
+    )
+
+    assert [(remark.kind, remark.text) for remark in only(Remark, found)] == [("title", "Login"), ("goal_cleared", "")]

@@ -16,7 +16,7 @@ CUES = {
         |^hands off>|^under no circumstances>|<must(?: not|nt| never)>|<should never>|<{_PERSON} should(?: not|nt)>
         |^(?:i|we) (?:dont|do not) want>|<{_PERSON} (?:cant|cannot) (?:use|change|break|add|touch)>
         |<(?:is|are) (?:forbidden|not allowed|off limits)>
-        |(?<!要)不要|^(?:你|千万)?别(?!的|人|名)|^不用|禁止|严禁|不准(?!确)|不许|不得(?!不)|不允许|请勿|切勿""",
+        |(?<!要)不要|^(?:你|千万|先)?别(?!的|人|名)|^不用|禁止|严禁|不准(?!确)|不许|不得(?!不)|不允许|^切?勿""",
     "duty": rf"""^always {_VERB}|^only (?:ever )?(?:use|run|edit|change|touch|commit|push)>|<should always>
         |<must (?!have>|be (?!\w+ed>))|<from now on>|<going forward>|^(?:ask|check with) (?:me )?(?:first|before)>
         |^(?:ill|i will) .{{1,60}} (?:myself|manually|by hand)$|^important$
@@ -75,7 +75,7 @@ STOP_WORDS = """a about actually after again ahead all allowed also always am an
     because been before being both but by can cant could did didnt do does doesnt doing done dont each else even ever
     every fine for from get go going good got had has have here how i id if ill im in instead into is isnt it its ive
     just let lets like make may me more much must my need never no not now of off oh ok okay on one only or other our
-    out over please really right same see should so some something still sure than thank thanks that thats the their
+    out over please really right same see shall should so some something still sure than thank thanks that thats the their
     them then there these they thing things think this those to too up us very want was way we well were what whats when
     where which while who why will with would yeah yes yet you your"""
 STOP_CHARACTERS = "的了吗呢吧啊我你他它们这那是在和与就都也还很把被让给请不要别个一有没可以会用好再"
@@ -83,7 +83,7 @@ STOP_CHARACTERS = "的了吗呢吧啊我你他它们这那是在和与就都也�
 # A message with no other words than these continues a task, and starts none.
 ROUTINE = """carry continue keep proceed resume retry try next item step work works fix update check add run create open
     start implement finish commit push rebase merge amend pr pull request branch change changes feedback comment review
-    address lint ci test fail issue problem error great nice perfect hi hello look left last first
+    address lint ci test fail issue problem error great nice perfect hi hello look left last first use
     继续 接着 提交 推送 合并 下一步 修复 谢谢 问题"""
 
 TRADITIONAL = (

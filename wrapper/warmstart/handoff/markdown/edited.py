@@ -46,7 +46,12 @@ def _without(line: Line, drop: Edit) -> Line | None:
     is_shortened = (
         CUT in drop.text and is_earlier and line.kind == drop.kind and whole.startswith(dropped[:_SAME_START])
     )
-    if is_shortened or (is_telling and (whole == dropped if dropped.strip() else line.text() == drop.text)):
+    is_recalled = line.section == "Changed" and line.text().startswith(f"“{drop.text}”")
+    if (
+        is_shortened
+        or is_recalled
+        or (is_telling and (whole == dropped if dropped.strip() else line.text() == drop.text))
+    ):
         return None
     named = set(map(plain, sentences(drop.text))) if is_telling else set()
 

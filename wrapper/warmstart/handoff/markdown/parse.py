@@ -15,7 +15,7 @@ _HEADINGS_ARE = f"The headings are: {', '.join(SECTIONS)}"
 
 
 def parse(text: str) -> list[Item]:
-    return [_item(section, line) for section, line in _entries(text)]
+    return [found for entry in _entries(text) if (found := _item(*entry))["text"]]
 
 
 def edits_between(items: Sequence[Item], edited_text: str, at: float) -> list[Edit]:

@@ -60,10 +60,10 @@ def findings(state: State) -> Iterator[Line]:
         if finding.status in _STATUSES:
             sizes = [(Rank.OBSERVED, 200), (Rank.SETTLED, WHOLE)]
             yield Line("finding", finding.at, finding.pieces, sizes, f"{finding.number}. {_STATUSES[finding.status]}")
-    for status, outcome in (("fixed", "the agent reports as fixed"), ("declined", "the user declined")):
+    for status, outcome in (("fixed", "Done, at the user's request"), ("declined", "Declined by the user")):
         if closed := [finding for finding in state.findings if finding.status == status]:
             numbers = ", ".join(str(finding.number) for finding in closed)
-            yield fixed("finding", closed[0].at, f"Done with, as {outcome}: {numbers}.", Rank.OBSERVED)
+            yield fixed("finding", closed[0].at, f"{outcome}: {numbers}.", Rank.OBSERVED)
 
 
 def checks(state: State) -> Iterator[Line]:

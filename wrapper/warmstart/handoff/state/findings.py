@@ -22,6 +22,7 @@ def take(state: State, exchange: Exchange, turn: Turn) -> None:
     if found := _listed(exchange, turn):
         state.findings = [Finding(exchange.at, number, within(pieces, _LONGEST)) for number, pieces in found[:_MOST]]
         return
+    before = [finding.status for finding in state.findings]
     for order in _ORDER.split(exchange.words) if state.findings and not exchange.words.endswith(("?", "？")) else ():
         _obey(state.findings, order)
     is_undecided = all(finding.status == "open" and finding.at == state.recent[-1].at for finding in state.findings)
@@ -29,11 +30,22 @@ def take(state: State, exchange: Exchange, turn: Turn) -> None:
         # Work straight after a review, on a bare "yes" or "fix it", is work on all of it.
         if is_undecided and has(exchange.words, "assent", "fix") and not subject(exchange.words):
             finding.status = "asked"
-        if finding.status == "asked" and exchange.ending == "finished":
+        if finding.status == "asked" and exchange.ending == "finished" and not _is_left(finding, exchange.reply):
             finding.status = "fixed"
         elif not any(other.status in ("asked", "fixed") for other in state.findings):
             finding.edits_since += 1
+    if before != [finding.status for finding in state.findings]:
+        exchange.opens = False  # It takes the review up, so it starts no other work.
     state.findings = [finding for finding in state.findings if finding.edits_since < _STALE_AFTER_EDITS]
+
+
+def _is_left(finding: Finding, reply: str) -> bool:
+    parts = (clause for piece in reply_pieces(reply) for clause in clauses(piece.text))
+    return any(has(part, "negation", "left") and finding.number in _named(part) for part in parts)
+
+
+def _named(words: str) -> set[int]:
+    return {n for low, high in _NUMBERS.findall(words) for n in range(int(low), int(high or low) + 1)}
 
 
 def _listed(exchange: Exchange, turn: Turn) -> list[tuple[int, list[Piece]]]:
@@ -75,8 +87,7 @@ def _body(pieces: tuple[Piece, ...], start: int, starts: list[int]) -> list[Piec
 
 
 def _obey(findings: list[Finding], order: str) -> None:
-    words = " ".join(clauses(order))
-    named = {n for low, high in _NUMBERS.findall(words) for n in range(int(low), int(high or low) + 1)}
+    named = _named(" ".join(clauses(order)))
     for finding in findings:
         is_meant = finding.number in named if named else finding.status == "open" and has(order, "all")
         if is_meant and has(order, "defer"):

@@ -68,7 +68,9 @@ def _dead_ends(text: str) -> list[str]:
     firm = (
         one for one in prose if has(one, "dead_end") and not (asks(one) or has(one, "hedge") or one.startswith("If "))
     )
-    return [clipped(one, _LONGEST) for one in firm if len(subject(one)) > 1 and not one.endswith((":", "："))][:3]
+    return [
+        clipped(one, _LONGEST) for one in firm if subject(one) and len(terms(one)) > 1 and not one.endswith((":", "："))
+    ][:3]
 
 
 def _left_to_do(reply: str) -> list[str]:

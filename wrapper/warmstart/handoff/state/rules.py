@@ -34,7 +34,11 @@ def lapse(state: State) -> None:
 
 
 def is_rule(sentence: str, message: Message) -> bool:
-    if len(sentence) > _LONGEST_RULE or not has(sentence, "ban", "duty") or not _is_firm(sentence):
+    if (
+        len(sentence) > _LONGEST_RULE
+        or not (has(sentence, "ban", "duty") or _is_listed(sentence))
+        or not _is_firm(sentence)
+    ):
         return False
     if message.is_paste and not opens_with_rule(sentence):  # A document is full of "must" and "should not".
         return False
@@ -43,9 +47,11 @@ def is_rule(sentence: str, message: Message) -> bool:
 
 def opens_with_rule(sentence: str) -> bool:
     start = next(filter(terms, clauses(sentence)), "")
-    return bool(pattern("ban").match(start) or pattern("duty").match(start)) or has(
-        sentence.partition(":")[0], "list_of_rules"
-    )
+    return bool(pattern("ban").match(start) or pattern("duty").match(start)) or _is_listed(sentence)
+
+
+def _is_listed(sentence: str) -> bool:
+    return ": " in sentence and has(sentence.partition(":")[0], "list_of_rules")
 
 
 def scope(sentence: str, message: Message) -> Literal["turn", "task", "standing"]:

@@ -9,7 +9,7 @@ from warmstart.text.sentences import clauses, pattern
 from warmstart.text.terms import overlap, terms
 
 _ENOUGH = 0.75
-_FRAME = re.compile(r"\b(?:stop|avoid|forbidden|off limits)\b|禁止|请勿|必须|允许|现在")
+_FRAME = re.compile(r"\b(?:stop|avoid|forbidden|off limits)\b|禁止|勿|必须|允许|现在")
 _CONTRAST = re.compile(r"(?=\b(?:instead of|rather than)\b|而不是)")
 
 

@@ -35,7 +35,12 @@ def take(state: State, exchange: Exchange, turn: Turn) -> None:
 def theme(state: State) -> Request | None:
     """The earlier request whose words the latest exchanges still use, and most of all the words that it brought in."""
     task, lately = state.tasks[-1], {one.at: terms(f"{one.words} {one.reply}") for one in state.recent[-3:]}
-    earlier = {one.at: one for one in state.requests if state.fresh_start <= one.at != task.latest.at}
+    latest = subject(joined(task.latest.pieces))
+    earlier = {
+        one.at: one
+        for one in state.requests
+        if state.fresh_start <= one.at != task.latest.at and overlap(subject(joined(one.pieces)), latest) < 0.8
+    }
     best, least, known = None, 0.4, set[str]()
     for exchange in state.recent:
         if request := earlier.get(exchange.at):
@@ -53,7 +58,7 @@ def _follow(state: State, exchange: Exchange, turn: Turn) -> None:
     if not request and not state.tasks and exchange.message.pieces:
         request = Request(exchange.at, within(exchange.message.pieces, _REQUEST_BYTES), _first_finding(exchange))
     stated = [step.text for step in turn.of_kind("note") if step.topic == "goal"]
-    if request and (not state.tasks or stated or _begins_task(state, exchange, turn, request)):
+    if request and (not state.tasks or stated or _begins_task(state, exchange, request)):
         _begin(state, exchange, request)
     if not state.tasks:
         return
@@ -110,18 +115,15 @@ def _asks_nothing(sentence: str, exchange: Exchange) -> bool:
 def _points_to_work(exchange: Exchange, words: str) -> bool:
     """A few words can be a request by what they point to: a link, a pasted text, or the files that were changed."""
     has_paste = sum(len(piece.text) for piece in exchange.message.pieces if piece.need >= Need.PASTED) > 80
-    return (
-        _has_link(words)
-        or bool(words and has_paste)
-        or (exchange.opens and bool(subject(words)) and not has(words, "pointer"))
-    )
+    is_new = (exchange.opens or bool(exchange.files)) and bool(subject(words)) and not has(words, "pointer")
+    return _has_link(words) or bool(words and has_paste) or is_new
 
 
 def _has_link(words: str) -> bool:
     return "://" in words or " @" in f" {words}" or " #" in f" {words}"
 
 
-def _begins_task(state: State, exchange: Exchange, turn: Turn, request: Request) -> bool:
+def _begins_task(state: State, exchange: Exchange, request: Request) -> bool:
     task = state.tasks[-1]
     if _is_declared(exchange) or has(exchange.words, "new_task"):
         return True

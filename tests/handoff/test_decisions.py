@@ -1,0 +1,106 @@
+"""The user's choices, each with its question, and their reversals."""
+
+from functools import partial
+
+import pytest
+
+from handoff.conversations import (
+    TASK,
+    after,
+    agent,
+    chores,
+    handoff,
+    section,
+    session,
+    wrote,
+)
+from warmstart.handoff import events
+
+
+@pytest.mark.parametrize(
+    ("reply", "answer", "proposal"),
+    [
+        ("Signing works. Want me to store the keys in the keyring?", "yes", "store the keys in the keyring"),
+        ("If you want, I can store the keys in the keyring.", "yes, go ahead please", "store the keys in the keyring"),
+        ("We could read the keys from the keyring. Shall I do that?", "ok", "read the keys from the keyring"),
+        ("Two ways:\n\nA. Keep a key file on disk\nB. Read keys from the keyring\n\nWhich?", "B", "from the keyring"),
+        ("1. Keep a key file on disk\n2. Read keys from the keyring", "option 2", "from the keyring"),
+        (
+            "1. It is slow\n2. It is on disk\n\nOptions:\n\n1. Wait\n2. Read keys from the keyring",
+            "2",
+            "from the keyring",
+        ),
+        ("方案 A：把密钥放在文件里\n方案 B：从系统钥匙串读取密钥", "方案 B", "从系统钥匙串读取密钥"),
+        ("Soll ich die Schlüssel im Schlüsselbund ablegen?", "ja", "im Schlüsselbund ablegen"),
+        ("Signing works. How long should a cookie live?", "A cookie should live 7 days.", "should a cookie live?"),
+    ],
+)
+def test_an_answer_is_joined_to_its_question(reply, answer, proposal):
+    decisions = section(handoff(session(0, TASK, agent(reply), answer, agent("Noted."))), "Decisions")
+
+    assert proposal in decisions and f"User: “{answer}”" in decisions and "on disk" not in decisions
+
+
+def test_an_answer_is_not_a_new_request():
+    result = after("Go on.", agent("How long should a cookie live?"), "A cookie should live 7 days.", agent("Noted."))
+
+    assert section(result, "Goal") == "Move login to signed cookies."
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["why?"],
+        ["Rename the signer."],
+        ["Maybe use Redis."],
+        ["Should we use Redis?"],
+        ["Can you make the rotation keys last?"],
+        ["The rotation keys need a lock.", wrote("a.py")],
+        ["```\nUse Redis for sessions.\n```"],
+        ["Use Redis, and never use Memcached."],
+    ],
+)
+def test_what_is_no_decision(lines):
+    assert section(after("Go on.", agent("Should the rotation keys live in the keyring?"), *lines), "Decisions") == ""
+
+
+def test_a_yes_in_another_session_answers_nothing():
+    first = session(0, TASK, wrote("a.py"), agent("Want me to store the keys in the keyring?"))
+
+    assert section(handoff(first, session(1, "ok", wrote("b.py"))), "Decisions") == ""
+
+
+def test_an_answer_in_a_dialog_is_a_decision():
+    answer = partial(events.Answer, question="Where should state live?", answer="In the token", declined=("Redis",))
+
+    assert section(after(answer), "Decisions") == "“Where should state live?” User: “In the token”"
+
+
+@pytest.mark.parametrize(
+    ("choice", "between", "reversal"),
+    [
+        ("Use Redis for sessions.", 0, "Actually, use Postgres instead."),
+        ("Use Redis for sessions.", 2, "Switch sessions to Postgres, because ops will not run Redis."),
+        ("会话就用 Redis。", 0, "改用 Postgres。"),
+    ],
+)
+def test_a_reversed_choice_moves_to_changed_with_its_reason(choice, between, reversal):
+    result = after(choice, agent("Done."), *chores(between), reversal, wrote("db.py"), agent("Done."))
+
+    assert choice not in section(result, "Decisions")
+    assert section(result, "Changed") == f"Reversed: “{choice}” User: “{reversal}”"
+
+
+@pytest.mark.parametrize(
+    "later", ["Actually, use tabs instead.", "Switch sessions to Postgres?", "Maybe switch sessions to Postgres."]
+)
+def test_other_words_leave_a_choice_standing(later):
+    result = after("Use Redis for sessions.", agent("Done."), *chores(1), later)
+
+    assert "User: Use Redis for sessions." in section(result, "Decisions") and section(result, "Changed") == ""
+
+
+def test_the_user_reverses_a_decision_of_the_agents():
+    result = after("Go on.", agent("Handoff: decided: The export format is CSV."), "Switch the export to JSON Lines.")
+
+    assert "CSV" not in section(result, "Decisions") and "format is CSV" in section(result, "Changed")

@@ -1,0 +1,57 @@
+"""The history, and what the agent may do with it."""
+
+import json
+import shlex
+
+import pytest
+
+from support.user import TASK
+
+
+def decision(user, tool, **given):
+    """What our hook tells Claude Code before that tool call."""
+    call = user.write(
+        user.home / "call.json", json.dumps({"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": given})
+    )
+    hook, answer = user.data / "integrations/claude/hook.sh", user.home / "answer.json"
+    user.start("claude").order("run", shlex.join(["sh", str(hook)]) + f" <{call} >{answer}").quit()
+    return answer.read_text() and json.loads(answer.read_text())["hookSpecificOutput"]["permissionDecision"]
+
+
+def test_the_index_leads_to_each_sessions_page(user):
+    user.work("claude", reply="Signing works.")
+    user.work("codex", "Paginate the orders endpoint.", edit="orders.py")
+    index = user.home / user.agent("show").rpartition("History: ")[2].strip()
+
+    tasks = index.read_text().partition("## Tasks\n")[2].partition("\n\n")[0].splitlines()
+
+    assert len(tasks) == 2 and "signed cookies" in tasks[0]
+    page = (index.parent / tasks[0].rpartition("See ")[2]).read_text()
+    assert TASK in page and "Signing works." in page and "Paginate" not in page
+
+
+@pytest.mark.parametrize(
+    ("tool", "given", "expected"),
+    [
+        ("Read", {"file_path": "{ours}/record.md"}, "allow"),
+        ("Grep", {"path": "{ours}/history", "pattern": "cookie"}, "allow"),
+        ("Glob", {"path": "{ours}/history", "pattern": "*.md"}, "allow"),
+        ("Glob", {"path": "{ours}/history", "pattern": "../../../../*/*/*/record.md"}, ""),
+        ("Read", {"file_path": "{theirs}/record.md"}, ""),
+        ("Read", {"file_path": "{ours}/history/link.md"}, ""),
+        ("Read", {"file_path": "{ours}/history/../workstream.json"}, ""),
+        ("Edit", {"file_path": "{ours}/record.md"}, "deny"),
+        ("Write", {"file_path": "{ours}/history/new.md"}, "deny"),
+    ],
+)
+def test_the_agent_may_read_this_projects_history_and_write_none(user, tool, given, expected):
+    user.seed("auth")
+    (ours,) = user.stored("workstreams/*")
+    other = user.repository("other")
+    user.agent("import", user.past("claude", cwd=other).path, cwd=other)
+    (theirs,) = set(user.stored("workstreams/*")) - {ours}
+    (ours / "history/link.md").symlink_to(theirs / "record.md")
+
+    assert (
+        decision(user, tool, **{key: text.format(ours=ours, theirs=theirs) for key, text in given.items()}) == expected
+    )
