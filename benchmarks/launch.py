@@ -54,7 +54,7 @@ def in_repositories(user):
             user.write(user.project / f"src/part_{number // 50}/module_{number}.py", "")
         user.run("sh", "-ec", "sleep 1; git add -A; git commit -qm Files")
         for number in range(untracked):
-            (user.project / f"made_{number}").touch()
+            (user.project / f"src/made_{number}").touch()
         user.work("claude")
         until(lambda: not user.processes())
         history.replace_cli(user, "codex", "echo '<started>'")

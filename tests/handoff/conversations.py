@@ -25,8 +25,8 @@ def wrote(path: str) -> Line:
     return partial(events.FileChange, path=f"{ROOT}/{path}")
 
 
-def ran(command: str, status: int | None = 0) -> Line:
-    return partial(events.Command, text=command, status=status)
+def ran(command: str, status: int | None = 0, passed: bool | None = None) -> Line:
+    return partial(events.Command, text=command, status=status, passed=passed)
 
 
 def midway(text: str) -> Line:

@@ -284,3 +284,10 @@ def test_another_language_works_from_structure():
     assert (
         "Fass das Verzeichnis billing nicht an." in result.text and "Das Signieren funktioniert jetzt." in result.text
     )
+
+
+def test_how_the_agent_commits_is_shown():
+    assert (
+        "amended the commit; force-pushed."
+        in after("Go on.", ran("git commit --amend && git push --force"), agent("So.")).text
+    )

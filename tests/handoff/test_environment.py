@@ -51,6 +51,11 @@ def shown(*args):
         ([ran("pytest"), ran("pytest", 1)], ["`pytest` failed"]),
         ([ran("pytest", 1), ran("mypy")], ["`pytest` failed", "`mypy` passed"]),
         ([ran("npm test 2>&1 | tail -5")], ["`npm test` was run, with its status hidden"]),
+        ([ran("npm test", 1), ran("npm test | tail", passed=True)], ["`npm test` passed"]),
+        ([ran("npm test | tail", passed=False)], ["`npm test` failed"]),
+        ([ran("npm test"), wrote("b.py"), ran("npm test | tail")], ["`npm test` was run, with its status hidden"]),
+        ([ran("pytest t/a.py::one", 1), ran("pytest t/")], ["`pytest t/` passed"]),
+        ([ran("pytest t_a.py", 1), ran("pytest t")], ["`pytest t_a.py` failed", "`pytest t` passed"]),
         ([ran("npm test", None)], ["`npm test` was run, with its status hidden"]),
         (
             [ran("npm test", 1), ran("npm test | tail")],

@@ -34,7 +34,7 @@ def openings(*sessions):
 @pytest.mark.parametrize(
     "message",
     ["Carry on.", "Please keep going with it.", "commit and push", "继续", "Never log the cookie value.", "The redirect is still broken.",
-     "You can use Redis caching.", "Rename it.", f"```\n{LOG}\n```"],
+     "You can use Redis caching.", "Use the standard library.", "Rename it.", f"```\n{LOG}\n```"],
 )  # fmt: skip
 def test_what_only_continues_the_work_is_never_the_goal(message, work):
     assert section(after(message, *work, agent("Will do.")), "Goal") == GOAL
@@ -159,7 +159,7 @@ def test_the_request_that_the_work_is_still_about_is_named():
     lines = ["Make the keyring rotate weekly.", agent("Ok."), "Fix a typo in the banner.", agent("Fixed.")]
     result = after(*lines, "Why is the keyring slow to rotate?", agent("The keyring must rotate weekly, under a lock."))
 
-    assert result.of_kind("part") == ["Make the keyring rotate weekly.", GOAL]
+    assert result.of_kind("follows", "part") == ["Make the keyring rotate weekly.", GOAL]
 
 
 def test_an_approved_plan_names_the_task():

@@ -228,3 +228,9 @@ def test_rules_from_earlier_work_leave_room_for_this_one():
     result = handoff(old, session(1, "Paginate the orders.", wrote("o.py"), agent("They come in pages of 50.")))
 
     assert "pages of 50" in result.text and "t149" in result.text and "Not all rules fit" in result.text
+
+
+def test_a_rule_that_points_at_something_keeps_its_message_whole():
+    message = "Leave the release for Friday. I'll do that myself."
+
+    assert message in after(message, agent("So."), "Go on.").text

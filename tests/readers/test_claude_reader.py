@@ -246,3 +246,23 @@ def test_a_reply_that_a_tool_call_follows_did_not_end_the_turn(claude):
     found = claude(user("Fix login."), assistant("Let me look."), tool_use("Read", file_path="a.py"))
 
     assert [(reply.text, reply.final) for reply in only(Reply, found)] == [("Let me look.", True), ("", False)]
+
+
+@pytest.mark.parametrize(
+    ("command", "printed", "passed"),
+    [
+        ("pytest | tail -3", "== 12 passed in 1.2s ==", True),
+        ("pytest | tail -3", "== 1 failed, 11 passed in 1.2s ==", False),
+        ("go test ./... | tail", "ok  \tshop/cart\t0.1s\nFAIL\tshop/auth\t0.2s", False),
+        ("cargo test 2>&1 | tail", "test result: ok. 3 passed; 0 failed", True),
+        ("make build | grep -E 'error|BUILD'", "** BUILD SUCCEEDED **", True),
+        ("go test ./... | grep ok", "ok  \tshop/cart\t0.1s", None),
+        ("pytest | head -3", "a.py 3 passed", None),
+        ("pytest | tail -3", "Killed", None),
+        ("cat notes.md | tail", "12 passed", None),
+    ],
+)
+def test_a_piped_checks_result_is_read_from_its_summary_line(claude, command, printed, passed):
+    found = claude(user("Test it."), tool_use("Bash", command=command), tool_result(printed))
+
+    assert found[-1].passed is passed and printed not in str(found)

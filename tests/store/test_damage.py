@@ -68,7 +68,7 @@ def test_a_newer_format_is_left_alone(user, pattern):
     before = {path: path.read_bytes() for path in (user.data / "store").rglob("*.json")}
 
     assert "newer warmstart" in user.refused("show", status=1)
-    assert user.peek("claude").seen["args"] == []
+    assert "newer warmstart" in user.peek("claude").screen
 
     assert {path: path.read_bytes() for path in (user.data / "store").rglob("*.json")} == before
 

@@ -70,6 +70,8 @@ class Command(Moment, frozen=True):
 
     text: str
     status: int | None = None
+    passed: bool | None = None
+    """What the summary line of a piped check said."""
 
 
 class FileChange(Moment, frozen=True):

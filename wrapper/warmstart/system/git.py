@@ -31,7 +31,8 @@ class Inquiry:
         self._commits = known["commits"] if known and known["head"] == checkout.head else []
         self._problem = "" if checkout.common_dir else "no_repository"
         self._runs: dict[str, _Run] = {}
-        if hurried and not self._problem and _size(f"{checkout.git_dir}/index") > _LARGE_INDEX:
+        was_flooded = bool(known and known["status"] and known["status"]["is_cut"])
+        if hurried and not self._problem and (was_flooded or _size(f"{checkout.git_dir}/index") > _LARGE_INDEX):
             self._problem = "large"
         try:
             if not self._problem:

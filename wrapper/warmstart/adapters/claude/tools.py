@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from msgspec import Raw, Struct
 from msgspec.json import Decoder
@@ -10,6 +11,7 @@ from warmstart.adapters.claude import user_text
 from warmstart.adapters.claude.records import Block, ClaudeLine, Input, ToolResult, text_of
 from warmstart.adapters.jsonl.lines import decode_part
 from warmstart.adapters.readers import MAX_OPTIONS, MAX_TODOS, absolute, mapping, objects, remember, string, todo
+from warmstart.adapters.verdicts import verdict
 from warmstart.handoff.events import Answer, Command, Event, FileChange, Plan, Prompt, Todo, Todos
 
 _SHELLS = ("Bash", "PowerShell")
@@ -60,9 +62,8 @@ class Tools(Struct):
                 remember(self.background, block.tool_use_id, call.text)
             elif call.text:
                 # Status 1 is no error where it is an answer, as from grep or diff.
-                yield Command(
-                    at, call.text, None if outcome.interrupted else 1 if outcome.returnCodeInterpretation else 0
-                )
+                status = None if outcome.interrupted else 1 if outcome.returnCodeInterpretation else 0
+                yield Command(at, call.text, status, verdict(call.text, partial(content_text, block.content)))
         elif call.tool in _EDITORS:
             if call.text and not ("plans" in call.text and _PLAN_FILE.search(call.text)):
                 yield FileChange(at, absolute(call.text, record.cwd or ""))

@@ -33,7 +33,7 @@ SECTIONS = {
 }  # fmt: skip
 # Each section's kinds of line, and the label that says whose words follow.
 _LABELS = {
-    "Goal": {"goal": "", "part": "Part of: ", "context": "Agent: "},
+    "Goal": {"goal": "", "part": "Part of: ", "follows": "Follows on from: ", "context": "Agent: "},
     "Rules": {"rule": "", "passing_rule": "For the last request only: ", "noted_rule": "Noted by the agent: "},
     "Decisions": {"decided": "", "stated": "User: ", "reason": "Agent: ", "rejected": "Rejected: "},
     "Progress": {

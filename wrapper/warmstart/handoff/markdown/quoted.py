@@ -41,7 +41,7 @@ def goal(state: State) -> Iterator[Line]:
         for request in {
             one.at: one for one in (theme(state), task.opening) if one and one.at != task.latest.at
         }.values():
-            yield from _request("part", request)
+            yield from _request("part" if request == task.opening else "follows", request)
 
 
 def _request(kind: str, request: Request, after: str = "") -> Iterator[Line]:
@@ -153,7 +153,7 @@ def _told(state: State, exchange: Exchange, age: int, is_setback: bool) -> Itera
 
 
 def _stopped(state: State, last: Exchange, above: str) -> Iterator[Line]:
-    sizes = [(Rank.STOPPED, 500), (Rank.RECENT, 900), (Rank.WHOLE, 2000)]
+    sizes = [(Rank.STOPPED, 500), (Rank.RECENT, 900), (Rank.SAID, 1600), (Rank.WHOLE, 2400)]
     is_the_goal = bool(state.tasks) and state.tasks[-1].latest.at == last.at and _stands(last, above)
     if is_the_goal and any(one.at >= state.fresh_start for one in state.recent if one is not last):
         yield fixed("stopped", last.at, "The user's last message is the request under Goal.", Rank.STOPPED)
@@ -163,12 +163,17 @@ def _stopped(state: State, last: Exchange, above: str) -> Iterator[Line]:
         outcome = "" if last.trail or last.unlogged else " Nothing was done yet."
         yield fixed("stopped", last.at, _ENDINGS[last.ending] + outcome, Rank.NEXT)
         if trail := _trail(last.trail):
-            yield Line("trail", last.at, trail, [(Rank.STOPPED, 800), (Rank.RECENT, 1400), (Rank.WHOLE, 2400)])
+            yield Line("trail", last.at, trail, [(Rank.STOPPED, 1000), (Rank.RECENT, 1600), (Rank.WHOLE, 2400)])
         if seen := _seen(last):
             yield fixed("stopped", last.at, f"In that turn {seen}.", Rank.OBSERVED)
     else:
         if pieces := _reply(state, last):
-            yield Line("last_reply", last.at, pieces, [(Rank.STOPPED, 700), (Rank.RECENT, 1300), (Rank.WHOLE, 2400)])
+            yield Line(
+                "last_reply",
+                last.at,
+                pieces,
+                [(Rank.STOPPED, 700), (Rank.RECENT, 1300), (Rank.FULLER, 2000), (Rank.WHOLE, 2600)],
+            )
         if facts := _observed(last):
             yield fixed("stopped", last.at, f"In that turn: {facts}.", Rank.OBSERVED)
     if state.recap:
@@ -198,9 +203,20 @@ def _observed(exchange: Exchange) -> str:
     deleted = {step.text for step in exchange.trail if step.kind == "deleted"}
     changed = [path for path in exchange.files if path not in deleted and path not in exchange.unlogged]
     facts = [f"{verb} {_names(paths)}" for verb, paths in (("changed", changed), ("deleted", sorted(deleted))) if paths]
-    facts += ["committed"] * bool(set(exchange.commits).difference(exchange.unlogged))
+    facts += _git_work([step for step in commands if not step.status])
     facts += [_ran(step) for step in failed[-1:] if step in exchange.trail[-3:]]
     return "; ".join([*facts, *filter(None, [_seen(exchange)])])
+
+
+def _git_work(commands: Sequence[Step]) -> list[str]:
+    """How the agent commits shows how the user wants it done."""
+    done = {}
+    for step in commands:
+        if (command := shell(step.text)).runs("commit"):
+            done["commit"] = "amended the commit" if "--amend" in step.text else "committed"
+        if command.runs("push"):
+            done["push"] = "force-pushed" if "--force" in step.text else "pushed"
+    return list(done.values())
 
 
 def _seen(exchange: Exchange) -> str:
@@ -214,6 +230,7 @@ def _seen(exchange: Exchange) -> str:
 def _trail(steps: Sequence[Step]) -> tuple[Piece, ...]:
     """The latest steps get room first."""
     texts: list[str] = []
+    latest = [step for step in steps if step.kind in ("narration", "conclusion", "approved")][-2:]
     for kind, run in groupby(steps, key=lambda step: step.kind):
         if kind in ("changed", "deleted"):
             texts.append(f"{'edited' if kind == 'changed' else 'deleted'} {_names([step.text for step in run])};")
@@ -221,9 +238,7 @@ def _trail(steps: Sequence[Step]) -> tuple[Piece, ...]:
             texts += [f"{_ran(step)};" for step in run]
         else:
             verb = "had this plan approved:" if kind == "approved" else "said"
-            texts += [
-                f"{verb} “{excerpt(reply_pieces(step.text), 450 if step in steps[-3:] else 220)}”;" for step in run
-            ]
+            texts += [f"{verb} “{excerpt(reply_pieces(step.text), 750 if step in latest else 220)}”;" for step in run]
     texts[-1:] = [f"{text[:-1]}." for text in texts[-1:]]
     return tuple(Piece(text, Need.LEAD - number) for number, text in enumerate(texts))
 
@@ -232,9 +247,10 @@ def _ran(step: Step) -> str:
     command = shell(step.text)
     shown = clipped(" && ".join(command.parts), 110)
     if command.runs("commit") and not step.status:
-        verb = "amended the commit" if "--amend" in step.text else "committed"
-        return f"{verb} {quoted_list([commit_subject(step.text)])}".strip() + ", and pushed" * command.runs("push")
-    result = " (failed)" if step.status else "" if command.hides_status or step.status is None else " (ok)"
+        committed, *pushed = _git_work([step])
+        return ", and ".join([f"{committed} {quoted_list([commit_subject(step.text)])}".strip(), *pushed])
+    passed = step.passed if command.hides_status else None if step.status is None else True
+    result = " (failed)" if step.status or passed is False else " (ok)" if passed else ""
     return f"ran `{shown}`{result}"
 
 

@@ -14,6 +14,7 @@ from warmstart.handoff.snapshot import Snapshot
 from warmstart.handoff.state.edits import Edit
 from warmstart.handoff.state.state import State
 from warmstart.text.redact import clean
+from warmstart.text.sentences import has
 from warmstart.text.tokens import estimate
 
 RULES_CUT = "Not all rules fit here: read the rest in the history before you act."
@@ -62,7 +63,8 @@ def lines_of(state: State, edits: Iterable[Edit], frame: Frame) -> list[Line]:
     head = [*quoted.goal(state), *settled.rules(state)]
     shown = edited(head, edits, state)
     above = [*(line.text(line.sizes[-1][1]) for line in shown), *(edit.text for edit in edits if edit.action == "drop")]
-    rules = {line.text() for line in shown if line.section == "Rules"}
+    # A rule about "it" or "that" needs its message.
+    rules = {line.text() for line in shown if line.section == "Rules" and not has(line.text(), "pointer")}
     conversation = [quoted.without_rules(line, rules) for line in quoted.conversation(state, "\n".join(above))]
     lines = [
         *head,
@@ -71,7 +73,7 @@ def lines_of(state: State, edits: Iterable[Edit], frame: Frame) -> list[Line]:
         *_environment(state, frame),
         *settled.checks(state),
         *settled.next_steps(state),
-        *settled.facts(state, {line.at for line in conversation}),
+        *settled.facts(state, {line.at for line in conversation}, head[0].text() if head else ""),
     ]
     lines = edited(lines, edits, state)
     lines += edited(list(conflicts(lines, state)), [edit for edit in edits if edit.kind == "conflict"], state)

@@ -28,13 +28,13 @@ def rules(state: State) -> Iterator[Line]:
     return reversed(lines)
 
 
-def facts(state: State, quoted: set[float]) -> Iterator[Line]:
+def facts(state: State, quoted: set[float], goal: str) -> Iterator[Line]:
     """`quoted` has the times of the messages that are quoted anyway."""
     for number, fact in enumerate(state.facts):
         is_old = fact.at < state.fresh_start
         if (is_old and fact.kind in ("left", "ruled_out", "reversed", "worked")) or _is_overruled(state, fact):
             continue
-        if fact.kind == "said" and fact.at in quoted and not is_old:
+        if (fact.kind == "said" and fact.at in quoted and not is_old) or (fact.kind == "stated" and fact.text == goal):
             continue
         later = sum(other.kind == fact.kind for other in state.facts[number + 1 :])
         rank = Rank.SETTLED if later < _PROMINENT else Rank.FULLER
@@ -71,14 +71,14 @@ def checks(state: State) -> Iterator[Line]:
     failed = [check for check in state.checks if check.passed is False]
     others = [check for check in state.checks if check.passed is not False]
     for check in sorted([*failed[-3:], *others[-3:]], key=lambda check: check.at):
-        is_main = check in failed[-2:] or (check in others[-2:] and check.passed and not check.files_changed)
+        is_main = check in failed[-2:] or (check in others[-2:] and not check.files_changed)
         yield fixed("result", check.at, _result(check), Rank.OBSERVED if is_main else Rank.EARLIER)
 
 
 def _result(check: Check) -> str:
     command = clipped(check.text, 130)
     result = {True: "passed", False: "failed", None: "was run, with its status hidden"}[check.passed]
-    rerun = ", then was run again with its status hidden" * (check.is_rerun and check.passed is not None)
+    rerun = ", then was run again with its status hidden" * check.is_rerun
     return f"`{command}` {result}{rerun}{', and files have changed since' * (check.files_changed and not rerun)}"
 
 

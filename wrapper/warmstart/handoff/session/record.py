@@ -22,6 +22,7 @@ class Step(Struct, frozen=True, omit_defaults=True):
     topic: str = ""
     """A note's kind, or the question of an answer."""
     todos: tuple[Todo, ...] = ()
+    passed: bool | None = None
 
 
 class Turn(Struct, frozen=True, omit_defaults=True):

@@ -28,7 +28,7 @@ def stored(step: Step, root: str) -> Step:
         # A reply's verdict is at its start, and what it leaves open at its end. So is a command's last link.
         text = f"{text[: size * 3 // 4]}…\n\n{text[-size // 4 :].partition(chr(10))[2]}".rstrip()
     todos = tuple(replace(todo, text=clean(todo.text)[:500]) for todo in step.todos)
-    return Step(step.at, step.kind, text, step.status, step.topic and clean(step.topic)[:size], todos)
+    return Step(step.at, step.kind, text, step.status, step.topic and clean(step.topic)[:size], todos, step.passed)
 
 
 def without_briefing(text: str) -> str:
@@ -58,8 +58,8 @@ def relative(text: str, root: str) -> str:
 
 def _raw_steps(event: events.Event) -> list[Step]:
     match event:
-        case events.Command(at, text, status):
-            return [Step(at, "command", text, status)]
+        case events.Command(at, text, status, passed):
+            return [Step(at, "command", text, status, passed=passed)]
         case events.Reply(at, text, final):
             return _reply(at, without_reasoning(without_briefing(text)), final)
         case events.FileChange(at, path, deleted):

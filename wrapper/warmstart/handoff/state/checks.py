@@ -32,28 +32,30 @@ def take(state: State, exchange: Exchange, turn: Turn) -> None:
 def _ran(state: State, step: Step, command: Shell) -> None:
     if not command.checks:
         return
-    text = " && ".join(command.parts if step.status else (run for _, run in command.checks))
-    if command.hides_status or step.status is None:
-        for check in state.checks:
-            check.is_rerun = check.is_rerun or _covers(command.checks, check)
-        known = any(_covers(command.checks, check) for check in state.checks)
-        new = [] if known else [Check(step.at, text, command.checks, None)]
-    else:
-        state.checks = [
-            check
-            for check in state.checks
-            if not _covers(command.checks, check)
-            or (step.status and check.runs != command.checks and check.passed is False)
-        ]
-        new = [Check(step.at, text, command.checks, not step.status)]
+    passed = step.passed if command.hides_status or step.status is None else not step.status
+    text = " && ".join(command.parts if passed is False else (run for _, run in command.checks))
+    covered = [check for check in state.checks if _covers(command.checks, check)]
+    # Only a pass clears a failure, or the same failure again.
+    standing = [c for c in covered if c.passed is False and not passed and (passed is None or c.runs != command.checks)]
+    for check in standing:
+        check.is_rerun = check.is_rerun or passed is None
+    state.checks = [check for check in state.checks if check in standing or check not in covered]
+    new = [] if standing and passed is None else [Check(step.at, text, command.checks, passed)]
     state.checks = sorted([*state.checks, *new], key=lambda check: (check.passed is False, check.at))[-_MOST:]
 
 
 def _covers(runs: tuple[tuple[str, str], ...], check: Check) -> bool:
-    """A run covers one that only adds arguments, so a narrower pass hides no failure."""
+    """A run covers one that only adds arguments or narrows them, so a narrower pass hides no failure."""
     return all(
-        any(tool == theirs and _arguments(tool, run) <= _arguments(tool, other) for tool, run in runs)
-        for theirs, other in check.runs
+        any(tool == theirs and _is_wider(tool, run, other) for tool, run in runs) for theirs, other in check.runs
+    )
+
+
+def _is_wider(tool: str, run: str, other: str) -> bool:
+    theirs = _arguments(tool, other)
+    return all(
+        any(re.match(rf"{re.escape(word.rstrip('/'))}(?:$|::|/)", one) for one in theirs)
+        for word in _arguments(tool, run)
     )
 
 

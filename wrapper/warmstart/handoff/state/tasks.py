@@ -109,7 +109,7 @@ def _asks_nothing(sentence: str, exchange: Exchange) -> bool:
         return rules.opens_with_rule(sentence)
     is_slight = len(subject(sentence)) < 2 * _TELLING_TERMS and not asks(sentence)
     is_nudge = not subject(sentence) and len(sentence) < 12 and len(exchange.message.own) > 1
-    return is_nudge or (is_slight and has(sentence, "complaint", "permit") and not has(sentence, "request"))
+    return is_nudge or (is_slight and has(sentence, "complaint", "permit", "choice") and not has(sentence, "request"))
 
 
 def _points_to_work(exchange: Exchange, words: str) -> bool:
