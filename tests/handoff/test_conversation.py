@@ -46,9 +46,12 @@ def test_a_small_session_stays_small():
 
 @pytest.mark.parametrize(
     ("ending", "words"),
-    [([events.Limit], "A usage limit cut this turn off."), ([events.Interrupt], "The user interrupted this turn."),
-     ([], "The session ended in the middle of this turn.")],
-)  # fmt: skip
+    [
+        ([events.Limit], "A usage limit cut this turn off."),
+        ([events.Interrupt], "The user interrupted this turn."),
+        ([], "The session ended in the middle of this turn."),
+    ],
+)
 def test_an_unfinished_turn_has_its_trail_in_order(ending, words):
     steps = [
         ran("rm old.py"),
@@ -164,14 +167,24 @@ def test_a_message_that_was_typed_again_stands_once():
 )
 def test_work_that_the_user_refused_does_not_read_as_done(verdict, label):
     fix = agent("I dropped the duplicates.\n\nHandoff: worked: Deduplicating the entries.")
-    result = after("Fix the monthly total.", wrote("dedupe.py"), fix, verdict, agent("I see."), *chores(16))
+    result = after(
+        "Fix the monthly total.", wrote("dedupe.py"), fix, verdict, ran("rm dedupe.py"), agent("I see."), *chores(16)
+    )
 
     assert f"{label}: I dropped the duplicates.\nUser: {verdict}" in section(result, "Progress")
     assert "Worked:" not in result.text
 
 
 @pytest.mark.parametrize(
-    "later", [["Should we revert it?"], ["Maybe revert it."], ["Why?", agent("So."), "Revert the banner."]]
+    "later",
+    [
+        ["Should we revert it?"],
+        ["Maybe revert it."],
+        ["加一个撤销导出的按钮", wrote("a.py")],
+        ["Go back to the login bug.", wrote("a.py")],
+        ["Revert it.", events.Limit],
+        ["Why?", agent("So."), "Revert the banner."],
+    ],
 )
 def test_other_words_undo_nothing(later):
     assert "Undone" not in after(*later).text
@@ -186,6 +199,7 @@ def test_other_words_undo_nothing(later):
         ("Maybe the cache is not the cause.", False),
         ("If the restart doesn't work, clear the cache.", False),
         ("That didn't work.", False),
+        ("The export doesn't work when the list is empty, so I added a guard.", False),
     ],
 )
 def test_what_was_ruled_out_midway_is_kept_in_its_sentence(sentence, is_kept):

@@ -64,10 +64,32 @@ def test_what_is_no_decision(lines):
     assert section(after("Go on.", agent("Should the rotation keys live in the keyring?"), *lines), "Decisions") == ""
 
 
-def test_a_yes_in_another_session_answers_nothing():
+def test_a_yes_answers_its_own_sessions_question_or_else_the_handoffs():
     first = session(0, TASK, wrote("a.py"), agent("Want me to store the keys in the keyring?"))
+    aside = session(1, "Why does the deploy crash?", agent("DB_URL is missing. Want me to add it to the helm chart?"))
+    own = session(0.0001, "Go on.", wrote("b.py"), agent("So."), *[midway("")] * 9, "yes")
 
-    assert section(handoff(first, session(1, "ok", wrote("b.py"))), "Decisions") == ""
+    assert "DB_URL is missing" in section(handoff(first, aside), "Said earlier")
+    assert "helm chart" in section(handoff(first, aside, session(2, "yes do it", wrote("b.py"))), "Goal")
+    assert section(handoff(session(0.002, TASK, agent("Want me to drop the legacy table?")), own), "Decisions") == ""
+
+
+@pytest.mark.parametrize("answer", ["no", "not option 2", "commit", "先跑一下单元测试"])
+def test_only_a_yes_makes_a_proposal_the_goal(answer):
+    result = after(
+        "Go on.",
+        agent("1. Wait\n2. Drop the legacy invoices table\n\nShould I drop the legacy invoices table?"),
+        answer,
+    )
+
+    assert "legacy" not in section(result, "Goal")
+    assert ("legacy" in section(result, "Decisions")) == (answer == "no")
+
+
+def test_a_choice_about_something_else_reverses_nothing():
+    assert section(after("Let's use Postgres.", "Let's use pytest instead of unittest."), "Changed") == ""
+    assert section(after("Let's use Postgres.", "Actually, note the Postgres version."), "Changed") == ""
+    assert "Postgres" in section(after("Let's use Postgres.", "Actually, use SQLite."), "Changed")
 
 
 def test_an_answer_in_a_dialog_is_a_decision():
@@ -101,6 +123,10 @@ def test_other_words_leave_a_choice_standing(later):
 
 
 def test_the_user_reverses_a_decision_of_the_agents():
-    result = after("Go on.", agent("Handoff: decided: The export format is CSV."), "Switch the export to JSON Lines.")
+    result = after(
+        "Go on.",
+        agent("Handoff: decided: The export format is CSV, because spreadsheets open it."),
+        "Switch the export to JSON Lines.",
+    )
 
     assert "CSV" not in section(result, "Decisions") and "format is CSV" in section(result, "Changed")

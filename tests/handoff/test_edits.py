@@ -175,3 +175,11 @@ def test_any_rendered_handoff_reads_back_unchanged(said, noted, kind):
     result = handoff(session(0, f"Fix the build. {said}", agent(said)), edits=[Edit(BETWEEN, "add", kind, noted)])
 
     assert edits_between(result.items, result.text, BETWEEN) == []
+
+
+def test_a_dropped_entry_of_a_list_of_rules_is_not_quoted_either():
+    said = session(
+        0, "Add an export.\n\nRules:\n- no new packages\n- leave the schema as it is", agent("So."), "Go on."
+    )
+
+    assert "schema" not in handoff(said, edits=[Edit(BETWEEN, "drop", "rule", "Rules: leave the schema as it is")]).text

@@ -49,6 +49,10 @@ def shown(*args):
         ([ran("pytest a.py", 1), ran("pytest", 1)], ["`pytest a.py` failed", "`pytest` failed"]),
         ([ran("pytest", 1), ran("pytest", 1)], ["`pytest` failed"]),
         ([ran("pytest"), ran("pytest", 1)], ["`pytest` failed"]),
+        (
+            [ran("cd web && npm test", 1), ran("cd api && npm test")],
+            ["`cd web && npm test` failed", "`cd api && npm test` passed"],
+        ),
         ([ran("pytest", 1), ran("mypy")], ["`pytest` failed", "`mypy` passed"]),
         ([ran("npm test 2>&1 | tail -5")], ["`npm test` was run, with its status hidden"]),
         ([ran("npm test", 1), ran("npm test | tail", passed=True)], ["`npm test` passed"]),

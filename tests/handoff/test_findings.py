@@ -58,7 +58,7 @@ def test_a_review_that_was_asked_for_in_words_or_that_the_cli_logged():
     assert after("Review the diff.", agent(REVIEW)).of_kind("finding") == NUMBERED
     assert after("/review", *(partial(events.Finding, text=text) for text in FOUND)).of_kind("finding") == NUMBERED
     assert after("Address the review.", wrote("a.py"), agent(REVIEW)).of_kind("finding") == []
-    assert after("Explain the diff.", agent(REVIEW)).of_kind("finding") == []
+    assert after("Add a review form. Steps first.", agent(REVIEW)).of_kind("finding") == []
 
 
 @pytest.mark.parametrize(
@@ -82,6 +82,11 @@ def test_findings_are_done_open_or_put_off(order):
         (["fix 1-3", wrote("a.py"), agent("Done.")], "4"),
         (["fix 1 and skip 2", wrote("a.py"), agent("Done.")], "3, 4"),
         (["Fix all of the cookie findings", wrote("a.py"), agent("Done.")], ""),
+        (["Fix all except 3.", wrote("a.py"), agent("Done.")], "3"),
+        (["fix all but 3", wrote("a.py"), agent("Done.")], "3"),
+        (["除了3都修一下", wrote("a.py"), agent("Done.")], "3"),
+        (["fix 1", wrote("a.py"), agent("Done."), "revert that"], "1, 2, 3, 4"),
+        (["fix 1 and 2", wrote("a.py"), agent("I couldn't fix 2: the fixture is broken.")], "2, 3, 4"),
         (["yes", wrote("a.py"), agent("Done.")], ""),
         (["fix 1 and 2", wrote("a.py"), agent("1 is in, but I could not fix 2.")], "2, 3, 4"),
         (["fix 1", wrote("a.py"), events.Limit], "1, 2, 3, 4"),
@@ -99,3 +104,13 @@ def test_which_stay_open(lines, still_open):
 def test_findings_that_nobody_took_up_age_with_the_code():
     assert "check which still hold" in section(reviewed(*chores(1)), "Next")
     assert reviewed(*chores(3)).of_kind("finding") == []
+
+
+def test_an_order_about_the_findings_is_no_aside():
+    assert "Agent: As you say." in section(reviewed("skip 2 and 4", agent("As you say.")), "Where it stopped")
+
+
+def test_another_review_loses_no_open_finding():
+    result = reviewed("fix 1", wrote("a.py"), agent("Done."), "Review the README.", agent("1. It is too long."))
+
+    assert result.of_kind("progress") == [f"From an earlier review: {text}" for text in FOUND[1:]]

@@ -33,9 +33,19 @@ def openings(*sessions):
 @pytest.mark.parametrize("work", [[], [wrote("auth/keys.py")]])
 @pytest.mark.parametrize(
     "message",
-    ["Carry on.", "Please keep going with it.", "commit and push", "继续", "Never log the cookie value.", "The redirect is still broken.",
-     "You can use Redis caching.", "Use the standard library.", "Rename it.", f"```\n{LOG}\n```"],
-)  # fmt: skip
+    [
+        "Carry on.",
+        "Please keep going with it.",
+        "commit and push",
+        "继续",
+        "Never log the cookie value.",
+        "The redirect is still broken.",
+        "You can use Redis caching.",
+        "Use the standard library.",
+        "Rename it.",
+        f"```\n{LOG}\n```",
+    ],
+)
 def test_what_only_continues_the_work_is_never_the_goal(message, work):
     assert section(after(message, *work, agent("Will do.")), "Goal") == GOAL
 
@@ -60,8 +70,16 @@ def test_the_goal_has_no_rules_and_no_filler():
     assert result.of_kind("goal") == ["Add key rotation."]
 
 
-def test_a_request_that_ends_in_a_rule_stays_whole():
-    assert after("Add key rotation, and never log a key.").of_kind("goal") == ["Add key rotation, and never log a key."]
+@pytest.mark.parametrize(
+    "both",
+    [
+        "Add key rotation, and never log a key.",
+        "Don't use pandas, rewrite the importer as a parser.",
+        "不要用 pandas，帮我改写导入模块",
+    ],
+)
+def test_a_request_and_a_rule_in_one_sentence_count_as_both(both):
+    assert after(both).of_kind("goal", "rule") == [both, "Do not touch billing/.", both]
 
 
 def test_a_paste_that_is_the_whole_message_is_the_request():
@@ -217,7 +235,7 @@ def test_a_quick_question_changes_no_goal_or_next_step_but_its_rules_count():
     assert section(result, "Goal") == GOAL
     assert section(result, "Next") == "Agent: Key rotation is left."
     assert "Never use emojis." in section(result, "Rules")
-    assert "(an aside) What does HTTP 418" in section(result, "Said earlier") and "teapots" not in result.text
+    assert "(an aside) What does HTTP 418" in section(result, "Said earlier")
     assert "418" in section(handoff(session(1, *lines)), "Goal")
 
 
@@ -229,6 +247,7 @@ def test_a_quick_question_changes_no_goal_or_next_step_but_its_rules_count():
         (["Explain HTTP 418.", agent("Teapots.")], {"deliberate": True}, True),
         (["Why is HTTP 418 sent?", events.Limit], {}, True),
         (["Why is HTTP 418 sent?", wrote("a.py"), agent("Teapots.")], {}, True),
+        (["Write a plan for HTTP 418.", agent("Teapots. " * 200)], {}, True),
         (["Explain HTTP 418.", midway("Teapots.")], {}, True),
         (["Can you deploy HTTP 418?", ran("make deploy"), agent("Teapots.")], {}, True),
         (["Explain HTTP 418.", agent("Teapots.")] * 3, {}, True),

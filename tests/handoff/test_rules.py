@@ -2,7 +2,7 @@
 
 import pytest
 
-from handoff.conversations import TASK, after, agent, chores, handoff, section, session, via, wrote
+from handoff.conversations import TASK, after, agent, chores, handoff, section, session, started, via, wrote
 from warmstart.handoff.state.stances import relation
 
 BILLING = "Do not touch billing/."
@@ -45,6 +45,7 @@ def test_relation(a, b, expected):
         "Never log the cookie value, it might leak.",
         "ok but please don't reformat files",
         "No new dependencies.",
+        "Keep the functions short.",
         "no emojis in commit messages please",
         "Under no circumstances should you edit vendor/.",
         "hands off the CI config",
@@ -80,6 +81,8 @@ def test_a_rule(rule):
         "It doesn't work.",
         "要不要加缓存？",
         "It must be the cache.",
+        "页面提示禁止访问，修一下",
+        "为什么必须重新登录才能下载，帮我查一下",
         "Always failed on Mondays.",
         "The tests pass but don't cover the signer.",
         'The banner says "never share your code".',
@@ -180,6 +183,7 @@ def test_only_plain_words_lift_a_rule(later):
         ("Never add new dependencies.", "You can add pandas after all."),
         ("Never use Redis.", "You can use Redis, but only in tests."),
         ("Don't add libraries, use Decimal for amounts.", "You can add libraries."),
+        ("Don't push to main.", "Once CI is green, you can push to main."),
         ("Never use the ledger.", "You can edit the ledger."),
     ],
 )
@@ -234,3 +238,39 @@ def test_a_rule_that_points_at_something_keeps_its_message_whole():
     message = "Leave the release for Friday. I'll do that myself."
 
     assert message in after(message, agent("So."), "Go on.").text
+
+
+def test_in_doubt_the_work_is_the_same_and_its_rules_hold():
+    later = session(1, "The monthly login count is off by a few. Find out why.", wrote("o.py"), agent("Done."))
+
+    assert handoff(started(), later).of_kind("rule") == [BILLING]
+
+
+@pytest.mark.parametrize(("layout", "lasts"), [("```\n{}\n```", True), ("# Plan\n\n{}", False)])
+def test_a_pasted_request_can_set_a_standing_rule_and_a_document_cannot(layout, lasts):
+    first = session(0, layout.format("Move login to cookies.\nNever log addresses."), wrote("a.py"), agent("Done."))
+    result = handoff(first, session(1, "Paginate the orders.", wrote("o.py"), agent("Done.")))
+
+    assert bool(result.of_kind("rule")) == lasts and section(result, "Said earlier").count("Never log") == (not lasts)
+
+
+@pytest.mark.parametrize(
+    ("rule", "remark"), [("Don't edit the tests.", "The tests are fine."), ("不要改测试。", "测试可以了。")]
+)
+def test_saying_that_a_thing_is_fine_allows_no_change_to_it(rule, remark):
+    assert rules_of(rule, remark) == [rule]
+
+
+@pytest.mark.parametrize("rule", ["Don't touch the schema for now.", "这次重构不要改公共接口。"])
+def test_a_rule_for_the_present_work_outlasts_its_turn(rule):
+    assert rule in rules_of(TASK, rule, *chores(2))
+
+
+def test_a_rule_that_ended_with_its_turn_is_still_something_said():
+    assert "Don't push yet." in after("Don't push yet.", *chores(70)).of_kind("said")
+
+
+def test_a_long_brief_is_the_users_own():
+    assert rules_of("Here is what I need:\n\n" + "It goes on about the export. " * 30 + "\n\nNever log emails.") == [
+        "Never log emails."
+    ]

@@ -40,6 +40,8 @@ def test_the_index_leads_to_each_sessions_page(user):
         ("Read", {"file_path": "{theirs}/record.md"}, ""),
         ("Read", {"file_path": "{ours}/history/link.md"}, ""),
         ("Read", {"file_path": "{ours}/history/../workstream.json"}, ""),
+        ("Bash", {"command": "grep -rn -C 2 'a|b' {ours}/history | head -20"}, "allow"),
+        ("Bash", {"command": "cat {ours}/record.md {theirs}/record.md"}, ""),
         ("Edit", {"file_path": "{ours}/record.md"}, "deny"),
         ("Write", {"file_path": "{ours}/history/new.md"}, "deny"),
     ],

@@ -186,3 +186,32 @@ def test_refine_offers_no_tools_and_a_limit_changes_nothing(w, cli):
     assert openai_api.tool_names(request) - {"StructuredOutput"} == set()
     expect("".join(strings(request)), "signed cookies", absent=["PRIVATE-TEXT"])
     assert not (w.home / "ran").exists() and not list(w.home.glob(".c*/[ps]*/**/*.jsonl"))
+
+
+def test_the_history_is_read_and_searched_without_a_prompt_and_never_written(w):
+    w.work("codex", TASK)
+    (w.home / ".claude/settings.json").write_text(json.dumps({"permissions": {"disableAutoMode": "disable"}}))
+    (folder,) = (w.data / "store").glob("*/workstreams/*")
+    calls = [
+        ("Read", {"file_path": f"{folder}/record.md"}),
+        ("Bash", {"command": f"grep -rn 'Added step' {folder}/history | head -5"}),
+        ("Write", {"file_path": f"{folder}/history/new.md", "content": "x"}),
+    ]
+    claude = w.start("claude")
+    claude.say(
+        "What came before?", *({"tools": [{"name": name, "input": given}]} for name, given in calls), {"text": "So."}
+    )
+    claude.quit()
+
+    expect(str(w.requests("claude")[-1]["messages"]), "# History", "> Added step0.py", "for reading only")
+    assert not (folder / "history/new.md").exists()
+
+
+def test_a_paste_is_a_request(w):
+    w.work(
+        "claude",
+        "Move login to signed cookies.\nThey last a week.\nKeep the old route.\nTest it.\nDo not touch billing/.",
+    )
+
+    expect(w.run("agent", "show", "--field", "goal"), "signed cookies")
+    expect(w.run("agent", "show", "--field", "rules"), "Do not touch billing/")

@@ -67,10 +67,10 @@ class HookCall:
 
 
 class FileAccess:
-    """A CLI's report that the agent is about to read or write a file or a folder."""
+    """A CLI's report that the agent is about to read or write files or folders. With no paths, they are unknown."""
 
-    def __init__(self, path: str, writes: bool) -> None:
-        self.path, self.writes = path, writes
+    def __init__(self, paths: list[str], writes: bool) -> None:
+        self.paths, self.writes = paths, writes
 
 
 class Adapter:

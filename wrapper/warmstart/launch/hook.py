@@ -28,7 +28,7 @@ def main(home: Home, words: list[str]) -> None:
             from warmstart.store import history
 
             # Of any other path we say nothing, so the CLI asks the user as it would without us.
-            if history.holds(launch.project_folder, access.path):
+            if access.paths and all(history.holds(launch.project_folder, path) for path in access.paths):
                 os.write(1, adapter.answer_access(not access.writes, HISTORY_IS_READ_ONLY).encode())
             return
         call = adapter.read_hook(payload)

@@ -17,7 +17,17 @@ _MOST_BYTES = 256_000
 # About 5,000 files. Git looks at each one, which would take longer than the rest of a launch.
 _LARGE_INDEX = 400_000
 _STATUS = ("status", "--porcelain=v2", "--branch", "--untracked-files=normal", "-z")
-_LOG = ("log", f"-{MOST_COMMITS}", "--first-parent", "--no-show-signature", "--format=%H %ct %s", "-z", "HEAD", "--")
+_LOG = (
+    "log",
+    f"-{MOST_COMMITS}",
+    "--first-parent",
+    "--no-show-signature",
+    "--encoding=UTF-8",
+    "--format=%H %ct %s",
+    "-z",
+    "HEAD",
+    "--",
+)
 # How many fields stand before the path, in each kind of status entry.
 _FIELDS = {b"1": 8, b"2": 9, b"u": 10, b"?": 1}
 _SIGKILL = 9

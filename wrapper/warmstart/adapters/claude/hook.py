@@ -17,12 +17,12 @@ MAX_CONTEXT = 9900
 CAUSES = {"resume": "resume", "fork": "resume", "compact": "compact", "clear": "clear"}
 READING, WRITING = ("Read", "Grep", "Glob"), ("Edit", "Write")
 # Only calls that match one of these start the hook, so other tool calls cost nothing.
-HISTORY = "//**/store/*/workstreams/*/**"
+ON_HISTORY = {**dict.fromkeys((*READING, *WRITING), "//**/store/*/workstreams/*/**"), "Bash": "*/store/*/workstreams/*"}
 
 
 def plugin_files(folder: str, hook_script: str) -> dict[str, str]:
     run = {"type": "command", "command": '/bin/sh "${CLAUDE_PLUGIN_ROOT}/hook.sh"'}
-    on_history = [{"matcher": tool, "hooks": [run | {"if": f"{tool}({HISTORY})"}]} for tool in (*READING, *WRITING)]
+    on_history = [{"matcher": tool, "hooks": [run | {"if": f"{tool}({rule})"}]} for tool, rule in ON_HISTORY.items()]
     return {
         f"{folder}/.claude-plugin/plugin.json": dumps({"name": "warmstart"}).decode(),
         f"{folder}/hooks/hooks.json": dumps(
@@ -54,11 +54,15 @@ def read_access(payload: dict[str, Any]) -> FileAccess | None:
     if payload.get("hook_event_name") != "PreToolUse":
         return None
     tool, given = payload["tool_name"], payload["tool_input"]
+    if tool == "Bash":  # Some builds have no other tool to search with (2.1.358).
+        from warmstart.adapters.shell_reads import paths_read
+
+        return FileAccess(paths_read(given["command"]), writes=False)
     path = given.get("file_path") or given.get("path") or "."
     if tool == "Glob":  # Its pattern can lead anywhere.
         pattern = given.get("pattern", "")
         path = "/" if ".." in pattern or "{" in pattern else os.path.join(path, pattern)
-    return FileAccess(os.path.join(payload.get("cwd", ""), path), tool not in READING)
+    return FileAccess([os.path.join(payload.get("cwd", ""), path)], tool not in READING)
 
 
 def answer_access(allowed: bool, reason: str) -> str:

@@ -53,7 +53,8 @@ def _without(line: Line, drop: Edit) -> Line | None:
         or (is_telling and (whole == dropped if dropped.strip() else line.text() == drop.text))
     ):
         return None
-    named = set(map(plain, sentences(drop.text))) if is_telling else set()
+    # A listed rule has a lead-in, which its quotation lacks.
+    named = set(map(plain, [*sentences(drop.text), drop.text.partition(": ")[2] or drop.text])) if is_telling else set()
 
     def is_named(piece: Piece) -> bool:
         return plain(piece.text) in named or (

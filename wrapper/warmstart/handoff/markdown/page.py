@@ -39,7 +39,7 @@ _LABELS = {
     "Progress": {
         "progress": "", "task": "Earlier task: ", "user": "User: ", "claim": "Agent: ", "interim": "Agent, midway: ",
         "unchecked": "Claim to check: ", "undone": "Undone: ", "no_help": "Did not help: ", "ruled_out": "Ruled out: ",
-        "worked": "Worked: ", "failed": "Failed: ", "finding": "Review: ",
+        "unwanted": "The user asked to undo: ", "worked": "Worked: ", "failed": "Failed: ", "finding": "Review: ",
     },
     "Said earlier": {"said": ""},
     "Where it stopped": {

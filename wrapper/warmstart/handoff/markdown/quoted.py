@@ -65,6 +65,7 @@ def conversation(state: State, above: str) -> Iterator[Line]:
     ]
     yield from _earlier_tasks(state, min(one.at for one in [*told, last]))
     said = set()
+    lapsed = {fact.text for fact in state.facts if fact.kind == "said" and fact.at < state.fresh_start}
     for age, exchange in enumerate(one for one in reversed(spoken) if one is not last):
         before = next((one for one in reversed(work) if one.at < exchange.at), None)
         is_setback = exchange.at >= state.fresh_start and bool(exchange.verdict or (before and before.verdict))
@@ -77,13 +78,16 @@ def conversation(state: State, above: str) -> Iterator[Line]:
         ):
             said.add(text)
             rank = _rank(exchange) if exchange.at >= state.fresh_start else Rank.EARLIER
-            yield _message("said", exchange, [(rank, 200), (Rank.EARLIER, 450), (Rank.SPARE, 900)])
+            line = _message("said", exchange, [(rank, 200), (Rank.EARLIER, 450), (Rank.SPARE, 900)])
+            if exchange.at > last.at and exchange.reply:
+                line.after = f" → Agent: {excerpt(reply_pieces(exchange.reply), 300)}"
+            yield replace(line, pieces=tuple(piece for piece in line.pieces if piece.text not in lapsed))
     yield from _stopped(state, last, above)
 
 
 def without_rules(line: Line, rules: set[str]) -> Line:
     """A rule stands once, so a message that gave it points there."""
-    if line.kind not in ("user", "said", "last_user") or not any(piece.text in rules for piece in line.pieces):
+    if line.kind not in ("user", "said") or not any(piece.text in rules for piece in line.pieces):
         return line
     pieces: list[Piece] = []
     for is_rule, run in groupby(line.pieces, key=lambda piece: piece.text in rules):

@@ -76,7 +76,7 @@ def checks(state: State) -> Iterator[Line]:
 
 
 def _result(check: Check) -> str:
-    command = clipped(check.text, 130)
+    command = f"cd {check.folder} && " * bool(check.folder) + clipped(check.text, 130)
     result = {True: "passed", False: "failed", None: "was run, with its status hidden"}[check.passed]
     rerun = ", then was run again with its status hidden" * check.is_rerun
     return f"`{command}` {result}{rerun}{', and files have changed since' * (check.files_changed and not rerun)}"

@@ -31,6 +31,8 @@ class Shell(NamedTuple):
     """Each test, linter or build among them: the tool, and the command."""
     hides_status: bool
     """A pipeline's or a list's status is only its last command's."""
+    folder: str
+    """Where it went first, if that is below the worktree."""
 
     def runs(self, git_command: str) -> bool:
         return any(re.match(f"{_PREFIX}{_GIT}{git_command}(?: |$)", part) for part in self.parts)
@@ -42,7 +44,8 @@ def shell(command: str) -> Shell:
     parts = (" ".join(part.split()) for part in _SIMPLE_COMMAND.findall(text))
     active = tuple(part for part in parts if part and not _LOOK.match(part))
     checks = tuple((check["tool"], part) for part in active if (check := _CHECK.match(part)))
-    return Shell(active, checks, any(mark in re.sub(_QUOTED, "", text) for mark in "|;\n"))
+    folder = re.match(r"cd (?:\./)?(\w[\w./-]*?)/? ?(?:&&|;)", text)
+    return Shell(active, checks, any(mark in re.sub(_QUOTED, "", text) for mark in "|;\n"), folder[1] if folder else "")
 
 
 def commit_subject(command: str) -> str:

@@ -13,6 +13,7 @@ from warmstart.text.sentences import asks, has
 from warmstart.text.terms import plain, subject
 
 QUICK_QUESTION_PROMPTS = 2
+_QUICK_ANSWER = 1500
 _ECHO_TURNS = 3
 _TRAIL_STEPS = 40
 
@@ -35,7 +36,7 @@ class Exchange(Struct, omit_defaults=True):
     commits: tuple[str, ...] = ()
     unlogged: tuple[str, ...] = ()
     """Those of the files and commits that only git showed, which may be anybody's work."""
-    verdict: Literal["", "undone", "no_help"] = ""
+    verdict: Literal["", "undone", "unwanted", "no_help"] = ""
     """What the user made of the work afterwards."""
 
     @property
@@ -69,9 +70,9 @@ def is_quick_question(session: Session) -> bool:
     only_asks = any(map(asks, own)) and not any(has(sentence, "request") for sentence in own)
     if any(turn.of_kind("seen_change", "seen_commit") for turn in prompts):
         return only_asks and not ran
-    return only_asks or (
-        not ran and all(_ending(turn) == "finished" and len(subject(turn.text)) > 1 for turn in prompts)
-    )
+    replies = sum(len(step.text) for turn in prompts for step in turn.of_kind("conclusion"))
+    is_chat = all(_ending(turn) == "finished" and len(subject(turn.text)) > 1 for turn in prompts)
+    return only_asks or (not ran and is_chat and replies < _QUICK_ANSWER)
 
 
 def _exchange(session: str, turn: Turn, before: Sequence[Turn]) -> Exchange:

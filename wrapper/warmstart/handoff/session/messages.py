@@ -29,7 +29,8 @@ class Message(Struct, frozen=True, omit_defaults=True):
     own: tuple[str, ...] = ()
     """The sentences that are the user's own. A list's entry carries a lead-in that makes it a rule."""
     is_paste: bool = False
-    """Its own words are a paste, so they bind less than typed ones."""
+    """Its own words are a paste or a document, so they bind less than typed ones."""
+    is_document: bool = False
 
 
 def message_of(text: str, earlier_replies: str = "") -> Message:
@@ -52,7 +53,8 @@ def message_of(text: str, earlier_replies: str = "") -> Message:
             pieces.append(piece)
         if not block.depth:
             lead_in = block.text.rstrip(":：") if len(block.text) < 20 and has(block.text, "list_of_rules") else ""
-    return Message(within(_with_ends_first(pieces), LONGEST_QUOTE), tuple(own), is_paste or _has_headings(found))
+    is_document = _has_headings(found)
+    return Message(within(_with_ends_first(pieces), LONGEST_QUOTE), tuple(own), is_paste or is_document, is_document)
 
 
 @lru_cache(maxsize=256)
@@ -96,7 +98,9 @@ def _start_of_document(found: Sequence[Block]) -> int:
         introduces = (
             block.kind == "prose" and not block.depth and (block.text.endswith((":", "：")) or asks(block.text))
         )
-        is_long = sum(len(one.text) for one in rest) > _SHORTEST_DOCUMENT and not rest[0].marker
+        is_long = sum(len(one.text) for one in rest) > _SHORTEST_DOCUMENT and not (
+            rest[0].marker or has(block.text, "brief")
+        )
         if introduces and (_has_headings(rest) or is_long):
             return number
     return len(found)

@@ -1,6 +1,7 @@
 """What the commands show: each check's last real result, and what was committed and pushed."""
 
 import re
+from functools import lru_cache
 
 from warmstart.handoff.session.commands import Shell, commit_subject, shell
 from warmstart.handoff.session.exchanges import Exchange
@@ -11,7 +12,7 @@ _MOST = 12
 _MOST_EDITED = 40
 _PULL_REQUEST = re.compile(r"https://[\w.-]{1,80}/[\w./-]{1,200}/(?:pull|merge_requests)/\d{1,9}")
 # These change what a check prints, and not what it covers.
-_DISPLAY = re.compile(r"-[qv]+|--(?:quiet|verbose|tb=\w+|color\S*)|-count=\d|\d?>.*")
+_DISPLAY = re.compile(r"-[qv]+|--(?:quiet|verbose|tb=\w+|color\S*)|-count=\d|\d?>.*|\.|\./\.\.\.")
 
 
 def take(state: State, exchange: Exchange, turn: Turn) -> None:
@@ -34,13 +35,13 @@ def _ran(state: State, step: Step, command: Shell) -> None:
         return
     passed = step.passed if command.hides_status or step.status is None else not step.status
     text = " && ".join(command.parts if passed is False else (run for _, run in command.checks))
-    covered = [check for check in state.checks if _covers(command.checks, check)]
+    covered = [check for check in state.checks if check.folder == command.folder and _covers(command.checks, check)]
     # Only a pass clears a failure, or the same failure again.
     standing = [c for c in covered if c.passed is False and not passed and (passed is None or c.runs != command.checks)]
     for check in standing:
         check.is_rerun = check.is_rerun or passed is None
     state.checks = [check for check in state.checks if check in standing or check not in covered]
-    new = [] if standing and passed is None else [Check(step.at, text, command.checks, passed)]
+    new = [] if standing and passed is None else [Check(step.at, text, command.checks, passed, command.folder)]
     state.checks = sorted([*state.checks, *new], key=lambda check: (check.passed is False, check.at))[-_MOST:]
 
 
@@ -53,18 +54,12 @@ def _covers(runs: tuple[tuple[str, str], ...], check: Check) -> bool:
 
 def _is_wider(tool: str, run: str, other: str) -> bool:
     theirs = _arguments(tool, other)
-    return all(
-        any(re.match(rf"{re.escape(word.rstrip('/'))}(?:$|::|/)", one) for one in theirs)
-        for word in _arguments(tool, run)
-    )
+    return all(any(f"{one}/".startswith((f"{word}/", f"{word}::")) for one in theirs) for word in _arguments(tool, run))
 
 
-def _arguments(tool: str, command: str) -> set[str]:
-    return {
-        word
-        for word in command.partition(tool)[2].split()
-        if word not in (".", "./...") and not _DISPLAY.fullmatch(word)
-    }
+@lru_cache(maxsize=256)
+def _arguments(tool: str, command: str) -> frozenset[str]:
+    return frozenset(word.rstrip("/") for word in command.partition(tool)[2].split() if not _DISPLAY.fullmatch(word))
 
 
 def _follow_git(repository: Repository, step: Step, exchange: Exchange) -> None:

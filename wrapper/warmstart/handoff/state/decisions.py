@@ -5,24 +5,27 @@ import re
 from warmstart.handoff.session.exchanges import Exchange
 from warmstart.handoff.session.messages import is_open_question, reply_pieces
 from warmstart.handoff.session.record import Turn
+from warmstart.handoff.state.stances import stance
 from warmstart.handoff.state.state import Fact, State
 from warmstart.text.excerpts import clipped
 from warmstart.text.sentences import asks, has
-from warmstart.text.terms import overlap, subject
+from warmstart.text.terms import overlap, subject, terms
 
 _SHORT_ANSWER = 24
-_TERSE_ANSWER = 8
+_TERSE_ANSWER = 9
 _LONGEST = 220
 _OPTION = r"(?:option|plan|方案|选项|選項)"
 _PICK = re.compile(rf"(?i)(?:^|{_OPTION}|go with|[选選用]) ?#?([a-e1-9])(?:\W*$|[,，.。] | please| ?吧)")
+_REASON = re.compile(r",? (?:because|since|so that) |因为|因為")
 _REVERSIBLE = ("decided", "stated", "reason")
 
 
 def take(state: State, exchange: Exchange, turn: Turn) -> None:
     for sentence in exchange.message.own[:20]:
-        if has(sentence, "reversal", "undo") and not asks(sentence) and not has(sentence, "hedge"):
+        is_reversal = has(sentence, "reversal", "undo") or (has(sentence, "second_thought") and has(sentence, "choice"))
+        if is_reversal and not asks(sentence) and not has(sentence, "hedge"):
             _reverse(state, exchange.at, sentence)
-    proposal = proposal_taken(exchange, state.last_work) or question_answered(exchange, state.last_work)
+    proposal = proposal_taken(exchange, state.before(exchange)) or question_answered(exchange, state.before(exchange))
     if len(subject(proposal)) > 1:
         state.facts.append(Fact(exchange.at, "decided", exchange.words, about=proposal))
     elif not exchange.message.is_paste and exchange.via != "delegation":
@@ -38,10 +41,10 @@ def take(state: State, exchange: Exchange, turn: Turn) -> None:
 def proposal_taken(exchange: Exchange, before: Exchange | None) -> str:
     """The question or the option that a message such as "yes" or "B" answers."""
     answer = exchange.words
-    if not (before and before.reply and before.session == exchange.session and 0 < len(answer) <= _SHORT_ANSWER):
+    if not (before and before.reply and 0 < len(answer) <= _SHORT_ANSWER):
         return ""
     pieces = reply_pieces(before.reply)
-    if pick := _PICK.search(answer):
+    if (pick := _PICK.search(answer)) and not has(answer, "negation"):
         label = re.compile(rf"(?i)(?:{_OPTION} ?{pick[1]}\b|\(?{pick[1]}[.):：、])")
         # The last list with that label: an earlier one is usually the analysis.
         options = [
@@ -53,8 +56,9 @@ def proposal_taken(exchange: Exchange, before: Exchange | None) -> str:
             text = options[-1].text
             following = pieces[pieces.index(options[-1]) :][1:2] if len(text) < 4 else ()
             return clipped(" ".join([text, *(piece.text for piece in following)]), _LONGEST)
-    # In any language, a word or two after a question is its answer.
-    is_answer = (has(answer, "assent") and len(subject(answer)) < 2) or len(answer) <= _TERSE_ANSWER
+    # In any language, a word or two after a question is its answer, unless it is an order such as "commit".
+    is_terse = len(answer.encode()) <= _TERSE_ANSWER and terms(answer) == subject(answer)
+    is_answer = (has(answer, "assent") and len(subject(answer)) < 2) or is_terse
     asked = [number for number, piece in list(enumerate(pieces))[-3:] if is_open_question(piece.text)]
     if not is_answer or not asked or asks(answer):
         return ""
@@ -80,8 +84,10 @@ def _reverse(state: State, at: float, sentence: str) -> None:
     recent = state.recent[-1].at if state.recent else 0
     for fact in reversed(choices):
         old = f"{fact.about} {fact.text}".strip()
-        is_second_thought = fact.at >= recent and fact.kind == "stated" and has(sentence, "choice")
-        if is_second_thought or overlap(subject(old), subject(sentence)) > 0.3:
+        is_second_thought = (
+            fact.at >= recent and fact.kind == "stated" and has(sentence, "choice") and not stance(sentence).refused
+        )
+        if is_second_thought or overlap(subject(_REASON.split(old)[0]), subject(sentence)) > 0.3:
             state.facts.remove(fact)
             state.facts.append(Fact(at, "reversed", clipped(sentence, _LONGEST), about=old))
             return

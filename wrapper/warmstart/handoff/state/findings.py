@@ -5,9 +5,9 @@ import re
 from warmstart.handoff.session.exchanges import Exchange
 from warmstart.handoff.session.messages import reply_pieces
 from warmstart.handoff.session.record import Turn
-from warmstart.handoff.state.state import Finding, State
-from warmstart.text.excerpts import Piece, within
-from warmstart.text.sentences import clauses, has
+from warmstart.handoff.state.state import Fact, Finding, State
+from warmstart.text.excerpts import Piece, excerpt, within
+from warmstart.text.sentences import clauses, has, pattern
 from warmstart.text.terms import subject
 
 _MOST = 20
@@ -20,6 +20,8 @@ _ORDER = re.compile(r"(?:[,;] |[，；。]|\. | but | and )(?![ #]*\d+(?:$|[,.;�
 
 def take(state: State, exchange: Exchange, turn: Turn) -> None:
     if found := _listed(exchange, turn):
+        left = (one for one in state.findings if one.status in ("open", "deferred") and not one.edits_since)
+        state.facts += [Fact(one.at, "progress", f"From an earlier review: {excerpt(one.pieces, 200)}") for one in left]
         state.findings = [Finding(exchange.at, number, within(pieces, _LONGEST)) for number, pieces in found[:_MOST]]
         return
     before = [finding.status for finding in state.findings]
@@ -31,17 +33,18 @@ def take(state: State, exchange: Exchange, turn: Turn) -> None:
         if is_undecided and has(exchange.words, "assent", "fix") and not subject(exchange.words):
             finding.status = "asked"
         if finding.status == "asked" and exchange.ending == "finished" and not _is_left(finding, exchange.reply):
-            finding.status = "fixed"
+            finding.status, finding.worked_at = "fixed", exchange.at
         elif not any(other.status in ("asked", "fixed") for other in state.findings):
             finding.edits_since += 1
     if before != [finding.status for finding in state.findings]:
-        exchange.opens = False  # It takes the review up, so it starts no other work.
+        # It takes the review up, so it is neither other work nor an aside.
+        exchange.opens, exchange.role = False, "work" if exchange.role == "aside" else exchange.role
     state.findings = [finding for finding in state.findings if finding.edits_since < _STALE_AFTER_EDITS]
 
 
 def _is_left(finding: Finding, reply: str) -> bool:
     parts = (clause for piece in reply_pieces(reply) for clause in clauses(piece.text))
-    return any(has(part, "negation", "left") and finding.number in _named(part) for part in parts)
+    return any(has(part, "negation", "unable", "left") and finding.number in _named(part) for part in parts)
 
 
 def _named(words: str) -> set[int]:
@@ -55,18 +58,12 @@ def _listed(exchange: Exchange, turn: Turn) -> list[tuple[int, list[Piece]]]:
     if not (is_asked or exchange.role == "review"):
         return []
     pieces = reply_pieces(exchange.reply)
-    starts = [
-        (at, match)
-        for at, piece in enumerate(pieces)
-        if piece.lead_in and (match := _NUMBER.match(f"{piece.lead_in.strip()} {piece.text}".lstrip()))
-    ]
-    # A second list, such as a summary, starts again from 1.
-    rising = [
-        pair
-        for count, pair in enumerate(starts)
-        if [int(match[1]) for _, match in starts[: count + 1]] == list(range(1, count + 2))
-    ]
-    numbered = [at for at, _ in rising]
+    numbered: list[int] = []
+    for at, piece in enumerate(pieces):
+        if piece.lead_in and (match := _NUMBER.match(f"{piece.lead_in.strip()} {piece.text}".lstrip())):
+            if int(match[1]) != len(numbered) + 1:  # A second list, such as a summary, starts again from 1.
+                break
+            numbered.append(at)
     if not numbered and exchange.role == "review":
         numbered = [at for at, piece in enumerate(pieces) if piece.lead_in.strip()]
     return [(number, _body(pieces, start, numbered)) for number, start in enumerate(numbered, 1)]
@@ -89,7 +86,8 @@ def _body(pieces: tuple[Piece, ...], start: int, starts: list[int]) -> list[Piec
 def _obey(findings: list[Finding], order: str) -> None:
     named = _named(" ".join(clauses(order)))
     for finding in findings:
-        is_meant = finding.number in named if named else finding.status == "open" and has(order, "all")
+        is_rest = has(order, "all") and finding.status == "open" and finding.number not in named
+        is_meant = finding.number in named if named and not pattern("except").search(order) else is_rest
         if is_meant and has(order, "defer"):
             finding.status = "deferred"
         elif is_meant and has(order, "decline"):

@@ -29,8 +29,11 @@ def take_verdict(state: State, exchange: Exchange) -> None:
     if judged and exchange.role == "work" and any(has(text, "undo", "complaint") for text in firm):
         is_undone = any(has(text, "undo") for text in firm)
         if judged is state.recent[-1] or overlap(subject(exchange.words), terms(f"{judged.words} {judged.reply}")):
-            judged.verdict = "undone" if is_undone else judged.verdict or "no_help"
+            is_done = is_undone and bool(exchange.trail or exchange.files)
+            judged.verdict = "undone" if is_done else "unwanted" if is_undone else judged.verdict or "no_help"
             state.facts = [fact for fact in state.facts if not (fact.kind == "worked" and fact.at >= judged.at)]
+            for finding in (one for one in state.findings if one.status == "fixed" and one.worked_at == judged.at):
+                finding.status = "open"
     spoken = terms(f"{exchange.words} {exchange.reply if exchange.files else ''}")
     state.facts = [
         fact
@@ -96,5 +99,7 @@ def _is_stale(state: State, fact: Fact, exchange: Exchange) -> bool:
 def _replaces(new: Fact, old: Fact) -> bool:
     if new.kind == old.kind:
         return new.kind == "left" or relation(new.text, old.text) != "unrelated"
+    if _OVERTURNS.get(new.kind) != old.kind:
+        return False
     first, second = (terms(fact.text.partition(",")[0]) for fact in (new, old))
-    return _OVERTURNS.get(new.kind) == old.kind and max(overlap(first, second), overlap(second, first)) >= 0.75
+    return max(overlap(first, second), overlap(second, first)) >= 0.75

@@ -1,5 +1,6 @@
 """The user's rules: only what is plainly one, exactly as typed. A doubtful one stays in its quoted message."""
 
+from itertools import takewhile
 from typing import Literal
 
 from warmstart.handoff.session.exchanges import Exchange
@@ -15,7 +16,8 @@ _ACKNOWLEDGEMENT = 40
 
 
 def take(state: State, exchange: Exchange) -> None:
-    state.rules = [rule for rule in state.rules if rule.scope != "turn" or exchange.via in ("steer", "feedback")]
+    if exchange.via not in ("steer", "feedback"):
+        lapse(state, "turn")
     if exchange.via in ("delegation", "summary", "plan"):  # A model wrote these.
         return
     for sentence in exchange.message.own:
@@ -27,18 +29,15 @@ def take(state: State, exchange: Exchange) -> None:
         state.facts.append(Fact(exchange.at, "said", exchange.words))
 
 
-def lapse(state: State) -> None:
-    """Other work has begun. That is our guess, so the words stay, as something said earlier."""
-    state.facts += [Fact(rule.at, "said", rule.text) for rule in state.rules if rule.scope == "task"]
-    state.rules = [rule for rule in state.rules if rule.scope == "standing"]
+def lapse(state: State, ended: str) -> None:
+    """A turn or a task has ended. That is our guess, so the words stay, as something said earlier."""
+    state.facts += [Fact(rule.at, "said", rule.text) for rule in state.rules if rule.scope == ended]
+    state.rules = [rule for rule in state.rules if rule.scope != ended]
 
 
 def is_rule(sentence: str, message: Message) -> bool:
-    if (
-        len(sentence) > _LONGEST_RULE
-        or not (has(sentence, "ban", "duty") or _is_listed(sentence))
-        or not _is_firm(sentence)
-    ):
+    orders = (clause for clause in clauses(sentence) if _is_order(clause) and not pattern("report").search(clause))
+    if len(sentence) > _LONGEST_RULE or not (any(orders) or _is_listed(sentence)) or not _is_firm(sentence):
         return False
     if message.is_paste and not opens_with_rule(sentence):  # A document is full of "must" and "should not".
         return False
@@ -55,10 +54,14 @@ def _is_listed(sentence: str) -> bool:
 
 
 def scope(sentence: str, message: Message) -> Literal["turn", "task", "standing"]:
-    if has(sentence, "lasting") and not message.is_paste:
+    if has(sentence, "lasting") and not message.is_document:
         return "standing"
-    orders = [clause for clause in clauses(sentence) if pattern("ban").search(clause) or pattern("duty").search(clause)]
+    orders = list(filter(_is_order, clauses(sentence)))
     return "turn" if orders and all(map(pattern("passing").search, orders)) else "task"
+
+
+def _is_order(clause: str) -> bool:
+    return bool(pattern("ban").search(clause) or pattern("duty").search(clause))
 
 
 def _is_firm(sentence: str) -> bool:
@@ -86,14 +89,17 @@ def _relaxes(state: State, at: float, sentence: str) -> bool:
     ]
     if not retracts:
         named = [rule for rule in named if stance(rule.text).refused]
+    if has(clause, "is_fine"):  # "The tests are fine" allows no change to them.
+        named = [rule for rule in named if stance(rule.text).senses == {"use"}]
+    has_condition = any(map(terms, takewhile(clause.__ne__, clauses(sentence, True))))
     for rule in named:
         ban = stance(rule.text)
         is_one_order = sum(has(part, "ban", "duty", "choice") for part in clauses(rule.text)) == 1
         is_whole = len(named) == 1 if retracts else freed.wanted == ban.refused and freed.senses <= ban.senses
-        if is_whole and is_one_order and not has(sentence, "limit"):
+        if is_whole and is_one_order and not has_condition and not has(sentence, "limit"):
             _lift(state, rule, at, sentence)
             return not has(sentence, "ban", "duty")
-    if not named and not (state.rules and has(sentence, "reversal")):
+    if not named and not (state.rules and has(sentence, "reversal", "second_thought")):
         return False
     state.rules.append(Rule(at, sentence, named[-1].scope if named else "task"))
     return True

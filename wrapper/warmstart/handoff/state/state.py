@@ -58,6 +58,7 @@ class Finding(Struct, omit_defaults=True):
     pieces: tuple[Piece, ...]
     status: Literal["open", "asked", "fixed", "deferred", "declined"] = "open"
     edits_since: int = 0
+    worked_at: float = 0.0
 
 
 class Check(Struct, omit_defaults=True):
@@ -68,6 +69,7 @@ class Check(Struct, omit_defaults=True):
     """Each tool and its command."""
     passed: bool | None
     """None if the shell's status did not show it."""
+    folder: str = ""
     is_rerun: bool = False
     files_changed: bool = False
 
@@ -102,6 +104,10 @@ class State(Struct, omit_defaults=True):
     def fresh_start(self) -> float:
         """When the present line of tasks began."""
         return next((task.began for task in reversed(self.tasks) if task.is_fresh), 0.0)
+
+    def before(self, exchange: Exchange) -> Exchange | None:
+        """What its user saw last. A session's first message follows the handoff."""
+        return max(self.recent, key=lambda one: (one.session == exchange.session, one.at), default=None)
 
     @property
     def last_work(self) -> Exchange | None:

@@ -17,6 +17,7 @@ _CONTEXT_BYTES = 200
 _TELLING_TERMS = 2
 _TERMS_OF_A_TASK = 6
 _RELATED = 0.34
+_APART = 0.15
 _MOST_REQUESTS = 30
 _KEPT = 300
 _GOAL_COMMAND = "/goal "
@@ -54,7 +55,7 @@ def theme(state: State) -> Request | None:
 
 
 def _follow(state: State, exchange: Exchange, turn: Turn) -> None:
-    request = _request(exchange, state.last_work)
+    request = _request(exchange, state.before(exchange))
     if not request and not state.tasks and exchange.message.pieces:
         request = Request(exchange.at, within(exchange.message.pieces, _REQUEST_BYTES), _first_finding(exchange))
     stated = [step.text for step in turn.of_kind("note") if step.topic == "goal"]
@@ -86,7 +87,7 @@ def _request(exchange: Exchange, before: Exchange | None) -> Request | None:
     """None for what only continues the work: "commit", "yes", a rule, a complaint, or pasted output."""
     message = exchange.message
     if proposal := decisions.proposal_taken(exchange, before):
-        if len(subject(proposal)) > _TELLING_TERMS:
+        if len(subject(proposal)) > _TELLING_TERMS and not has(exchange.words, "negation"):
             return Request(exchange.at, message.pieces, proposal)
         return None
     if exchange.ending == "finished" and decisions.question_answered(exchange, before):
@@ -106,8 +107,12 @@ def _request(exchange: Exchange, before: Exchange | None) -> Request | None:
 
 def _asks_nothing(sentence: str, exchange: Exchange) -> bool:
     if rules.is_rule(sentence, exchange.message):
-        return rules.opens_with_rule(sentence)
-    is_slight = len(subject(sentence)) < 2 * _TELLING_TERMS and not asks(sentence)
+        return rules.opens_with_rule(sentence) and not has(
+            sentence.partition(",")[2] or sentence.partition("，")[2], "order", "request"
+        )
+    is_slight = (
+        len(subject(sentence)) < 2 * _TELLING_TERMS or (has(sentence, "permit") and not exchange.files)
+    ) and not asks(sentence)
     is_nudge = not subject(sentence) and len(sentence) < 12 and len(exchange.message.own) > 1
     return is_nudge or (is_slight and has(sentence, "complaint", "permit", "choice") and not has(sentence, "request"))
 
@@ -127,7 +132,7 @@ def _begins_task(state: State, exchange: Exchange, request: Request) -> bool:
     task = state.tasks[-1]
     if _is_declared(exchange) or has(exchange.words, "new_task"):
         return True
-    if decisions.proposal_taken(exchange, state.last_work):
+    if decisions.proposal_taken(exchange, state.before(exchange)):
         return False
     has_other_files = bool(exchange.files and task.files) and set(task.files).isdisjoint(exchange.files)
     if len(subject(joined(request.pieces))) < _TERMS_OF_A_TASK and not exchange.opens:
@@ -150,14 +155,16 @@ def _is_declared(exchange: Exchange) -> bool:
 
 def _begin(state: State, exchange: Exchange, request: Request) -> None:
     known = [task for task in state.tasks if task.began >= state.fresh_start]
-    is_apart = all(
+    # Other work ends rules, so in doubt it is the same work.
+    shared = overlap(subject(joined(request.pieces)), frozenset().union(*(task.terms for task in known)))
+    is_apart = shared < _APART and all(
         set(task.files).isdisjoint(exchange.files) and not _is_related(task, exchange, request) for task in known
     )
     is_fresh = bool(known) and is_apart and (exchange.opens or has(exchange.words, "new_task"))
     state.tasks = [*state.tasks, Task(exchange.at, request, request, is_fresh, _is_declared(exchange))][-MOST_TASKS:]
     state.task_count += 1
     if is_fresh:
-        rules.lapse(state)
+        rules.lapse(state, "task")
         state.findings, state.todos, state.checks = [], (), []
 
 
