@@ -35,7 +35,8 @@ def test_a_small_session_stays_small():
         "Quotes run oldest first, and later words win. The agent's are claims to check.\n"
         "\n## Goal\n- Move login to signed cookies.\n"
         "\n## Rules\n- Do not touch billing/.\n"
-        "\n## Where it stopped\n- Agent: Signing works. Key rotation is left.\n- In that turn: changed auth/cookies.py.\n"
+        "\n## Where it stopped\n- Agent: Signing works. Key rotation is left.\n"
+        "- In that turn: changed auth/cookies.py.\n"
         f"\n## Environment\n- In {ROOT}, branch main\n"
         f"- From the log, not from git: edited, with no commit by the agent since: {ROOT}/auth/cookies.py\n"
         "- Python 3.11\n"
@@ -67,7 +68,8 @@ def test_an_unfinished_turn_has_its_trail_in_order(ending, words):
     assert section(result, "Where it stopped").split("\n") == [
         "The user's last message is the request under Goal.",
         words,
-        "The agent had: ran `rm old.py` (ok); said “Now the keys.”; edited a.py, b.py; ran `make` (failed); committed “Keys”.",
+        "The agent had: ran `rm old.py` (ok); said “Now the keys.”; edited a.py, b.py; "
+        "ran `make` (failed); committed “Keys”.",
     ]
     assert section(result, "Next") == "Finish the turn under “Where it stopped”."
 
@@ -107,7 +109,8 @@ def test_a_finished_turn_says_what_it_changed_and_what_failed_at_its_end():
 
 def test_a_long_reply_keeps_its_verdict_caveat_and_question_and_marks_its_cuts():
     half = LONG.partition(" Module 99")[0]
-    reply = f"It is all done, and [the docs](http://x) say **so**. {half} The upload test still fails. {half} Shall I push the branch?"
+    reply = f"It is all done, and [the docs](http://x) say **so**. {half} The upload test still fails. {half}"
+    reply += " Shall I push the branch?"
     (quoted,) = after("Go on.", agent(reply)).of_kind("last_reply")
 
     assert quoted.startswith("It is all done, and the docs say so. Module 0")

@@ -10,6 +10,7 @@ from handoff.conversations import (
     agent,
     chores,
     handoff,
+    midway,
     section,
     session,
     wrote,

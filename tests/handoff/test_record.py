@@ -61,7 +61,7 @@ def test_a_very_long_log_that_is_only_extracted_keeps_its_start_its_rules_and_it
     prompts = [TASK, *("Never rename the sid cookie." if n == 50 else f"Tidy module {n}." for n in range(300))]
     thinned = extend(Record(), abridged(timed(line for prompt in prompts for line in (prompt, agent("Done.")))))
 
-    assert [turn.text for turn in thinned.prompts] == [TASK, "Never rename the sid cookie.", *prompts[-100:]]
+    assert [turn.text for turn in thinned.prompts] == [TASK, "Never rename the sid cookie.", *prompts[-60:]]
 
 
 def test_the_history_has_every_message_remark_and_command_of_any_turn():

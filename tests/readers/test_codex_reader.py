@@ -271,7 +271,7 @@ def test_an_inline_review_comment_is_a_finding(codex):
 
 
 def test_a_thread_that_the_model_started_has_its_request(codex):
-    given = "<codex_delegation>\n<source_thread_id>t0</source_thread_id>\n<input>Sort a &lt; b.</input>\n</codex_delegation>"
+    given = "<codex_delegation>\n<input>Sort a &lt; b.</input>\n</codex_delegation>"
 
     assert prompts(codex(item("FunctionCallOutput", output=given))) == [("Sort a < b.", "delegation")]
     assert prompts(codex(item("FunctionCallOutput", output=f"cat says: {given}"))) == []

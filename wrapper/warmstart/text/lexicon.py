@@ -20,7 +20,7 @@ CUES = {
     "duty": rf"""^always {_VERB}|^only (?:ever )?(?:use|run|edit|change|touch|commit|push)>|<should always>
         |<must (?!have>|be (?!\w+ed>))|<from now on>|<going forward>|^(?:ask|check with) (?:me )?(?:first|before)>
         |^(?:ill|i will) .{{1,60}} (?:myself|manually|by hand)$|^important$
-        |^keep .{1, 60} (?:short|small|simple|minimal|as is|unchanged|compatible)$
+        |^keep .{{1,60}} (?:short|small|simple|minimal|as is|unchanged|compatible)$
         |必须|务必|一定要|一律|以后都|今后|从现在|^永远|^始终|只能用|统一用|先问我""",
     "list_of_rules": r"^(?:do not|dont|never|always|avoid|rules|constraints|不要|禁止|必须|规则|约束)$",
     "lasting": r"<(?:never|always|ever|from now on|going forward|every time)>|永远|始终|以后|今后|从现在|一律|每次",
@@ -82,10 +82,9 @@ STOP_WORDS = """a about actually after again ahead all allowed also always am an
     because been before being both but by can cant could did didnt do does doesnt doing done dont each else even ever
     every fine for from get go going good got had has have here how i id if ill im in instead into is isnt it its ive
     just let lets like make may me more much must my need never no not now of off oh ok okay on one only or other our
-    out over please really right same see shall should so
-    some something still sure than thank thanks that thats the their
-    them then there these they thing things think this those to too up us very want was way we well were what whats when
-    where which while who why will with would yeah yes yet you your"""
+    out over please really right same see shall should so some something still sure than thank thanks that thats the
+    their them then there these they thing things think this those to too up us very want was way we well were what
+    whats when where which while who why will with would yeah yes yet you your"""
 STOP_CHARACTERS = "的了吗呢吧啊我你他它们这那是在和与就都也还很把被让给请不要别个一有没可以会用好再"
 
 # A message with no other words than these continues a task, and starts none.

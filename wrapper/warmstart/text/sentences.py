@@ -43,8 +43,12 @@ def clauses(sentence: str, with_mentions: bool = False) -> tuple[str, ...]:
 
 
 def has(sentence: str, *cues: str) -> bool:
-    lines = "\n".join(clauses(sentence))
-    return any(pattern(cue).search(lines) for cue in cues)
+    return any(_has(sentence, cue) for cue in cues)
+
+
+@lru_cache(maxsize=16384)
+def _has(sentence: str, cue: str) -> bool:
+    return bool(pattern(cue).search("\n".join(clauses(sentence))))
 
 
 def asks(sentence: str) -> bool:

@@ -20,6 +20,7 @@ def folded(text: str) -> str:
     return text if text.isascii() else text.translate(_SIMPLIFIED)
 
 
+@lru_cache(maxsize=256)
 def plain(text: str) -> str:
     """Only the words, with a space around each, so that `in` finds whole words."""
     return f" {' '.join(_WORD.findall(folded(text)))} "
@@ -35,6 +36,7 @@ def terms(text: str) -> frozenset[str]:
     return frozenset(found)
 
 
+@lru_cache(maxsize=4096)
 def subject(text: str) -> frozenset[str]:
     """The terms that tell one piece of work from another."""
     return terms(text) - terms(lexicon.ROUTINE)

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from warmstart.handoff import events, markers
 from warmstart.text.sentences import has
 
-WHOLE_TURNS = 100
-OLDER_MESSAGES = 100
+WHOLE_TURNS = 60
+OLDER_MESSAGES = 40
 
 
 def abridged(log: Iterable[events.Event]) -> Iterator[events.Event]:

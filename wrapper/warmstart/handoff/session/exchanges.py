@@ -10,7 +10,7 @@ from warmstart.handoff.session.commands import commit_subject, shell
 from warmstart.handoff.session.messages import Message, message_of
 from warmstart.handoff.session.record import Session, Step, Turn
 from warmstart.text.sentences import asks, has
-from warmstart.text.terms import plain, subject
+from warmstart.text.terms import subject
 
 QUICK_QUESTION_PROMPTS = 2
 _QUICK_ANSWER = 1500
@@ -79,8 +79,7 @@ def _exchange(session: str, turn: Turn, before: Sequence[Turn]) -> Exchange:
     text, via = turn.text, turn.via
     if not text and (stand_ins := turn.of_kind("approved") or turn.of_kind("compaction")):
         text, via = stand_ins[0].text, "plan" if stand_ins[0].kind == "approved" else "summary"
-    replies = (step.text for earlier in before for step in earlier.of_kind("conclusion", "plan")[-1:])
-    message = message_of(text, "".join(map(plain, replies)))
+    message = message_of(text, [step.text for one in before for step in one.of_kind("conclusion", "plan")[-1:]])
     ending = _ending(turn)
     said = turn.of_kind("conclusion", "plan")[-1:] if ending == "finished" else []
     trail = [

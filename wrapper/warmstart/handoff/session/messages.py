@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from warmstart.text.blocks import Block, blocks
 from warmstart.text.excerpts import Need, Piece, pieces_of, within
-from warmstart.text.sentences import asks, has
-from warmstart.text.terms import plain
+from warmstart.text.sentences import asks, has, pattern
+from warmstart.text.terms import folded, plain
 
 LONGEST_QUOTE = 4000
 _SHORTEST_ECHO = 30
@@ -33,7 +33,7 @@ class Message(Struct, frozen=True, omit_defaults=True):
     is_document: bool = False
 
 
-def message_of(text: str, earlier_replies: str = "") -> Message:
+def message_of(text: str, earlier_replies: Sequence[str] = ()) -> Message:
     found = blocks(_unwrapped(text))
     is_paste = len(found) == 1 and found[0].kind == "code"
     if is_paste:
@@ -46,7 +46,11 @@ def message_of(text: str, earlier_replies: str = "") -> Message:
         is_own = number < document and block.kind in ("prose", "heading")
         for piece in pieces_of(block, Need.PROSE if is_own else Need.PASTED):
             # Users paste the agent's sentence back in order to question it.
-            if is_own and len(piece.text) > _SHORTEST_ECHO and earlier_replies and plain(piece.text) in earlier_replies:
+            if (
+                is_own
+                and len(piece.text) > _SHORTEST_ECHO
+                and any(plain(piece.text) in plain(reply) for reply in earlier_replies)
+            ):
                 piece = replace(piece, need=Need.PASTED)
             elif is_own:
                 own.append(f"{lead_in}: {piece.text}" if block.marker and lead_in else piece.text)
@@ -72,7 +76,7 @@ def reply_pieces(text: str) -> tuple[Piece, ...]:
         if piece.need == Need.PROSE and (lead < 50 or (number >= len(pieces) - 2 and is_open_question(piece.text))):
             pieces[number] = replace(piece, need=Need.LEAD)
             lead += len(piece.text.encode())
-        elif piece.need == Need.PROSE and piece.lead_in in ("", "\n") and has(piece.text, "caveat"):
+        elif piece.need == Need.PROSE and piece.lead_in in ("", "\n") and pattern("caveat").search(folded(piece.text)):
             pieces[number] = replace(piece, need=Need.KEY)
     return tuple(pieces)
 

@@ -87,7 +87,7 @@ def _request(exchange: Exchange, before: Exchange | None) -> Request | None:
     """None for what only continues the work: "commit", "yes", a rule, a complaint, or pasted output."""
     message = exchange.message
     if proposal := decisions.proposal_taken(exchange, before):
-        if len(subject(proposal)) > _TELLING_TERMS and not has(exchange.words, "negation"):
+        if len(subject(proposal)) >= _TELLING_TERMS and not has(exchange.words, "negation"):
             return Request(exchange.at, message.pieces, proposal)
         return None
     if exchange.ending == "finished" and decisions.question_answered(exchange, before):
