@@ -44,7 +44,7 @@ def record(world):
         pane.type("Move login to signed cookies. Do not touch billing/.", then="Key rotation")
         pane.type("/exit", then="saved")
         pane.type("agent alias auth", then="is now")
-        pane.type("agent show", then="Everything else")
+        pane.type("agent show", then="History:")
         world.apis["codex"].turns += [{"text": "Started."}, {"status": 429, "error": {"type": "usage_limit_reached"}}]
         pane.type("codex", then="Ask Codex")
         pane.type("Carry on.", then="Started")

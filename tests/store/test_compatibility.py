@@ -4,10 +4,14 @@ from pathlib import Path
 
 import pytest
 
+from warmstart.handoff.events import Todo
+from warmstart.handoff.session.record import Record, Step, Turn
+from warmstart.store.format_1 import upgraded
 
-@pytest.fixture
-def owner(user):
-    saved = Path(__file__).parent / "format-1"
+
+@pytest.fixture(params=["format-1", "format-2"])
+def owner(user, request):
+    saved = Path(__file__).parent / request.param
     for path in filter(Path.is_file, saved.rglob("*")):
         user.write(user.home / path.relative_to(saved), path.read_text().replace("/home/dev", str(user.home)))
     user.write(user.project / ".git/warmstart-id", next((saved / "warmstart/store").iterdir()).name)
@@ -15,7 +19,7 @@ def owner(user):
     return user
 
 
-def test_format_1_keeps_its_sessions_edits_and_versions(owner):
+def test_a_store_keeps_its_sessions_edits_and_versions(owner):
     shown = owner.json("show", "auth-refactor")
 
     assert shown["version"] == 6 and shown["goal"][0] == "Move login to signed cookies."
@@ -27,8 +31,39 @@ def test_format_1_keeps_its_sessions_edits_and_versions(owner):
     assert not list(owner.data.rglob("*.damaged-*"))
 
 
-def test_format_1_keeps_its_instincts_trust_and_uncaptured_launch(owner):
+def test_a_store_keeps_its_instincts_trust_and_uncaptured_launch(owner):
     briefing = owner.peek("agent --resume api-v2").briefing
 
     for text in ("Paginate the orders endpoint.", "Write small commits.", "Write British English.", "Be brief."):
         assert text in briefing
+
+
+def test_format_1s_strings_become_typed_steps():
+    old = (
+        Step(1, "answer", "Where to?\nThe keyring\nfor now"),
+        Step(2, "todos", "completed Sign\npending Rotate keys\npend"),
+        Step(3, "conclusion", "<think>A teapot.</think>Done."),
+    )
+
+    assert upgraded(Record(turns=(Turn(0, steps=old),))).turns[0].steps == (
+        Step(1, "answer", "The keyring\nfor now", topic="Where to?"),
+        Step(2, "todos", todos=(Todo("Sign", "completed"), Todo("Rotate keys", "pending"))),
+        Step(3, "conclusion", "Done."),
+    )
+
+
+def test_an_export_of_format_1_imports_whole(user):
+    lines = [
+        "Began with: Sign the cookies.",
+        "Never log them.",
+        "Ran `pytest`: passed.",
+        "Unfinished request: Rotate keys.",
+    ]
+    body = "".join(
+        f"## {name}\n- {line}\n" for name, line in zip(("Goal", "Rules", "Progress", "Next"), lines, strict=True)
+    )
+    text = f"<!-- warmstart export, format 1. -->\n# Handoff: auth, version 3\n{body}## Environment\n- Changed {{project-root}}/a.py\n"
+
+    user.agent("import", user.write(user.home / "auth.md", text))
+
+    assert all(line in user.agent("show", "auth") for line in [*lines, f"Changed {user.project}/a.py"])

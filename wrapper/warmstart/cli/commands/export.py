@@ -14,7 +14,7 @@ from warmstart.errors import WarmstartError
 def export(name: str, path: str | None) -> None:
     """Print a handoff for a colleague to read and import.
 
-    It holds the handoff alone, not the full record.
+    It holds the handoff alone, not the history.
     """
     project = scope.open_project()
     text = portable.exported(current_handoff(project, scope.workstream(project, name)))

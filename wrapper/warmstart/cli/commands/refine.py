@@ -56,7 +56,7 @@ class Reply(msgspec.Struct, forbid_unknown_fields=True):
 def refine(name: str, cli: str | None, timeout: float) -> None:
     """Have your own CLI's model improve a handoff.
 
-    This sends the full record to that model, which gets no tools. It is the only command that calls a model.
+    This sends the history to that model, which gets no tools. It is the only command that calls a model.
     """
     project = scope.open_project()
     workstream = scope.workstream(project, name)
