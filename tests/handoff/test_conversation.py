@@ -22,6 +22,7 @@ from handoff.conversations import (
 )
 from warmstart.handoff import events, markers
 from warmstart.handoff.session.record import Session
+from warmstart.handoff.state.fold import fold
 
 LONG = " ".join(f"Module {n} now imports the signer." for n in range(200))
 
@@ -308,3 +309,38 @@ def test_how_the_agent_commits_is_shown():
         "amended the commit; force-pushed."
         in after("Go on.", ran("git commit --amend && git push --force"), agent("So.")).text
     )
+
+
+def test_an_earlier_unfinished_turn_keeps_its_last_words_or_else_what_it_changed():
+    result = after(
+        "Go on.", midway("The signer is next."), events.Limit, "Again.", wrote("a.py"), events.Limit, "More."
+    )
+
+    assert result.of_kind("interim") == ["The signer is next.", "[changed a.py]"]
+
+
+def test_over_budget_a_message_that_refuses_outlasts_other_statements():
+    others = (f"Handler {n} serves the expired login cookie page for the mobile client." for n in range(40))
+    lines = (
+        line for text in ("That is not how we name the handlers.", *others) for line in (text, wrote("auth/cookies.py"))
+    )
+
+    assert "not how we name" in after(*lines, budget=800).text
+
+
+def test_only_the_last_exchanges_keep_their_whole_trail():
+    state = fold([session(0, *["Go on.", ran("make"), midway("Built."), ran("make install")] * 6)])
+
+    assert [len(exchange.trail) for exchange in state.recent] == [1, 1, 3, 3, 3, 3]
+
+
+def test_a_handshake_in_the_middle_of_a_session_is_no_exchange():
+    assert after(markers.WAIT, ran("git status")).text == after().text
+
+
+def test_the_last_message_is_quoted_even_if_it_is_a_rule():
+    assert after("Never log a key.", events.Limit).of_kind("last_user") == ["Never log a key."]
+
+
+def test_a_short_command_in_a_reply_stays_in_its_place():
+    assert after("Go on.", agent("Run:\n\n```sh\nmake\n```")).of_kind("last_reply") == ["Run: `make`"]

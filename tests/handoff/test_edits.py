@@ -183,3 +183,15 @@ def test_a_dropped_entry_of_a_list_of_rules_is_not_quoted_either():
     )
 
     assert "schema" not in handoff(said, edits=[Edit(BETWEEN, "drop", "rule", "Rules: leave the schema as it is")]).text
+
+
+def test_a_line_that_a_person_adds_is_never_taken_for_one_of_gits():
+    result = handoff(started(), edits=[Edit(BETWEEN, "add", "uncommitted", "notes.md")])
+
+    assert result.of_kind("environment") == ["Uncommitted: notes.md"]
+
+
+def test_lines_added_together_do_not_replace_each_other():
+    edits = [Edit(BETWEEN, "add", "goal", text) for text in ("Ship login", "Ship logout")]
+
+    assert handoff(started(), edits=edits).of_kind("goal") == ["Ship login", "Ship logout"]

@@ -104,7 +104,7 @@ def test_without_git_the_log_must_do_and_is_named_as_the_source(steps, lines):
 def test_a_pull_request_is_known_from_the_cli_or_from_the_command_that_made_it():
     link = "https://example.com/shop/shop/pull/12"
 
-    assert link in section(after(remark("pull_request", link)), "Environment")
+    assert after(remark("pull_request", link)).of_kind("environment") == [f"Pull request: {link}"]
     assert link in section(after("Open it.", ran("gh pr create --fill"), agent(f"See {link}.")), "Environment")
     assert link not in section(after("Go on.", ran("make"), agent(f"See {link}.")), "Environment")
 
@@ -167,7 +167,9 @@ def test_a_change_belongs_to_the_turn_in_which_it_was_made():
     assert sightings(seen.record, snapshot(("a.py", hour(0) + 1.5)) | {"root": "/other"}, 0, "", 0) == []
 
 
-@pytest.mark.parametrize(("message", "is_work"), [("Add webhook retries.", True), ("What are webhook retries?", False)])
+@pytest.mark.parametrize(
+    ("message", "is_work"), [("Add webhook backoff retries.", True), ("What are webhook retries?", False)]
+)
 def test_edits_that_only_git_showed_make_a_request_work(message, is_work):
     later = session(1, message, agent("So."))
     seen = with_sightings(later.record, [Step(hour(1) + 1.5, "seen_change", "retries.py")])
@@ -184,3 +186,23 @@ def test_paths_follow_a_moved_worktree():
     moved = handoff(session(0, f"Fix the import in {ROOT}/auth/a.py.", wrote("auth/a.py"), agent("Ok.")), root="/new")
 
     assert ROOT not in moved.text and "/new/auth/a.py" in moved.text
+
+
+def test_no_repository_and_no_commit():
+    assert shown(snapshot() | {"problem": "no_repository"}) == f"In {ROOT}, which is not a git repository"
+    assert shown(snapshot(head="")).startswith(f"In {ROOT}, branch main, with no commit yet\n")
+
+
+def test_an_unfinished_turn_has_what_git_showed_too():
+    seen = observed(snapshot(("a.py", hour(0) + 1.5)), "Add retries.", events.Limit, head="a" * 40)
+
+    assert section(handoff(seen), "Where it stopped").endswith(
+        "this turn off.\nIn that turn git showed changes to a.py."
+    )
+
+
+def test_a_short_statement_after_which_files_changed_is_work():
+    later = session(1, "Webhook retries belong there.", agent("So."))
+    seen = with_sightings(later.record, [Step(hour(1) + 1.5, "seen_change", "retries.py")])
+
+    assert "Webhook" in section(handoff(started(), Session("later", "CLI", seen)), "Goal")

@@ -18,7 +18,7 @@ from handoff.conversations import (
     via,
     wrote,
 )
-from warmstart.handoff import events
+from warmstart.handoff import events, markers
 from warmstart.handoff.state.fold import fold
 
 GOAL = "Move login to signed cookies."
@@ -255,3 +255,17 @@ def test_a_quick_question_changes_no_goal_or_next_step_but_its_rules_count():
 )
 def test_what_makes_a_short_session_work(lines, options, is_work):
     assert ("418" in section(handoff(started(), session(1, *lines, **options)), "Goal")) == is_work
+
+
+def test_a_question_in_an_empty_workstream_is_its_work():
+    assert "Teapots." in section(handoff(session(0, "What does HTTP 418 mean?", agent("Teapots."))), "Where it stopped")
+
+
+def test_work_without_any_request_has_no_goal():
+    assert section(handoff(session(0, markers.GO, wrote("a.py"), agent("Done."))), "Goal") == ""
+
+
+def test_a_yes_begins_no_task():
+    proposal = agent("Want me to paginate the orders endpoint?")
+
+    assert openings(session(0, TASK, wrote("a.py"), proposal), session(1, "yes", wrote("orders.py"))) == [GOAL]

@@ -73,3 +73,11 @@ def test_a_note_said_twice_stands_once_and_others_stay():
     result = handoff(session(0, *(line for note in notes for line in (TASK, agent(f"Handoff: {note}")))))
 
     assert result.of_kind("failed") == ["The sandbox blocks ports", "JWT cannot rotate its keys"]
+
+
+def test_notes_of_other_kinds_about_one_thing_both_stand():
+    result = handoff(
+        session(0, TASK, agent("Handoff: decided: a key file"), "Go on.", agent("Handoff: worked: a key file"))
+    )
+
+    assert result.of_kind("reason", "worked") == ["a key file"] * 2

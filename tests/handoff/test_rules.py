@@ -30,6 +30,7 @@ def rules_of(*lines):
         ("Never log the cookie value.", "Cookies are fine.", "unrelated"),
         ("Never push to main.", "Always push to a branch.", "unrelated"),
         ("Do not edit the tests.", "Always run the tests.", "unrelated"),
+        ("Do not edit the ledger.", "Use the ledger.", "unrelated"),
         ("Do not edit the tests.", "You can run the tests.", "unrelated"),
         ("Do not edit the tests.", "Add tests for the signer.", "unrelated"),
         ("Never rename table 1.", "Never rename table 2.", "unrelated"),
@@ -274,3 +275,7 @@ def test_a_long_brief_is_the_users_own():
     assert rules_of("Here is what I need:\n\n" + "It goes on about the export. " * 30 + "\n\nNever log emails.") == [
         "Never log emails."
     ]
+
+
+def test_a_permission_is_no_exception_to_a_duty():
+    assert rules_of("Always sign the cookie.", "You can rename the cookie.") == ["Always sign the cookie."]
