@@ -49,6 +49,12 @@ rm -rf "$environment/source"
 trap - EXIT
 "$environment/bin/python" -I -m warmstart setup "$@"
 
+# An open session still needs the environment that it started from. A later upgrade removes it.
+running=$("$environment/bin/python" -I -c 'import psutil
+for process in psutil.process_iter(["cmdline"]): print(ascii(process.info["cmdline"]))')
 for older in "$data"/python-??????; do
-    [ "$older" = "$environment" ] || rm -rf "$older"
+    case $running in
+        *"/${older##*/}/"*) ;;
+        *) [ "$older" = "$environment" ] || rm -rf "$older" ;;
+    esac
 done

@@ -215,3 +215,13 @@ def test_a_paste_is_a_request(w):
 
     expect(w.run("agent", "show", "--field", "goal"), "signed cookies")
     expect(w.run("agent", "show", "--field", "rules"), "Do not touch billing/")
+
+
+def test_a_note_in_codexs_sandbox_says_why_not_and_what_to_do(w):
+    w.work("claude", TASK)
+    w.codex_config.write_text(w.codex_config.read_text().replace("danger-full-access", "read-only"))
+    codex = w.start("codex")
+    codex.say("Note it.", {"calls": [{"shell": f"{w.data}/bin/agent note next Rotate the keys"}]}, {"text": "No."})
+    codex.quit()
+
+    expect(str(w.requests("codex")[-1]["input"][-1]), "sandbox lets nothing be written", "Handoff: KIND")

@@ -1,5 +1,6 @@
 """Stores that released versions wrote. They are never regenerated: each later release must open them whole."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -62,8 +63,24 @@ def test_an_export_of_format_1_imports_whole(user):
     body = "".join(
         f"## {name}\n- {line}\n" for name, line in zip(("Goal", "Rules", "Progress", "Next"), lines, strict=True)
     )
-    text = f"<!-- warmstart export, format 1. -->\n# Handoff: auth, version 3\n{body}## Environment\n- Changed {{project-root}}/a.py\n"
+    text = f"<!-- warmstart export, format 1. -->\n# Handoff: auth, version 3\n{body}"
+    text += "## Environment\n- Changed {project-root}/a.py\n"
 
     user.agent("import", user.write(user.home / "auth.md", text))
 
     assert all(line in user.agent("show", "auth") for line in [*lines, f"Changed {user.project}/a.py"])
+
+
+@pytest.mark.parametrize("owner", ["format-1"], indirect=True)
+def test_what_an_earlier_release_stored_is_redacted_again(owner):
+    for path in filter(Path.is_file, owner.data.glob("store/**/*")):
+        secret = 'password := \\"Tq7vLp2xz\\"'
+        path.write_text(re.sub("signed cookies|small commits|plan.md", lambda _, text=secret: text, path.read_text()))
+
+    shown = [
+        owner.agent(*words.split()) for words in ("list", "log auth-refactor", "show auth-refactor@1", "instincts")
+    ]
+    shown += [owner.agent("export", "auth-refactor"), owner.peek("agent --resume auth-refactor").briefing]
+    shown += [path.read_text() for path in owner.stored("workstreams/*/**/*.md")]
+
+    assert "[redacted]" in shown[2] and not any("Tq7vLp2xz" in text for text in shown)

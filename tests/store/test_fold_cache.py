@@ -1,5 +1,7 @@
 """The cached fold gives what a fold from the start gives, and reads only what is new."""
 
+from warmstart.home import Home
+from warmstart.store.project import Project
 from random import Random
 
 import msgspec
@@ -17,6 +19,8 @@ from warmstart.store.sessions import Origin, StoredSession
 from warmstart.store.workstreams import Workstream
 
 ORIGIN = Origin("gone", "CLI", "", ROOT, "dev", False)
+
+PROJECT = Project(Home("/nonexistent", "/nonexistent"), "/")
 
 
 @pytest.fixture
@@ -47,13 +51,13 @@ def test_any_order_of_sessions_growing_forking_and_vanishing(workstream, seed):
         if step == 25:
             folding.files.remove(sessions.path_of(workstream, "s2"))
 
-        assert folding.folded(workstream, random.choice([hour(99), hour(step / 3)]))[0] == from_the_start(workstream)
+        assert folding.folded(PROJECT, workstream, random.choice([hour(99), hour(step / 3)]))[0] == from_the_start(workstream)
 
 
 def aged(workstream, count):
     for n in range(count):
         save(workstream, f"s{n}", timed(turns(Random(n), 3, ASKS), n))
-    return folding.folded(workstream)[0]
+    return folding.folded(PROJECT, workstream)[0]
 
 
 def test_a_capture_reads_only_the_last_sessions(workstream, monkeypatch):
@@ -62,7 +66,7 @@ def test_a_capture_reads_only_the_last_sessions(workstream, monkeypatch):
     read, load = [], sessions.load
     monkeypatch.setattr(sessions, "load", lambda workstream, key: read.append(key) or load(workstream, key))
 
-    state, _ = folding.folded(workstream)
+    state, _ = folding.folded(PROJECT, workstream)
 
     assert sorted(read) == ["new", "s39"]
     assert state == from_the_start(workstream)
@@ -84,4 +88,4 @@ def test_a_damaged_cache_is_rebuilt(workstream, tmp_path, damage):
     (path,) = tmp_path.rglob("fold.json")
     path.write_bytes(damage(path.read_bytes()))
 
-    assert folding.folded(workstream)[0] == before
+    assert folding.folded(PROJECT, workstream)[0] == before

@@ -145,6 +145,10 @@ class User:
     def stored(self, pattern):
         return sorted((self.data / "store").glob(f"*/{pattern}"))
 
+    def all_stored(self):
+        found = (path for path in self.data.rglob("*") if path.is_file() and "bin" not in path.parts[-2:])
+        return "".join(f"{path.name}\n{path.read_text(errors='replace')}" for path in found)
+
     def turn_clock(self, seconds):
         """Make all that is stored that much older, as if the time had passed."""
         for path in self.stored("workstreams/*/workstream.json"):

@@ -15,6 +15,12 @@ class UsageError(WarmstartError):
     """The user asked for something that does not exist, so starting a CLI anyway would be a guess."""
 
 
+class OnlyAPersonError(WarmstartError):
+    def __init__(self, deed: str) -> None:
+        problem = f"a command inside a session may be the agent's, so it cannot {deed}"
+        super().__init__(problem, "Run it yourself in another terminal, or after the session.")
+
+
 def nearest(word: str, choices: list[str]) -> str | None:
     import difflib
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from warmstart.errors import WarmstartError, nearest
 from warmstart.home import Home
@@ -30,33 +31,51 @@ class Settings:
     retention = 30
     state_file = False
 
-    def __init__(self, home: Home, root: str, use_cache: bool = True) -> None:
-        """A bad value keeps its default and is listed in `problems`. A file that cannot be parsed raises."""
+    def __init__(self, home: Home, *places: str, use_cache: bool = True) -> None:
+        """`places` are one folder under each of its names; for most settings the last counts.
+
+        A bad value keeps its default and is listed in `problems`. A file that cannot be parsed raises.
+        """
         self.problems: list[str] = []
         self._path = home.settings_file
-        self._text = textfiles.read_text(self._path) if os.path.exists(self._path) else ""
+        self._data = textfiles.read_bytes(self._path) if os.path.exists(self._path) else b""
         # Importing tomllib takes twice as long as starting Python.
-        cached = use_cache and self._text
-        table = cache.remembered(f"{home.cache}/settings", self._text, self._parse) if cached else self._parse()
+        cached = use_cache and self._data
+        table = cache.remembered(f"{home.cache}/settings", self._data.hex(), self._parse) if cached else self._parse()
         projects = table.pop("projects", {})
         if not isinstance(projects, dict) or not all(isinstance(values, dict) for values in projects.values()):
             raise WarmstartError(f'{self._place("projects")}: write each project as a table, [projects."/its/path"]')
-        for values in (table, *_tables_for(root, projects)):
+        tables = {_folder(os.path.realpath(os.path.expanduser(path))): values for path, values in projects.items()}
+        ours = [path for place in places for path in sorted(tables) if _folder(place).startswith(path)]
+        for values in (table, *map(tables.__getitem__, dict.fromkeys(ours))):
             for name, value in values.items():
                 if problem := self._set(name.lower().replace("-", "_"), value):
                     self.problems.append(f"{self._place(name)}: {problem}")
+        self.switches = {path: on for path, values in tables.items() if (on := _switch(values)) is not None}
+        """The folders whose tables turn us on or off."""
+        self.enabled_by_default = _switch(table) is not False
+        self.enabled = self.is_on_in(*places)
         for name in NAMES:
             variable = f"WARMSTART_{name.upper()}"
             if os.environ.get(variable) and (problem := self._set(name, os.environ[variable])):
                 self.problems.append(f"{variable}: {problem}")
 
+    def is_on_in(self, *places: str) -> bool:
+        """By the file alone. Where the names of one folder disagree, off wins."""
+        decided = [self.switches[folder] for folder in map(self.switch_for, places) if folder]
+        return all(decided) if decided else self.enabled_by_default
+
+    def switch_for(self, path: str) -> str:
+        """The innermost folder above `path` that turns us on or off, if any."""
+        return max((folder for folder in self.switches if _folder(path).startswith(folder)), default="")
+
     def _parse(self) -> dict[str, Any]:
-        if not self._text:
+        if not self._data:
             return {}
         import tomllib
 
         try:
-            return tomllib.loads(self._text)
+            return tomllib.loads(textfiles.decode(self._data, self._path))
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             raise WarmstartError(
                 f"{self._path} is not valid TOML: {error}", "Correct that line, or remove it."
@@ -74,12 +93,12 @@ class Settings:
         return ""
 
     def _place(self, name: str) -> str:
-        lines = enumerate(self._text.split("\n"), 1)
+        lines = enumerate(textfiles.decode(self._data, self._path).split("\n"), 1)
         number = next((number for number, line in lines if line.lstrip(" \t[\"'").startswith(name)), None)
         return f"{self._path}, line {number}" if number else self._path
 
 
-NAMES = [name for name in vars(Settings) if not name.startswith("_")]
+NAMES = [name for name in vars(Settings) if not name.startswith("_") and not callable(getattr(Settings, name))]
 
 
 def _convert(name: str, word: str) -> bool | int | str:
@@ -98,7 +117,12 @@ def _convert(name: str, word: str) -> bool | int | str:
     return word
 
 
-def _tables_for(root: str, projects: dict[str, Any]) -> list[dict[str, Any]]:
-    """The tables of `root` and of the folders above it, outermost first."""
-    real = {os.path.realpath(os.path.expanduser(path)).rstrip("/") + "/": table for path, table in projects.items()}
-    return [real[path] for path in sorted(real) if f"{root}/".startswith(path)]
+def _folder(path: str) -> str:
+    """In a form that compares. macOS ignores letter case."""
+    return (path.casefold() if sys.platform == "darwin" else path).rstrip("/") + "/"
+
+
+def _switch(table: dict[str, Any]) -> bool | None:
+    """Whoever mistypes this value most likely meant to turn us off."""
+    values = [str(value).strip().lower() for name, value in table.items() if name.lower() == "enabled"]
+    return SWITCHES.get(values[-1], False) if values else None

@@ -1,7 +1,5 @@
 """What a CLI's `reader` module offers, and the bookkeeping that all readers share."""
 
-import os
-import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
@@ -10,6 +8,7 @@ from typing import Any, Protocol, TypeVar
 from msgspec import Struct
 
 from warmstart.handoff.events import Event, Todo
+from warmstart.text.paths import absolute as absolute
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -18,8 +17,6 @@ MAX_REMEMBERED = 64
 MAX_REWIND = 256
 MAX_TODOS = 100
 MAX_OPTIONS = 20
-
-_WINDOWS_ROOT = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 
 
 class Head(Struct, frozen=True):
@@ -110,10 +107,3 @@ def todo(text: object, status: object) -> Todo:
     if status == "completed":
         return Todo(string(text), "completed")
     return Todo(string(text), "in_progress" if status == "in_progress" else "pending")
-
-
-def absolute(path: str, cwd: str) -> str:
-    """A log can come from another system, so this touches no file and leaves Windows paths as they are."""
-    if path.startswith("/") or _WINDOWS_ROOT.match(path):
-        return path
-    return f"{cwd}\\{path}" if _WINDOWS_ROOT.match(cwd) else os.path.normpath(os.path.join(cwd, path))

@@ -14,6 +14,7 @@ from warmstart.adapters.jsonl.lines import Lines
 from warmstart.adapters.jsonl.logfile import NAME_A_TRANSCRIPT, TranscriptError, fingerprint, open_log, skip
 from warmstart.adapters.readers import Base, Reader, ReaderModule
 from warmstart.handoff.events import Event
+from warmstart.text.nested import map_strings
 from warmstart.text.redact import redact
 
 __all__ = ["Cursor", "Reading", "Transcript", "TranscriptError", "identify"]
@@ -94,7 +95,8 @@ class Reading:
                 + ("in an unknown format" if reader.unknown else "damaged or in an unknown format"),
                 "If a newer release of the CLI wrote it, upgrade warmstart.",
             )
-        state = _redacted(msgspec.to_builtins(reader, str_keys=True))
+        fields = msgspec.to_builtins(reader, str_keys=True)
+        state = map_strings(lambda text: redact(text)[:MAX_SAVED_CHARACTERS], fields)
         self.cursor = Cursor(offset, damaged, fingerprint(path, offset), self._version, state)
 
     def _bases(self) -> list[Base]:
@@ -157,11 +159,3 @@ def _unrecognised(path: str) -> TranscriptError:
             "If it is a reformatted one, restore it with `jq -c .`, or `jq -c '.[]'` for an array.",
         )
     return TranscriptError(f"{path} is not a transcript: it holds no JSON lines", NAME_A_TRANSCRIPT)
-
-
-def _redacted(value: Any) -> Any:
-    if isinstance(value, str):
-        return redact(value)[:MAX_SAVED_CHARACTERS]
-    if isinstance(value, dict):
-        return {key: _redacted(item) for key, item in value.items()}
-    return [_redacted(item) for item in value] if isinstance(value, list | tuple) else value

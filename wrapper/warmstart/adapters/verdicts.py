@@ -12,8 +12,8 @@ _CHECK = re.compile("test|build|lint|check|spec")
 _FAILED = [
     re.compile(pattern)
     for pattern in (
-        r" (?<=\d )(?<!\D0 )(?:fail(?:ed|ing|ures?)|errors?)\b", r"FAIL(?:ED|URES?)?\b", r"ERROR task failed", r": error:",
-        r"\n(?:error|panic|npm (?:ERR!|error))[\[: ]",
+        r" (?<=\d )(?<!\D0 )(?:fail(?:ed|ing|ures?)|errors?)\b", r"FAIL(?:ED|URES?)?\b", r"ERROR task failed",
+        r": error:", r"\n(?:error|panic|npm (?:ERR!|error))[\[: ]",
     )
 ]  # fmt: skip
 _PASSED = [

@@ -5,6 +5,7 @@ from __future__ import annotations
 from warmstart.briefing import layers
 from warmstart.briefing.parts import Part
 from warmstart.handoff import markers
+from warmstart.handoff.markdown.page import inline
 from warmstart.messages import inert
 
 BACKGROUND = (
@@ -41,7 +42,7 @@ class Briefing:
             else:
                 self.left_out.append(part)
         self.parts = [part for part in self.parts if part not in self.left_out]
-        paths = [part.source for part in self.left_out if part.source.startswith("/")]
+        paths = [inline(part.source) for part in self.left_out if part.source.startswith("/")]
         listed = list(paths)
         while listed and len(NOTICE + ", ".join(listed)) + 20 > room + NOTICE_ROOM:
             listed.pop()

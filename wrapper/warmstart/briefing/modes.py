@@ -55,4 +55,6 @@ class Modes:
     def text_of(self, mode: str) -> str:
         if mode in self.approved:
             return self.trust.text_of(self.approved[mode]) or ""
+        if self.paths[mode].startswith(f"{PACKAGE}/"):  # Ours are UTF-8, which spares a launch an import.
+            return textfiles.read_bytes(self.paths[mode]).decode()
         return textfiles.read_text(self.paths[mode])

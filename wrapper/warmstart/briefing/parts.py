@@ -8,6 +8,7 @@ from warmstart import adapters
 from warmstart.briefing import layers, modes
 from warmstart.errors import WarmstartError, describe
 from warmstart.handoff import markers
+from warmstart.handoff.markdown.page import inline
 from warmstart.store import instincts
 from warmstart.system import textfiles
 
@@ -71,7 +72,7 @@ class Parts:
             self.warnings.append(f"skipped a file: {describe(error)}")
             return ""
         if text is None and os.path.basename(path).upper().startswith(layers.WORKING_CONTEXT):
-            return f"The project keeps working notes in {path}. The user has not approved them as instructions."
+            return f"The project keeps working notes in {inline(path)}. The user has not approved them as instructions."
         if text is None:
             self._untrusted.append(path)
         return text or ""
@@ -81,7 +82,8 @@ class Parts:
         if not any(os.path.exists(f"{root}/{name}") for name in adapter.instruction_files):
             others = (f"{root}/{name}" for cli in adapters.names() for name in adapters.load(cli).instruction_files)
             if path := next(filter(os.path.isfile, others), None):
-                self._add(layers.AGENTS, path, f"This project's instructions for coding agents are in {path}. Read it.")
+                pointer = f"This project's instructions for coding agents are in {inline(path)}. Read it."
+                self._add(layers.AGENTS, path, pointer)
 
     def _add_context(self, available: Modes, mode: str) -> None:
         if mode in available.in_repository and mode not in available.approved:

@@ -2,11 +2,13 @@
 
 import time
 
+from msgspec.structs import replace
+
 from warmstart.adapters.transcripts import Transcript
 from warmstart.capture import learning, reading
 from warmstart.capture.publish import publish
 from warmstart.errors import WarmstartError
-from warmstart.handoff.state.edits import Edit
+from warmstart.handoff.state.edits import Author, Edit
 from warmstart.store import edits as stored_edits
 from warmstart.store import names, sessions, workstreams
 from warmstart.store.project import Project, project_id
@@ -27,6 +29,8 @@ def begin(project: Project, name: str = "", branch: str = "") -> Workstream:
 
 
 def apply(project: Project, workstream: Workstream, command: str, edits: list[Edit]) -> None:
+    project.ensure_on()
+    edits = [replace(edit, text=project.erased.scrubbed(edit.text)) for edit in edits]
     with project.lock():
         _refresh(project, workstream)
         workstream.edited = workstream.active
@@ -35,11 +39,11 @@ def apply(project: Project, workstream: Workstream, command: str, edits: list[Ed
         publish(project, workstream, f"agent {command}")
 
 
-def undo(project: Project, workstream: Workstream) -> str:
+def undo(project: Project, workstream: Workstream, by: Author) -> str:
     """Returns the command that was taken back."""
     with project.lock():
         _refresh(project, workstream)
-        if not (batch := stored_edits.undo(workstream)):
+        if not (batch := stored_edits.undo(workstream, by)):
             raise WarmstartError(f"{workstream.name} has no edit to undo", "See its versions:  agent log")
         workstream.edited = workstream.active
         publish(project, workstream, "agent undo")
@@ -61,7 +65,7 @@ def adopt(project: Project, workstream: Workstream, transcript: Transcript) -> b
     root = checkout.root if project_id(checkout) == project.id else transcript.cwd
     before = sessions.load(workstream, key)
     origin = before.origin if before else reading.unlaunched_origin(transcript, root)
-    stored = reading.read(transcript, origin, before)
+    stored = reading.read(project, transcript, origin, before)
     if stored.record.is_empty:
         return False
     with project.lock():

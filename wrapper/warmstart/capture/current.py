@@ -10,6 +10,7 @@ from warmstart.store import handoffs, workstreams
 from warmstart.system import files
 from warmstart.system.git import Inquiry
 from warmstart.system.lock import PATIENCE
+from warmstart.text.nested import map_strings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -59,6 +60,7 @@ def with_git(project: Project, workstream: Workstream, handoff: dict[str, Any], 
     stored = {shown["text"]: shown for shown in handoff["items"] if shown["kind"] in observed.KINDS}
     fresh = [*observed.git_items(now, workstream.base, handoff["git"]), *_drift(workstream, project.checkout)]
     fresh += _left_elsewhere(now, handoff["git"])
+    fresh = map_strings(project.erased.scrubbed, fresh, ("section", "kind"))
     fresh = [stored.get(shown["text"]) or _checked(shown, now, handoff["git"]) for shown in fresh]
     outdated = (*observed.KINDS, *["logged"] * bool(now["status"] or now["head"] != handoff["git"]["head"]))
     kept = [shown for shown in handoff["items"] if shown["kind"] not in outdated]

@@ -20,6 +20,7 @@ from warmstart.handoff.state.fold import advance, timeline
 from warmstart.handoff.state.state import State
 from warmstart.home import PACKAGE
 from warmstart.store import sessions
+from warmstart.store.project import Project
 from warmstart.store.workstreams import Workstream
 from warmstart.system import files
 
@@ -53,10 +54,10 @@ class _Cache(Struct):
     format: int = files.FORMAT
 
 
-def folded(workstream: Workstream, open_since: float = inf) -> tuple[State, dict[str, Summary]]:
+def folded(project: Project, workstream: Workstream, open_since: float = inf) -> tuple[State, dict[str, Summary]]:
     """Also writes the history of each session that changed. Running sessions may add turns from `open_since` on."""
     path = f"{workstream.folder}/fold.json"
-    old, load = _read(path), lru_cache(2 * _AT_ONCE)(partial(stored_session, workstream))
+    old, load = _read(path), lru_cache(2 * _AT_ONCE)(partial(stored_session, project, workstream))
     known, holds = _survey(workstream, old, load)
     since, state = (old.until, msgspec.json.decode(old.state, type=State)) if holds else (0.0, State())
     latest = max(known.values(), key=lambda summary: summary.last, default=None)

@@ -1,6 +1,5 @@
 """Files a launch's sessions under their workstreams. Needs the project's lock."""
 
-import os
 import time
 from collections.abc import Callable
 
@@ -11,10 +10,11 @@ from warmstart import adapters
 from warmstart.adapters.transcripts import Transcript, TranscriptError, identify
 from warmstart.capture import learning, reading
 from warmstart.capture.publish import publish
+from warmstart.capture.screening import TurnedOffError
 from warmstart.handoff.session.sightings import sightings
 from warmstart.store import names, sessions, workstreams
 from warmstart.store.launches import Launch
-from warmstart.store.project import Project, project_id
+from warmstart.store.project import Project
 from warmstart.store.recent import Recent
 from warmstart.store.sessions import Origin, StoredSession
 from warmstart.store.workstreams import Workstream
@@ -43,6 +43,8 @@ def take_launch(project: Project, launch: Launch, paths: list[str], tell: Listen
             transcript = identify(path)
             if not transcript.subagent:
                 _take_session(project, launch, transcript, outcome, tell)
+        except TurnedOffError as error:
+            outcome.warning = error.problem
         except TranscriptError as error:
             outcome.warning = error.problem
             log_error(project.home, "reading a transcript", error)
@@ -65,7 +67,7 @@ def _take_session(
         origin = Origin(
             transcript.cli, title, transcript.path, root, header["mode"], header["deliberate"], header["shift"]
         )
-    stored = reading.read(transcript, origin, before)
+    stored = reading.read(project, transcript, replace(origin, forced=header.get("forced", False)), before)
     if stored.record.is_empty and not before:
         return
     seen = next(reversed(launch.values("git")), None)
@@ -90,10 +92,7 @@ def _take_session(
 
 def _checkout(project: Project, launch: Launch, cwd: str) -> Checkout | None:
     """Where the session is now, which may be a worktree that the CLI made. None if it has gone."""
-    for directory in (cwd, launch.header["directory"]):
-        if os.path.isdir(directory) and project_id(checkout := Checkout(directory)) == project.id:
-            return checkout
-    return None
+    return project.checkout_at(cwd) or project.checkout_at(launch.header["directory"])
 
 
 def _joined(project: Project, launch: Launch) -> Workstream:

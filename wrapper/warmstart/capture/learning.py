@@ -33,7 +33,7 @@ def learn(folder: str, session: Session) -> None:
     state = State()
     for exchange, _ in exchanges(session, min((turn.at for turn in session.record.turns[-MOST_TURNS:]), default=0)):
         rules.take(state, exchange)
-    lasting = [rule for rule in state.rules if rule.scope != "turn" and len(rule.text) <= LONGEST]
+    lasting = [rule for rule in state.rules if rule.scope == "standing" and len(rule.text) <= LONGEST]
     for rule in lasting[-MOST_PER_SESSION:]:
         weigh(known, {"kind": "said", "at": rule.at, "session": session.key, "text": rule.text})
     if repr(known) != before:

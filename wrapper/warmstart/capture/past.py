@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from warmstart import adapters
 from warmstart.adapters.transcripts import Reading, Transcript, TranscriptError, identify
+from warmstart.capture.screening import screened
 from warmstart.handoff.session.record import Record
 from warmstart.handoff.session.recording import extend
 from warmstart.store import workstreams
@@ -43,7 +44,7 @@ def in_project(project: Project, paths: Iterable[str], most: int) -> list[PastSe
         if _belongs(transcript.cwd, project)
         and workstreams.session_key(transcript.cli, transcript.session) not in stored
     ]
-    previews = filter(None, map(_preview, sorted(ours, key=lambda transcript: -transcript.started)))
+    previews = filter(None, (_preview(project, one) for one in sorted(ours, key=lambda one: -one.started)))
     return list(islice(previews, most))[::-1]
 
 
@@ -60,9 +61,9 @@ def _belongs(cwd: str, project: Project) -> bool:
     return os.path.isabs(cwd) and project_id(Checkout(cwd)) == project.id
 
 
-def _preview(transcript: Transcript) -> PastSession | None:
+def _preview(project: Project, transcript: Transcript) -> PastSession | None:
     try:
-        record = extend(Record(), islice(Reading(transcript), PREVIEW_EVENTS))
+        record = extend(Record(), islice(screened(project, transcript.cwd, Reading(transcript), False), PREVIEW_EVENTS))
     except TranscriptError:
         return None
     return PastSession(transcript, record.branch, record.prompts[0].text[:200]) if record.prompts else None

@@ -28,7 +28,7 @@ def publish(project: Project, workstream: Workstream, source: str = "", seen: Sn
 
     `seen` is what git showed at the end of the session that was just captured.
     """
-    state, sessions = folded(workstream, _open_since(project, workstream))
+    state, sessions = folded(project, workstream, _open_since(project, workstream))
     edits = stored_edits.load(workstream, project.checkout.root)
     if not sessions and not edits and workstream.sessions:
         return _last_resort(workstream)

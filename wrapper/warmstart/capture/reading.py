@@ -7,21 +7,26 @@ from msgspec.structs import replace
 from warmstart import adapters
 from warmstart.adapters.transcripts import Reading, Transcript, TranscriptError, identify
 from warmstart.briefing import modes
+from warmstart.capture.screening import screened
 from warmstart.handoff.session.record import Record, Session
 from warmstart.handoff.session.recording import extend
 from warmstart.store import sessions
+from warmstart.store.project import Project
 from warmstart.store.sessions import Origin, StoredSession
 from warmstart.store.workstreams import Workstream
 from warmstart.system.checkout import Checkout
+from warmstart.text.nested import map_strings
 
 
-def read(transcript: Transcript, origin: Origin, before: StoredSession | None = None) -> StoredSession:
-    """Reads only what `before` has not seen."""
+def read(project: Project, transcript: Transcript, origin: Origin, before: StoredSession | None) -> StoredSession:
+    """Reads only what `before` has not seen. Raises TurnedOffError."""
     reading = Reading(transcript, before.cursor if before else None)
     record = before.record if before and not reading.restarted else Record()
     events = (replace(event, at=event.at + origin.shift) for event in reading) if origin.shift else reading
+    events = screened(project, transcript.cwd or origin.root, events, origin.forced)
     record = extend(record, events, os.fsencode(origin.root).decode(errors="replace"))
-    return StoredSession(origin, record, reading.cursor, seen=before.seen if before else ())
+    cursor = replace(reading.cursor, state=map_strings(project.erased.scrubbed, reading.cursor.state))
+    return StoredSession(origin, record, cursor, seen=before.seen if before else ())
 
 
 def unlaunched_origin(transcript: Transcript, root: str) -> Origin:
@@ -29,13 +34,13 @@ def unlaunched_origin(transcript: Transcript, root: str) -> Origin:
     return Origin(transcript.cli, adapters.load(transcript.cli).title, transcript.path, root, modes.DEFAULT, False)
 
 
-def stored_session(workstream: Workstream, key: str) -> Session | None:
+def stored_session(project: Project, workstream: Workstream, key: str) -> Session | None:
     """A damaged record is made again, if its transcript is still there. Needs the project's lock."""
-    stored = sessions.load(workstream, key) or _rebuilt(workstream, key)
+    stored = sessions.load(workstream, key) or _rebuilt(project, workstream, key)
     return stored.for_fold(key) if stored else None
 
 
-def _rebuilt(workstream: Workstream, key: str) -> StoredSession | None:
+def _rebuilt(project: Project, workstream: Workstream, key: str) -> StoredSession | None:
     """The log may have been moved or compressed since, and the note of its origin may be lost too."""
     origin, (cli, _, session) = sessions.origin_of(workstream, key), key.partition("-")
     if origin and os.path.isfile(origin.transcript):
@@ -47,7 +52,7 @@ def _rebuilt(workstream: Workstream, key: str) -> StoredSession | None:
     try:
         transcript = identify(paths[0])
         origin = origin or unlaunched_origin(transcript, Checkout(transcript.cwd).root)
-        stored = read(transcript, replace(origin, transcript=transcript.path))
+        stored = read(project, transcript, replace(origin, transcript=transcript.path), None)
     except TranscriptError:
         return None
     sessions.save(workstream, key, stored)

@@ -12,6 +12,10 @@ from warmstart.home import Home, default_home
 from warmstart.messages import inert
 
 COMPLETION_VARIABLE = "_WARMSTART_COMPLETE"
+IN_A_SANDBOX = (
+    "\n  This session's sandbox lets nothing be written there. Run the command in another terminal."
+    "\n  An agent can end its reply with a line instead:  Handoff: KIND: TEXT"
+)
 
 
 def main() -> None:
@@ -31,7 +35,7 @@ def run(home: Home, words: list[str]) -> None:
             app(args, prog_name=name, obj=home, complete_var=COMPLETION_VARIABLE)
         _launch(home, args)
     except (WarmstartError, OSError) as error:
-        print(f"{name}: {inert(home.as_installed(explain(error)))}", file=sys.stderr)
+        print(f"{name}: {inert(home.as_installed(explain(error) + _sandbox_advice(error)))}", file=sys.stderr)
         sys.exit(2 if isinstance(error, UsageError) else 1)
     except Exception as error:
         from warmstart.system.errorlog import log_error
@@ -39,6 +43,15 @@ def run(home: Home, words: list[str]) -> None:
         log_error(home, f"running {args[0] if args and args[0] in COMMANDS else name}", error)
         print(f"{name}: {describe(error)}. The details are in {inert(home.error_log)}", file=sys.stderr)
         sys.exit(1)
+
+
+def _sandbox_advice(error: Exception) -> str:
+    import errno
+
+    from warmstart.store.launches import VARIABLE
+
+    is_refused = isinstance(error, OSError) and error.errno in (errno.EROFS, errno.EACCES, errno.EPERM)
+    return IN_A_SANDBOX if is_refused and VARIABLE in os.environ else ""
 
 
 def _launch(home: Home, args: list[str]) -> None:

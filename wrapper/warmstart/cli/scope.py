@@ -1,13 +1,16 @@
 """The project and the workstream that a command is about."""
 
+import sys
 import time
+from typing import Literal
 
 import click
 
 from warmstart.capture.catch_up import catch_up
 from warmstart.cli import completion, output
-from warmstart.errors import UsageError, WarmstartError, describe
+from warmstart.errors import OnlyAPersonError, UsageError, WarmstartError, describe
 from warmstart.home import Home
+from warmstart.messages import inert
 from warmstart.store import launches, names, workstreams
 from warmstart.store.project import Project
 from warmstart.store.recent import Recent
@@ -37,6 +40,23 @@ def caught_up(project: Project) -> Project:
     except (OSError, WarmstartError) as error:
         output.note(f"The latest session is not included yet: {describe(error)}")
     return project
+
+
+def author() -> Literal["person", "model"]:
+    """Inside a session, the agent's commands cannot be told from the user's."""
+    return "model" if launches.enclosing() else "person"
+
+
+def ensure_person(deed: str) -> None:
+    if author() != "person":
+        raise OnlyAPersonError(deed)
+
+
+def confirm(question: str, yes: bool) -> None:
+    if not yes and not sys.stdin.isatty():
+        raise WarmstartError("there is no terminal to ask on, so nothing has changed", "To go ahead, add --yes")
+    if not yes and not click.confirm(inert(question), err=True):
+        sys.exit(1)
 
 
 def default_workstream(project: Project) -> Workstream | None:

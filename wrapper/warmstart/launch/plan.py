@@ -14,6 +14,7 @@ from warmstart.briefing.parts import Part, Parts
 from warmstart.briefing.trust import Trust
 from warmstart.capture import current
 from warmstart.handoff import markers
+from warmstart.handoff.markdown.page import inline
 from warmstart.launch import choice
 from warmstart.launch.background import BackgroundJob
 from warmstart.store import handoffs, launches
@@ -86,7 +87,9 @@ class Plan:
         if self.project.settings.inject == "file":
             path = launches.pointed_briefing_path(self.project.folder, self.id)
             self.files[path] = text
-            text = self.injected.wrapped([Part("notes", "", f"Before your first reply, read {path} and follow it.")])
+            text = self.injected.wrapped(
+                [Part("notes", "", f"Before your first reply, read {inline(path)} and follow it.")]
+            )
         greeting = self._greeting(invocation) or (READY if by_message and _needs_prompt(invocation) else "")
         system, message = (self.injected.wrapped([]), f"{text}\n{greeting}".strip()) if by_message else (text, greeting)
         path = launches.briefing_path(self.project.folder, self.id)
@@ -114,6 +117,7 @@ class Plan:
             "workstream": self.workstream.id if self.workstream else own_workstream,
             "name": request.new or "",
             "logs": self.adapter.logs_folder(),
+            "forced": not self.project.settings.is_on_in(*checkout.places),
         }
         launch = launches.begin(self.project.folder, self.id, header)
         if invocation.session:

@@ -86,7 +86,7 @@ def _start(home: Home, request: Request) -> tuple[Plan, Launch, Relay | Direct] 
     project = open_project(home, invocation.directory if invocation else "")
     if not project.settings.enabled:
         if not request.is_bare:
-            say(f"turned off for {project.checkout.root}; starting without a handoff.")
+            say(f"turned off for {project.checkout.directory}; starting without a handoff.")
         return None
     project.create()
     plan = Plan(project, request)

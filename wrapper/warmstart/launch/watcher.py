@@ -11,12 +11,15 @@ import select
 import time
 
 from warmstart.capture.catch_up import capture_at_exit
+from warmstart.home import PACKAGE, Home
 from warmstart.launch.background import BackgroundJob
 from warmstart.launch.lines import STILL_SAVING, exit_line
+from warmstart.store.erased import Erased
 from warmstart.store.project import Project
 from warmstart.system import files
 from warmstart.system.errorlog import log_error
 from warmstart.system.git import Inquiry
+from warmstart.text.nested import map_strings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,6 +45,7 @@ ACTIVITY, ENDED = b".", b"!"
 class Watcher:
     def __init__(self, project: Project, adapter: Adapter, launch: Launch, pid: int) -> None:
         self.project, self.adapter, self.launch, self.pid = project, adapter, launch, pid
+        self._installed = _installation(project.home)
         self._began = self._next_nudge = time.monotonic()
         self._nudges, self._nudge = os.pipe()
         self._job = BackgroundJob(project.home, "saving the handoff", self._work, self._nudges, launch.lock_fd)
@@ -76,6 +80,8 @@ class Watcher:
             log_error(self.project.home, "watching a session", error)
             while os.read(self._nudges, 4096):
                 pass
+        if _installation(self.project.home) != self._installed and self._hand_over(report):
+            return
         gc.disable()  # The user is waiting, and we end in a moment.
         project = self._project_now()
         self._capture(project, lambda outcome: report(exit_line(outcome, self.adapter.name, project.settings.quiet)))
@@ -86,6 +92,15 @@ class Watcher:
         except Exception as error:
             log_error(project.home, "removing old workstreams", error)
 
+    def _hand_over(self, report: Callable[[str], object]) -> bool:
+        """After an upgrade our modules may be gone, or half new. Any command of the new release saves the session."""
+        command = f"{self.project.home.bin}/warmstart"
+        if not os.path.exists(command):
+            return False
+        report("" if self.project.settings.quiet else STILL_SAVING)
+        os.chdir(self.launch.header["directory"])
+        return os.spawnv(os.P_WAIT, command, [command, "list"]) == 0
+
     def _capture(self, project: Project, tell: Listener) -> None:
         inquiry = Inquiry(project.checkout)
         from warmstart.handoff.snapshot import redacted
@@ -95,7 +110,7 @@ class Watcher:
                 capture_at_exit(project, LOCK_PATIENCE, self.launch.id, tell, finish=False)
         finally:
             seen = inquiry.snapshot(LATE_GIT_PATIENCE)
-        self.launch.note(git=redacted(seen))
+        self.launch.note(git=map_strings(project.erased.scrubbed, redacted(seen), ("root", "head", "id", "problem")))
         capture_at_exit(project, LOCK_PATIENCE, self.launch.id, tell)
 
     def _watch(self) -> None:
@@ -132,4 +147,9 @@ class Watcher:
         try:
             return Project(self.project.home, self.launch.header["directory"], self.project.id)
         except Exception:
+            self.project.erased = Erased(self.project.folder)
             return self.project
+
+
+def _installation(home: Home) -> list[int]:
+    return [files.stamp(path) for path in (f"{home.bin}/warmstart", f"{PACKAGE}/boot.py")]

@@ -6,14 +6,17 @@ from msgspec.structs import replace
 from warmstart.handoff.events import Todo
 from warmstart.handoff.session.record import Record, Step
 from warmstart.handoff.session.steps import without_reasoning
+from warmstart.text.redact import clean
 
 
 def upgraded(record: Record) -> Record:
-    turns = (replace(turn, steps=tuple(map(_step, turn.steps))) for turn in record.turns)
+    """Also redacted again, since the releases that wrote it knew fewer kinds of secret."""
+    turns = (replace(turn, text=clean(turn.text), steps=tuple(map(_step, turn.steps))) for turn in record.turns)
     return replace(record, turns=tuple(turns))
 
 
 def _step(step: Step) -> Step:
+    step = replace(step, text=clean(step.text))
     if step.kind in ("note", "answer"):
         topic, _, text = step.text.partition(": " if step.kind == "note" else "\n")
         return replace(step, topic=topic, text=text)

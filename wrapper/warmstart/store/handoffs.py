@@ -31,7 +31,7 @@ def version_numbers(workstream: Workstream) -> list[int]:
 
 
 def read_version(workstream: Workstream, number: int) -> dict[str, Any] | None:
-    version: dict[str, Any] | None = files.read(f"{workstream.folder}/versions/{number}.json", VERSION)
+    version: dict[str, Any] | None = files.read_redacted(f"{workstream.folder}/versions/{number}.json", VERSION)
     return version
 
 
@@ -50,7 +50,7 @@ def write_version(workstream: Workstream, version: dict[str, Any]) -> None:
 
 
 def read_current(workstream: Workstream) -> dict[str, Any] | None:
-    current: dict[str, Any] | None = files.read(f"{workstream.folder}/handoff.json", CURRENT)
+    current: dict[str, Any] | None = files.read_redacted(f"{workstream.folder}/handoff.json", CURRENT)
     return current
 
 

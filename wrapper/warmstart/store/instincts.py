@@ -30,7 +30,7 @@ MOST_INJECTED = 6
 
 
 def load(folder: str) -> list[Instinct]:
-    document = files.read(f"{folder}/instincts.json", SHAPE)
+    document = files.read_redacted(f"{folder}/instincts.json", SHAPE)
     return list(document["instincts"]) if document else []
 
 

@@ -14,7 +14,7 @@ from warmstart.system.lock import try_lock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, TypedDict
+    from typing import Any, NotRequired, TypedDict
 
     class Header(TypedDict):
         cli: str
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
         workstream: str
         name: str
         logs: str
+        forced: NotRequired[bool]
 
 
 SHAPE = {

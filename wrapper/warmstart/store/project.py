@@ -7,6 +7,7 @@ import os
 from warmstart.errors import WarmstartError
 from warmstart.home import Home
 from warmstart.settings import Settings
+from warmstart.store.erased import Erased
 from warmstart.system import files
 from warmstart.system.checkout import Checkout
 from warmstart.system.lock import PATIENCE, Lock
@@ -20,9 +21,11 @@ class Project:
     def __init__(self, home: Home, directory: str | None = None, known_id: str = "") -> None:
         self.home = home
         self.checkout = Checkout(directory or working_directory())
-        self.settings = Settings(home, self.checkout.root)
+        self.settings = Settings(home, *self.checkout.places)
         self.id = known_id or project_id(self.checkout)
         self._about = files.read(f"{self.folder}/project.json", {"root": str})
+        self.erased = Erased(self.folder)
+        self.checkout.branch = self.erased.scrubbed(self.checkout.branch)
 
     @property
     def folder(self) -> str:
@@ -35,6 +38,18 @@ class Project:
         if not self._about or self._about["root"] != self.checkout.root:
             self._about = {"root": self.checkout.root}
             files.write(f"{self.folder}/project.json", self._about, durable=False)
+
+    def ensure_on(self) -> None:
+        if not self.settings.enabled:
+            fix = f"To turn it on, change `enabled` in {self.home.settings_file}"
+            raise WarmstartError(f"warmstart is turned off for {self.checkout.directory}", fix)
+
+    def checkout_at(self, directory: str) -> Checkout | None:
+        """None unless the directory is there, and belongs to this project."""
+        if not os.path.isdir(directory) or project_id(checkout := Checkout(directory)) != self.id:
+            return None
+        checkout.branch = self.erased.scrubbed(checkout.branch)
+        return checkout
 
     def lock(self, patience: float = PATIENCE) -> Lock:
         return Lock(self.folder, patience)

@@ -10,6 +10,8 @@ from warmstart.handoff.session.sightings import with_sightings
 from warmstart.store import format_1
 from warmstart.store.workstreams import LATEST_SESSIONS, Workstream
 from warmstart.system import files, typed
+from warmstart.text.nested import map_strings
+from warmstart.text.redact import clean
 
 
 class Origin(Struct, frozen=True):
@@ -22,6 +24,8 @@ class Origin(Struct, frozen=True):
     mode: str
     deliberate: bool
     shift: float = 0.0
+    forced: bool = False
+    """A variable turned us on for its launch, whatever the settings file says."""
 
 
 class StoredSession(Struct, frozen=True):
@@ -45,7 +49,8 @@ def path_of(workstream: Workstream, key: str) -> str:
 def load(workstream: Workstream, key: str) -> StoredSession | None:
     stored = typed.read(path_of(workstream, key), StoredSession)
     if stored and stored.format == 1:
-        return replace(stored, record=format_1.upgraded(stored.record), format=files.FORMAT)
+        cursor = replace(stored.cursor, state=map_strings(clean, stored.cursor.state))
+        return replace(stored, record=format_1.upgraded(stored.record), cursor=cursor, format=files.FORMAT)
     return stored
 
 

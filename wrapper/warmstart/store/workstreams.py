@@ -73,7 +73,7 @@ def load(project_folder: str, workstream_id: str) -> Workstream | None:
     workstream = Workstream(project_folder, workstream_id)
     if not files.is_id(workstream_id):
         return None
-    document = files.read(f"{workstream.folder}/workstream.json", SHAPE) or _spare_copy(workstream)
+    document = files.read_redacted(f"{workstream.folder}/workstream.json", SHAPE) or _spare_copy(workstream)
     if document:
         vars(workstream).update({field: document[field] for field in SHAPE})
     elif (sessions := files.stems(f"{workstream.folder}/sessions")) or files.stems(f"{workstream.folder}/edits"):

@@ -16,7 +16,7 @@ class Checkout:
     """Outside git, `root` is the directory itself and the rest is empty. A detached HEAD has no branch."""
 
     def __init__(self, directory: str) -> None:
-        self.root = directory = os.path.realpath(directory)
+        self.root = self.directory = directory = os.path.realpath(directory)
         self.git_dir = self.common_dir = self.branch = self.head = ""
         while not (git_dir := _git_dir(directory)):
             if directory == (directory := os.path.dirname(directory)):
@@ -32,6 +32,12 @@ class Checkout:
         else:
             self.branch = reference.removeprefix("refs/heads/")
             self.head = _commit(_read(f"{self.common_dir}/{reference}") or _packed(self.common_dir, reference))
+
+    @property
+    def places(self) -> list[str]:
+        """The directory as it would be named in the main worktree, and as it is named here."""
+        main = self.common_dir.removesuffix("/.git") or self.root
+        return [main + self.directory.removeprefix(self.root), self.directory]
 
     @property
     def label(self) -> str:

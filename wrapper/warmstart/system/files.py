@@ -68,6 +68,17 @@ def read(path: str, shape: Mapping[str, object]) -> Any:
     return document
 
 
+def read_redacted(path: str, shape: Mapping[str, object]) -> Any:
+    """For a file with people's text. The releases that wrote format 1 knew fewer kinds of secret."""
+    document = read(path, shape)
+    if not document or document["format"] > 1:
+        return document
+    from warmstart.text.nested import map_strings
+    from warmstart.text.redact import clean
+
+    return map_strings(clean, document, ("root", "sessions", "session", "made_for", "name", "branch"))
+
+
 def set_aside(path: str) -> None:
     try:
         os.rename(path, f"{path}{DAMAGED}{time.strftime('%Y%m%d')}-{new_id()[:4]}")

@@ -8,13 +8,6 @@ import stat
 from warmstart.errors import WarmstartError
 
 MAX_BYTES = 1 << 20
-# The UTF-32 marks come first, since one of them begins with UTF-16's.
-BYTE_ORDER_MARKS = (
-    (b"\xff\xfe\0\0", "utf-32"),
-    (b"\0\0\xfe\xff", "utf-32"),
-    (b"\xff\xfe", "utf-16"),
-    (b"\xfe\xff", "utf-16"),
-)
 
 
 def read_bytes(path: str) -> bytes:
@@ -28,19 +21,19 @@ def read_bytes(path: str) -> bytes:
 
 
 def decode(data: bytes, path: str) -> str:
-    encoding = next((name for mark, name in BYTE_ORDER_MARKS if data.startswith(mark)), "utf-8")
+    import json
+    import re
+
+    encoding = json.detect_encoding(data)
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise WarmstartError(f"{path}, line {line}: not {encoding.upper()} text", "Save it as UTF-8.") from None
+        raise WarmstartError(f"{path}, line {line}: not {error.encoding.upper()} text", "Save it as UTF-8.") from None
     text = text.lstrip("\ufeff").rstrip("\0\x1a")
     if text.count("\0") > len(text) / 10:
         raise WarmstartError(f"{path} is full of NUL bytes, so it is not UTF-8 text", "Save it as UTF-8.")
-    if "\0" in text or "\x1b" in text:  # Left by a paste from a terminal.
-        import re
-
-        text = re.sub(r"\0|\x1b\[[0-9;]{0,40}m", "", text)
+    text = re.sub(r"\0|\x1b\[[0-9;]{0,40}m", "", text)  # Left by a paste from a terminal.
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

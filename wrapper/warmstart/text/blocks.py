@@ -29,6 +29,8 @@ class Block(NamedTuple):
     depth: int = 0
     """How many lists it is in."""
     line: int = 0
+    level: int = 0
+    """Of a heading."""
 
 
 @lru_cache(maxsize=256)
@@ -55,7 +57,7 @@ def _paragraphs(text: str) -> Iterator[Block]:
 
 
 def _parsed(text: str) -> Iterator[Block]:
-    depth, quoted, marker, is_heading = 0, 0, "", False
+    depth, quoted, marker, level = 0, 0, "", 0
     for token in parser().parse(text):
         line = token.map[0] if token.map else 0
         if token.type.startswith("list_item"):
@@ -63,11 +65,13 @@ def _parsed(text: str) -> Iterator[Block]:
         elif token.type.startswith("blockquote"):
             quoted += token.nesting
         elif token.type.startswith("heading"):
-            is_heading = token.nesting > 0
+            level = len(token.markup) if token.nesting > 0 else 0
         elif token.type in ("fence", "code_block"):
             yield Block("quote" if quoted else "code", token.content.strip("\n"), "", depth, line)
         elif token.type == "inline" and token.content:
-            yield Block("quote" if quoted else "heading" if is_heading else "prose", token.content, marker, depth, line)
+            yield Block(
+                "quote" if quoted else "heading" if level else "prose", token.content, marker, depth, line, level
+            )
             marker = ""
 
 

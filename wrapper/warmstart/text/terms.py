@@ -20,7 +20,7 @@ def folded(text: str) -> str:
     return text if text.isascii() else text.translate(_SIMPLIFIED)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=4096)
 def plain(text: str) -> str:
     """Only the words, with a space around each, so that `in` finds whole words."""
     return f" {' '.join(_WORD.findall(folded(text)))} "

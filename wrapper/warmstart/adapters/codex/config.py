@@ -46,12 +46,12 @@ def own_instructions(parsed: Arguments) -> str:
 
 def read(path: str, only_with: str = "") -> dict[str, Any]:
     """Empty unless the file holds the word `only_with`, which spares most launches the import of tomllib."""
-    if not os.path.isfile(path) or only_with not in (text := textfiles.read_text(path)):
+    if not os.path.isfile(path) or only_with.encode() not in (data := textfiles.read_bytes(path)):
         return {}
     import tomllib
 
     try:
-        return tomllib.loads(text)
+        return tomllib.loads(textfiles.decode(data, path))
     except tomllib.TOMLDecodeError as error:
         raise WarmstartError(f"cannot read your instructions in {path}: {error}") from None
 

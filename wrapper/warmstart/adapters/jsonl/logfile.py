@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import json
 import os
 import stat
 import zlib
@@ -69,17 +70,10 @@ def _as_utf8(file: BinaryIO, path: str) -> BinaryIO:
             raise TranscriptError(f"{path} is a {kind} archive", "Unpack it, and name the .jsonl file inside.")
     if start == _ZSTANDARD:
         return io.BufferedReader(_Chunks(_decompressed(file, path)))
-    if encoding := _wide_encoding(start):
+    # Windows PowerShell 5 redirects output as UTF-16.
+    if not (encoding := json.detect_encoding(start)).startswith("utf-8"):
         return io.BufferedReader(_Chunks(_transcoded(file, encoding)))
     return file
-
-
-def _wide_encoding(start: bytes) -> str | None:
-    """Windows PowerShell 5 redirects output as UTF-16."""
-    for encoding in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"):
-        if start.startswith(("\ufeff".encode(encoding), "{".encode(encoding))):
-            return encoding
-    return None
 
 
 def _transcoded(file: BinaryIO, encoding: str) -> Iterator[bytes]:

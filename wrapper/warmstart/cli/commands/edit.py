@@ -2,6 +2,7 @@ import os
 import subprocess
 
 import click
+from msgspec.structs import replace
 
 from warmstart.capture import amend
 from warmstart.capture.current import current_handoff
@@ -10,7 +11,10 @@ from warmstart.cli.differences import report_change
 from warmstart.errors import WarmstartError, explain
 from warmstart.handoff.markdown.parse import edits_between
 from warmstart.store import handoffs
+from warmstart.store.project import Project
+from warmstart.store.workstreams import Workstream
 from warmstart.system import files, textfiles
+from warmstart.system.lock import BusyError, Lock
 
 
 @click.command()
@@ -22,6 +26,14 @@ def edit(name: str) -> None:
     """
     project = scope.open_project()
     workstream = scope.workstream(project, name)
+    try:
+        with Lock(workstream.folder, patience=0):
+            _edit(project, workstream)
+    except BusyError:
+        raise WarmstartError(f"{workstream.name} is open in another editor", "Close that one first.") from None
+
+
+def _edit(project: Project, workstream: Workstream) -> None:
     current = current_handoff(project, workstream)
     draft, basis_path = f"{workstream.folder}/draft.md", f"{workstream.folder}/draft.json"
     # A draft is compared with the version that it began from, or lines added since would count as deleted.
@@ -37,7 +49,7 @@ def edit(name: str) -> None:
         _run_editor(draft)
         edits = edits_between(basis["items"], textfiles.read_text(draft), 0)
         if edits:
-            amend.apply(project, workstream, "edit", edits)
+            amend.apply(project, workstream, "edit", [replace(edit, by=scope.author()) for edit in edits])
     except (OSError, WarmstartError) as error:
         raise WarmstartError(
             explain(error),

@@ -15,6 +15,7 @@ from warmstart.system.lock import Lock
 def forget(which: tuple[str, ...]) -> None:
     """Forget an instinct, named by its id or by a part of its text."""
     project, wanted = scope.open_project(), " ".join(which)
+    scope.ensure_person("forget a preference of the user's")
     known = known_instincts(project)
     found = [pair for pair in known if pair[1]["id"] == wanted]
     found = found or [pair for pair in known if wanted.casefold() in pair[1]["text"].casefold()]

@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import sys
@@ -35,6 +36,7 @@ def import_(source: str | None, name: str, yes: bool, as_json: bool) -> None:
     this project's past sessions from every CLI, as one workstream for each branch.
     """
     project = scope.open_project()
+    project.ensure_on()
     name = name and names.checked(name)
     if source is None:
         done = _import_past(project, name, yes, as_json)
@@ -65,9 +67,9 @@ def _exported_text(path: str) -> str | None:
     if not os.path.isfile(path):
         return None
     with open(path, "rb") as file:
-        # Without NULs and marks, the start reads the same in any Unicode encoding.
-        start = file.read(1000).replace(b"\0", b"").decode("ascii", errors="ignore")
-    return textfiles.read_text(path) if portable.looks_exported(start) else None
+        start = file.read(1000)
+    is_export = portable.looks_exported(start.decode(json.detect_encoding(start), errors="ignore"))
+    return textfiles.read_text(path) if is_export else None
 
 
 def _import_handoff(project: Project, path: str, text: str, name: str) -> Workstream:
@@ -78,7 +80,8 @@ def _import_handoff(project: Project, path: str, text: str, name: str) -> Workst
     # These describe the sender's checkout; ours are added afresh. Their uncommitted files are only changed ones here.
     kept = (shown for shown in items if shown["kind"] not in ("environment", "change"))
     edits = [
-        Edit(0, "add", "file" if shown["kind"] == "uncommitted" else shown["kind"], shown["text"]) for shown in kept
+        Edit(0, "add", "file" if shown["kind"] == "uncommitted" else shown["kind"], shown["text"], scope.author())
+        for shown in kept
     ]
     if not edits:
         raise WarmstartError(f"{path} has headings, but no lines under them", "Export it again.")

@@ -1,4 +1,5 @@
 import click
+from msgspec.structs import replace
 
 from warmstart.capture import amend
 from warmstart.capture.current import current_handoff
@@ -8,6 +9,7 @@ from warmstart.errors import UsageError, unknown
 from warmstart.handoff.markdown.page import Item, line_of
 from warmstart.handoff.markers import NOTE_KINDS
 from warmstart.handoff.state.edits import Edit
+from warmstart.handoff.state.notes import AGENTS
 from warmstart.text.redact import clean
 from warmstart.text.terms import plain
 
@@ -30,8 +32,10 @@ def note(name: str, kind: str, text: tuple[str, ...]) -> None:
     existing = scope.workstream(project, name) if name or kind == "drop" else scope.default_workstream(project)
     before = current_handoff(project, existing) if existing else None
     edit = _drop(before["items"], sentence) if before and kind == "drop" else Edit(0, "add", kind, sentence)
+    if edit.action == "drop" and edit.kind not in AGENTS:
+        scope.ensure_person("drop that line")
     workstream = existing or amend.begin(project)
-    amend.apply(project, workstream, "note", [edit])
+    amend.apply(project, workstream, "note", [replace(edit, by=scope.author())])
     report_change(project, workstream, before)
 
 

@@ -59,6 +59,7 @@ def refine(name: str, cli: str | None, timeout: float) -> None:
     This sends the history to that model, which gets no tools. It is the only command that calls a model.
     """
     project = scope.open_project()
+    project.ensure_on()
     workstream = scope.workstream(project, name)
     if cli and cli not in adapters.names():
         raise unknown("CLI", cli, adapters.names())

@@ -15,7 +15,10 @@ from warmstart.system.lock import Lock
 def remember(everywhere: bool, text: tuple[str, ...]) -> None:
     """Add an instinct: a preference that outlives a workstream."""
     sentence, project = sentence_from(text, learning.LONGEST), scope.open_project()
+    scope.ensure_person("add a preference of the user's")
+    sentence = project.erased.scrubbed(sentence)
     if not everywhere:
+        project.ensure_on()
         project.create()
     folder = project.home.data if everywhere else project.folder
     with Lock(folder):

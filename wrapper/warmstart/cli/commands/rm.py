@@ -1,4 +1,3 @@
-import sys
 import time
 
 import click
@@ -19,13 +18,8 @@ def rm(name: str, yes: bool) -> None:
     found = names.find(project, name)
     if found.id in launches.open_workstreams(project.folder):
         raise WarmstartError(f"{found.name} is open in a running session", "Quit that session first.")
-    if not yes and not sys.stdin.isatty():
-        raise WarmstartError(
-            "there is no terminal to ask on", f"To delete it all the same:  agent rm --yes {found.name}"
-        )
     contents = f"{count(len(found.session_keys()), 'session')}, {count(found.version, 'version')}"
-    if not yes and not click.confirm(f"Delete {found.name} ({contents})?", err=True):
-        sys.exit(1)
+    scope.confirm(f"Delete {found.name} ({contents})?", yes)
     with project.lock():
         workstreams.delete(found)
         Recent(project.folder, rebuild=True).save(time.time())

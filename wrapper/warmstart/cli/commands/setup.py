@@ -1,13 +1,18 @@
 import compileall
+import contextlib
 import shlex
+from pathlib import Path
 
 import click
 
 from warmstart import adapters
 from warmstart.adapters.program import Program, find
 from warmstart.cli import output, scope
+from warmstart.errors import WarmstartError
 from warmstart.home import PACKAGE, Home
 from warmstart.install import shims, startup_files
+from warmstart.store import instincts
+from warmstart.system.lock import Lock
 
 
 @click.command()
@@ -24,6 +29,7 @@ def setup(no_modify_path: bool, take_name: bool, remove: bool) -> None:
     foreign = "" if take_name or shims.has_agent(home) else shims.foreign_agent()
     shims.write(home, with_agent=not foreign)
     compileall.compile_dir(PACKAGE, quiet=2)  # Not every installer does, and the first launch would pay.
+    _upgrade_instincts(home)
     output.text(f"Wrote the shims in {home.bin}")
     if foreign:
         output.text(
@@ -43,6 +49,13 @@ def setup(no_modify_path: bool, take_name: bool, remove: bool) -> None:
             output.text(f"Cannot change {path} ({error.strerror}). Add this line to it yourself:")
             output.text(f"  {startup_files.line_for(home, path)}")
     output.text(f"Open a new shell, and type {' or '.join(adapters.names())} as usual.")
+
+
+def _upgrade_instincts(home: Home) -> None:
+    """An earlier release's are redacted again whenever they are read, which would slow each launch."""
+    for path in [*Path(home.data).glob("instincts.json"), *Path(home.projects).glob("*/instincts.json")]:
+        with contextlib.suppress(OSError, WarmstartError), Lock(str(path.parent)):
+            instincts.save(str(path.parent), instincts.load(str(path.parent)))
 
 
 def _remove(home: Home) -> None:

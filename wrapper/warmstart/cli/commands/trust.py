@@ -17,6 +17,7 @@ def trust(revoke: bool) -> None:
     The approval is for each file as it is now. After a change, it needs approving again.
     """
     project = scope.open_project()
+    scope.ensure_person("approve instructions")
     root, digests = project.checkout.root, {}
     for path in [] if revoke else repository_files(project):
         try:

@@ -32,7 +32,7 @@ def edited(lines: list[Line], edits: Iterable[Edit], state: State) -> list[Line]
             lines = [kept for line in lines if (kept := _without(line, replace(edit, text=text)))]
         elif new := _added(replace(edit, text=text), state):
             lines = [*(line for line in lines if not _replaces(new, line)), new]
-    return lines
+    return [line for line in lines if not _is_overruled(line, lines)]
 
 
 def _without(line: Line, drop: Edit) -> Line | None:
@@ -98,6 +98,12 @@ def _replaces(new: Line, old: Line) -> bool:
         and not stance(old.text()).wanted & stance(new.text()).wanted
         and relation(new.text(), old.text()) == "opposed"
     )
+
+
+def _is_overruled(line: Line, lines: Sequence[Line]) -> bool:
+    """Whenever it was noted, a rule of the agent's does not stand against one of the user's."""
+    theirs = (other.text() for other in lines if other.kind == "rule")
+    return line.kind == "noted_rule" and any(relation(rule, line.text()) == "opposed" for rule in theirs)
 
 
 def conflicts(lines: Sequence[Line], state: State) -> Iterator[Line]:

@@ -1,16 +1,20 @@
 """Reads a handoff's Markdown back into items, to import it or to see what a person changed in it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
+from itertools import pairwise
+
+from markdown_it import MarkdownIt
 
 from warmstart.errors import WarmstartError
 from warmstart.handoff.markdown.page import KINDS, POINTERS, SECTIONS, Item, inline, item, line_of
 from warmstart.handoff.state.edits import Edit
 from warmstart.text.redact import clean
 
-_HEADING = re.compile(r" {0,3}(#{1,6})(?:\s|$)(.*)")
-_BULLET = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)])(?:\s+|$)")
+MOST_LINES, DEEPEST = 1500, 20
+_POINTER = re.compile(f"(?m)^(?:{'|'.join(POINTERS)}).*")
+_TYPED_BULLET = re.compile(r"(?m)^[ \t]{0,20}• ")
 _HEADINGS_ARE = f"The headings are: {', '.join(SECTIONS)}"
 
 
@@ -37,22 +41,35 @@ def _key(section: str, line: str) -> tuple[str, str]:
 
 
 def _entries(text: str) -> list[tuple[str, str]]:
-    entries: list[tuple[str, list[str]]] = []
-    section, continues = "", False
-    for number, line in enumerate(clean(text).split("\n"), start=1):
-        heading, bullet = _HEADING.match(line), _BULLET.match(line)
-        if heading and (section or len(heading[1]) > 1 or _title(heading[2]) in SECTIONS):
-            section, continues = _section(heading[2], number), False
-        elif not section or not line.strip() or line.startswith(POINTERS):
-            continues = False
-        elif continues and not bullet:
-            entries[-1][1].append(line)
-        else:
-            entries.append((section, [line[bullet.end() if bullet else 0 :]]))
-            continues = True
+    entries: list[tuple[str, str]] = []
+    section = ""
+    for number, level, content in _blocks(_POINTER.sub("", clean(text))):
+        if level and (section or level > 1 or _title(content) in SECTIONS):
+            section = _section(content, number)
+        elif section:
+            entries += [(section, line) for part in _TYPED_BULLET.split(content) if (line := inline(part))]
     if not section:
         raise WarmstartError("line 1: this text has no handoff sections", f'Start one with "## Goal". {_HEADINGS_ARE}')
-    return [(section, line) for section, lines in entries if (line := inline(" ".join(lines)))]
+    return entries
+
+
+def _blocks(text: str) -> Iterator[tuple[int, int, str]]:
+    """Each heading and paragraph: its line, its level if it is a heading, and its text."""
+    if sum(bool(line.strip()) for line in text.split("\n")) > MOST_LINES:
+        raise WarmstartError(f"a handoff can have at most {MOST_LINES:,} lines", "Shorten it.")
+    # All other markup is text here: a stray fence must not swallow the lines below it.
+    tokens = MarkdownIt("zero", {"maxNesting": 100}).enable(["heading", "list"]).parse(text)
+    bullet_line, marks = -1, ""
+    for token, following in pairwise(tokens):
+        line = token.map[0] if token.map else -1
+        if token.level > 2 * DEEPEST:
+            raise WarmstartError(f"line {line + 1}: lists can be nested at most {DEEPEST} deep", "Flatten them.")
+        if token.type == "list_item_open":  # After a line's first bullet, a mark is part of the text.
+            bullet_line, marks = line, f"{marks}{token.info}{token.markup} " if line == bullet_line else ""
+        elif token.type == "heading_open" and line != bullet_line:
+            yield line + 1, len(token.markup), following.content
+        elif following.type == "inline":
+            yield line + 1, 0, f"{marks * (line == bullet_line)}{token.markup} {following.content}"
 
 
 def _title(heading: str) -> str:

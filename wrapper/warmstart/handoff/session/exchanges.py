@@ -40,6 +40,11 @@ class Exchange(Struct, omit_defaults=True):
     """What the user made of the work afterwards."""
 
     @property
+    def is_typed(self) -> bool:
+        """False where a model wrote the message, which then binds nobody."""
+        return self.via not in ("delegation", "summary", "plan")
+
+    @property
     def words(self) -> str:
         return " ".join(self.message.own[:20])
 

@@ -14,6 +14,9 @@ from warmstart.text.terms import folded, plain
 
 LONGEST_QUOTE = 4000
 _SHORTEST_ECHO = 30
+# Of a longer message only these many characters are parsed, from its start and from its end. The history has it all.
+_HEAD, _TAIL = 30_000, 10_000
+_FENCE = re.compile(r"(?m)^ {0,3}(?:```|~~~).{0,200}")
 _SHORTEST_DOCUMENT = 600
 # An app's tags have names that are no HTML: two words, or one of a few.
 _WRAPPER = re.compile(
@@ -34,16 +37,16 @@ class Message(Struct, frozen=True, omit_defaults=True):
 
 
 def message_of(text: str, earlier_replies: Sequence[str] = ()) -> Message:
-    found = blocks(_unwrapped(text))
+    found = blocks(_ends_of(_unwrapped(text)))
     is_paste = len(found) == 1 and found[0].kind == "code"
     if is_paste:
         found = blocks(found[0].text)
-    document = _start_of_document(found)
+    document = _quoted_document(found)
     pieces: list[Piece] = []
     own: list[str] = []
     lead_in = ""
     for number, block in enumerate(found):
-        is_own = number < document and block.kind in ("prose", "heading")
+        is_own = number not in document and block.kind in ("prose", "heading")
         for piece in pieces_of(block, Need.PROSE if is_own else Need.PASTED):
             # Users paste the agent's sentence back in order to question it.
             if (
@@ -57,7 +60,7 @@ def message_of(text: str, earlier_replies: Sequence[str] = ()) -> Message:
             pieces.append(piece)
         if not block.depth:
             lead_in = block.text.rstrip(":：") if len(block.text) < 20 and has(block.text, "list_of_rules") else ""
-    is_document = _has_headings(found)
+    is_document = _has_headings([block for number, block in enumerate(found) if number not in document])
     return Message(within(_with_ends_first(pieces), LONGEST_QUOTE), tuple(own), is_paste or is_document, is_document)
 
 
@@ -95,19 +98,32 @@ def _unwrapped(text: str) -> str:
     return (_WRAPPER.sub(inner, text).strip() if is_wrapped else "") or text
 
 
-def _start_of_document(found: Sequence[Block]) -> int:
-    """Not every CLI marks a paste. After a question or a colon, what has headings or is long is taken for one."""
+def _ends_of(text: str) -> str:
+    """The fences of the middle stay, so that what is quoted at the end is still quoted."""
+    if len(text) <= _HEAD + _TAIL:
+        return text
+    start = text.find("\n", len(text) - _TAIL) + 1 or len(text) - _TAIL
+    end = text.rfind("\n", 0, _HEAD) + 1 or _HEAD
+    fences = _FENCE.findall(text, end, start)
+    is_known = len(fences) < 1000
+    return "\n".join([text[:end].rstrip(), "…", *([*fences, text[start:]] if is_known else [])])
+
+
+def _quoted_document(found: Sequence[Block]) -> range:
+    """Not every CLI marks a paste. What has headings or is long is taken for one, where a message talks about it."""
     for number, block in enumerate(found[:3], 1):
         rest = found[number:]
-        introduces = (
-            block.kind == "prose" and not block.depth and (block.text.endswith((":", "：")) or asks(block.text))
-        )
+        if block.kind != "prose" or block.depth or not rest:
+            continue
         is_long = sum(len(one.text) for one in rest) > _SHORTEST_DOCUMENT and not (
             rest[0].marker or has(block.text, "brief")
         )
-        if introduces and (_has_headings(rest) or is_long):
-            return number
-    return len(found)
+        introduces = block.text.endswith((":", "：")) or asks(block.text)
+        is_titled = rest[0].kind == "heading" and (rest[0].level == 1 or has(block.text, "enclosure"))
+        if is_titled or (introduces and (_has_headings(rest) or is_long)):
+            return range(number, len(found))
+    is_asked_about = len(found) > 2 and found[0].level == 1 and found[-1].kind == "prose" and asks(found[-1].text)
+    return range(len(found) - 1 if is_asked_about and not found[-1].depth else 0)
 
 
 def _has_headings(found: Sequence[Block]) -> bool:

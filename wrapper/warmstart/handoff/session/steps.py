@@ -1,17 +1,21 @@
 """An event as the steps that are stored: redacted, bounded, and without what was never meant for the user."""
 
 import re
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
 from warmstart.handoff import events, markers
 from warmstart.handoff.session.record import Step, StepKind
-from warmstart.text.blocks import blocks
+from warmstart.text.blocks import Block, blocks
+from warmstart.text.paths import system_of
 from warmstart.text.redact import clean
 
 _CHARACTERS: dict[StepKind, int] = {"command": 800, "narration": 2000, "note": 500, "compaction": 25_000}
 _OTHER_CHARACTERS = 10_000
 _REASONING = re.compile(r"(?ms)^ {0,3}<(think|thinking|thought|reasoning)>(?:.*?</\1>|.*)")
+_MOST_PARSED = 200_000
+_QUOTE_OPENS = re.compile(r"""<([a-z][\w-]{0,40})[^<>\n]{0,200}>|"{3}|'{3}""")
 _NOTE = re.compile(rf"[*`]{{0,2}}{markers.NOTE_PREFIX}\** *(\w+)\** *[:：]\** *(.+)")
 
 
@@ -21,8 +25,8 @@ def steps_of(event: events.Event, root: str) -> list[Step]:
 
 def stored(step: Step, root: str) -> Step:
     text = relative(clean(step.text), root)
-    if step.kind in ("changed", "deleted") and root[1:3] == ":\\":
-        text = text.replace("\\", "/")
+    if step.kind in ("changed", "deleted"):
+        text = text.replace(system_of(root).sep, "/")
     size = _CHARACTERS.get(step.kind, _OTHER_CHARACTERS)
     if len(text) > size:
         # A reply's verdict is at its start, and what it leaves open at its end. So is a command's last link.
@@ -45,7 +49,7 @@ def without_reasoning(text: str) -> str:
 
 
 def relative(text: str, root: str) -> str:
-    prefix = root.rstrip("/\\") + ("\\" if root[1:3] == ":\\" else "/")
+    prefix = root.rstrip("/\\") + system_of(root).sep
     if prefix == "/" or prefix not in text:
         return text
     first, *others = text.split(prefix)
@@ -80,15 +84,30 @@ def _raw_steps(event: events.Event) -> list[Step]:
 
 
 def _reply(at: float, text: str, final: bool) -> list[Step]:
-    """A note counts only as a line of the agent's own, and never in code, a quotation or a nested list."""
     notes = []
     if markers.NOTE_PREFIX in text:
         lines = (text := clean(text)).split("\n")
-        for block in blocks(text):
-            match = _NOTE.fullmatch(block.text) if block.kind in ("prose", "output") and block.depth < 2 else None
-            if match and match[1].lower() in markers.NOTE_KINDS:
+        for block in _own_lines(text[:_MOST_PARSED]):
+            if (match := _NOTE.fullmatch(block.text)) and match[1].lower() in markers.NOTE_KINDS:
                 body = match[2].removesuffix("`" * block.text.startswith("`")).strip(" *")
                 notes.append(Step(at, "note", body, topic=match[1].lower()))
                 lines[block.line] = ""
         text = "\n".join(lines).strip()
     return [Step(at, "conclusion" if final else "narration", text), *notes] if text else notes
+
+
+def _own_lines(reply: str) -> Iterator[Block]:
+    """Not code, a quotation or a nested list; nor what stands between tags, or follows "The file says:"."""
+    closing, is_introduced, before = "", False, ""
+    for block in blocks(reply):
+        is_introduced = before.endswith((":", "：")) or (is_introduced and markers.NOTE_PREFIX in before)
+        before = block.text.rstrip("* ")
+        if block.kind not in ("prose", "output"):
+            continue
+        if not (closing or is_introduced) and block.depth < 2:
+            yield block
+        if closing and closing in block.text:
+            closing = ""
+        elif not closing and (opening := _QUOTE_OPENS.match(block.text)):
+            closing = f"</{opening[1]}>" if opening[1] else opening[0]
+            closing = "" if closing in block.text[opening.end() :] or closing not in reply else closing

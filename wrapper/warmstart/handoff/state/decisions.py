@@ -21,14 +21,14 @@ _REVERSIBLE = ("decided", "stated", "reason")
 
 
 def take(state: State, exchange: Exchange, turn: Turn) -> None:
-    for sentence in exchange.message.own[:20]:
+    for sentence in exchange.message.own[:20] if exchange.is_typed else ():
         is_reversal = has(sentence, "reversal", "undo") or (has(sentence, "second_thought") and has(sentence, "choice"))
         if is_reversal and not asks(sentence) and not has(sentence, "hedge"):
             _reverse(state, exchange.at, sentence)
     proposal = proposal_taken(exchange, state.before(exchange)) or question_answered(exchange, state.before(exchange))
     if len(subject(proposal)) > 1:
         state.facts.append(Fact(exchange.at, "decided", exchange.words, about=proposal))
-    elif not exchange.message.is_paste and exchange.via != "delegation":
+    elif not exchange.message.is_paste and exchange.is_typed:
         firm = (text for text in exchange.message.own[:20] if has(text, "choice") and not asks(text))
         chosen = [text for text in firm if len(text) <= _LONGEST and not has(text, "hedge", "ban", "duty")]
         state.facts += [Fact(exchange.at, "stated", text) for text in chosen]

@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+Author = Literal["person", "model"]
+
 
 class Edit(Struct, frozen=True, omit_defaults=True):
     at: float
@@ -11,6 +13,6 @@ class Edit(Struct, frozen=True, omit_defaults=True):
     kind: str
     """That of the line. A drop of any other kind names a line by a part of its text."""
     text: str
-    by: Literal["person", "model"] = "person"
+    by: Author = "person"
     imported: bool = False
     """It came with a whole handoff, whose progress ages as any other does."""

@@ -18,10 +18,11 @@ _ACKNOWLEDGEMENT = 40
 def take(state: State, exchange: Exchange) -> None:
     if exchange.via not in ("steer", "feedback"):
         lapse(state, "turn")
-    if exchange.via in ("delegation", "summary", "plan"):  # A model wrote these.
+    if not exchange.is_typed:
         return
     for sentence in exchange.message.own:
-        if has(sentence, "permit", "retract") and _is_firm(sentence) and _relaxes(state, exchange.at, sentence):
+        permits = has(sentence, "permit", "retract") and _is_firm(sentence) and not exchange.message.is_document
+        if permits and _relaxes(state, exchange.at, sentence):
             continue
         if is_rule(sentence, exchange.message):
             _add(state, Rule(exchange.at, sentence, scope(sentence, exchange.message)))

@@ -1,0 +1,125 @@
+"""Made-up secrets in the forms that people paste, and text that only looks like one. `§` stands for the secret."""
+
+import json
+from pathlib import Path
+
+WORD, MIXED, HEX = "swordfish", "Tq7vLp2#xz", "9f86d081884c7d659a2feaa0c55ad015"
+RANDOM = "wJa1rXUtnF3MIK7MdeNGbPxRf1CYzq8Lm2Kx"
+KEY_BODY = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC"
+BEGIN, END = (f"-----{edge} RSA PRIVATE KEY-----" for edge in ("BEGIN", "END"))
+
+_FORMS = {
+    WORD: [
+        "export DB_PASSWORD=§ && make",
+        "password: §",
+        "psql --password §",
+        "mysql -u root -p§ shop",
+        "The password is `§`.",
+        "curl -u me:§ https://example.com",
+        "密碼：§",
+        'pwd := "§"',
+        "<password>§</password>",
+        "Server=db;Uid=sa;Pwd=§;",
+        "password     = §",
+        "redis-cli -h cache -a § ping",
+        "CREATE USER app IDENTIFIED BY '§';",
+        "sshpass -p '§' ssh host",
+        "ALTER ROLE app WITH PASSWORD '§';",
+        "echo § | docker login -u me --password-stdin",
+        "The wifi password is §.",
+    ],
+    MIXED: [
+        "'password' => '§',",
+        "**Password:** §",
+        "DB_PASSWORD='$§'",
+        "postgres://app:k9/§@db:5432/x",
+        "SECRET_KEY_BASE=§",
+        "redis://:§@cache",
+        "The password for staging is §.",
+        "数据库密码是§，别告诉别人",
+        "Das Passwort ist §",
+        "пароль: §",
+        'password: str = "§"',
+        'user.setPassword("§")',
+        '<add key="DbPassword" value="§" />',
+        "| Password | § |",
+        "- name: DB_PASSWORD\n  value: §",
+        '{\\"password\\": \\"§\\"}',
+        "machine host login me password §",
+        "requirepass §",
+        "app:§@tcp(db:3306)/shop",
+        "db:5432:shop:app:§",
+        "define('DB_PASSWORD', '§');",
+        'auth=("me", "§")',
+        "openssl rsa -passin pass:§",
+        "gh secret set DEPLOY --body '§'",
+        "spring.datasource.password=§",
+        "sqlcmd -U sa -P §",
+    ],
+    HEX: [
+        "api_key: §",
+        "deploy --token § --yes",
+        "Cookie: theme=dark; sessionid=§",
+        "X-Api-Key: §",
+        "My API key is §",
+        "https://example.com/v1?q=1&key=§",
+        "Authorization: Token §",
+        "aws configure set aws_secret_access_key §",
+        "//registry.example.com/:_authToken=§",
+        "https://§@example.com/shop.git",
+        "DefaultEndpointsProtocol=https;AccountKey=§;",
+    ],
+    "correct horse": ['{"password": "§"}', "STRIPE_SECRET_KEY='§'"],
+    "ghp_" + "a1B2" * 9: ["Push with §.", "用§推送"],
+    "sk-ant-api03-" + "x7" * 20: ["key §"],
+    "AKIA" + "Q3EG" * 4: ["id §"],
+    "sb_secret_" + RANDOM[:20]: ["§"],
+    "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2lnbmF0dXJlMTIz": ["jwt §"],
+    "abc123def456": ["Authorization: Bearer §"],
+    RANDOM: ["use § for now", "https://hooks.slack.com/services/T01/B01/§"],
+    KEY_BODY: [f"{BEGIN}\nProc-Type: 4,ENCRYPTED\n§\nAb==\n{END}"],
+    KEY_BODY.lower(): [f"{BEGIN}\n§"],
+}
+SECRETS = [(form, secret) for secret, forms in _FORMS.items() for form in forms]
+
+LOOK_ALIKES = [
+    "Commit 394f81fab87f0d1116c028148e24a4e9214eea93 and 123e4567-e89b-12d3-a456-426614174000.",
+    "See /Users/Dev/Code/MyProject2/Sources/OrderScreens/CartTotalView3.swift and src/sk-learn-adapters-common.",
+    "The password is hashed, the token is refreshed, and the secret: it is simple.",
+    "def login(password: str, token: Token | None) -> None: password = request.form['password']",
+    "export API_KEY=$API_KEY; go test -run TestRun_IntegrationSyncOverSSHShimV2AndMore",
+    "ssh://git@example.com:22/repo.git and http://localhost:8080/a@b",
+    "密码是必填项，密钥轮换还没做。",
+    "hf_hub_download_with_retry2",
+    "self.password = password",
+    f"https://docs.example.com/document/d/{RANDOM}/edit",
+    "Always set SORT_KEY=created_at on new tables.",
+    "Warn if the password is compromised.",
+    "connect(user=user, password=db_password)",
+    'password = os.environ["DB_PASSWORD"]',
+    "password: ${{ secrets.DB_PASSWORD }}",
+    "DB_PASSWORD_FILE=/run/secrets/db",
+    "PASSWORD_MIN_LENGTH=12 and max_tokens=4096",
+    'errors = {"password": "Password is too short"}',
+    '<input type="password" name="password">',
+    "postgres://user:password@localhost/shop",
+    "postgres://app:${DB_PASSWORD}@db/shop",
+    "--- PASS: TestLogin2 (0.01s)",
+    "PWD=/home/dev/shop",
+    "API_KEY=your_api_key_here",
+    "Authorization: Bearer <token>",
+    "Use bearer authentication for the API.",
+    "token = lexer.next_token()",
+    'fetch(url, { credentials: "same-origin" })',
+    f'"integrity": "sha512-{RANDOM}{RANDOM}=="',
+    f"ssh-ed25519 AAAAC3Nza{RANDOM} dev@laptop",
+    "Set the password to bcrypt with 12 rounds.",
+    "Never pass --force to git, or pass `GIT_PROTOCOL=version=2`.",
+    "mkdir -p build && mysql -u root -p",
+    "The password reset flow sends a token by email.",
+]
+
+# A model wrote these without seeing the code. Each secret is in two parts, so that no scanner takes it for a leak.
+_MORE = json.loads(Path(__file__).with_name("more_secret_forms.json").read_text(encoding="utf-8"))
+SECRETS += [(form, start + rest) for form, start, rest in _MORE["secrets"]]
+LOOK_ALIKES += _MORE["look_alikes"]

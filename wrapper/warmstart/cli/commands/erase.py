@@ -1,0 +1,36 @@
+import click
+
+from warmstart.capture.erasing import Eraser
+from warmstart.cli import output, scope
+from warmstart.errors import UsageError
+from warmstart.messages import count
+from warmstart.store.erased import folded
+
+SHORTEST, LONGEST = 2, 2000
+MOST_SHOWN = 8
+
+
+@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+@click.argument("text", nargs=-1, required=True)
+@click.option("--yes", is_flag=True, help="Do not ask.")
+def erase(text: tuple[str, ...], yes: bool) -> None:
+    """Remove a text from all that is stored for this project, for good.
+
+    Letter case, spaces and hyphens do not matter. The text also stays out of later sessions' records.
+    """
+    wanted = " ".join(text)
+    if not SHORTEST + wanted.isascii() <= len(folded(wanted)) <= LONGEST:
+        raise UsageError("that text is too short or too long to erase", f"Give 3 to {LONGEST:,} characters.")
+    scope.ensure_person("erase text")
+    project = scope.open_project()
+    eraser = Eraser(project, wanted)
+    places = list(eraser.places())
+    lines = list(dict.fromkeys(line for _, found in places for line in found))
+    output.note(f"It stands in {count(len(places), 'file')}:" if places else "Nothing that is stored holds it now.")
+    for line in lines[:MOST_SHOWN] + [f"and {len(lines) - MOST_SHOWN:,} more lines"] * (len(lines) > MOST_SHOWN):
+        output.note(f"  {line}")
+    scope.confirm("Erase it, and keep it out from now on? This cannot be undone.", yes)
+    eraser.erase()
+    output.note("Erased. The CLI's own transcript still has it, and so does any export or push of yours.")
+    if project.erased.spans(project.checkout.root):
+        output.note(f"It is also part of the path {project.checkout.root}, which is kept in order to find the project.")

@@ -1,0 +1,1 @@
+"""Finds secrets by their structure. Each finder yields spans, and takes linear time."""

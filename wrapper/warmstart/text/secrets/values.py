@@ -1,0 +1,59 @@
+"""What a value looks like: a word, a name in code, a stand-in, or something that nobody would say."""
+
+import re
+from itertools import pairwise
+
+_PART = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W_]")
+_STAND_IN = re.compile(
+    r"\$\{[A-Za-z_][\w.]*(?:[:?-].*)?\}|\$\{\{.*|\$\([a-z][a-z_-]+(?:[ )].*)?|\{\{.*\}\}|#?\{[a-z_][\w.\[\]'\"]*\}"
+    r"|%\(?[a-z_]*\)?s|%[A-Z_]+%"
+    r"|\$(?:env:)?(?:[A-Z_][A-Z_]+\d?|[a-z_]+\d?|[a-z]+(?:[A-Z][a-z]{2,})+|\d)|:[a-z_]+|<[\w -]+>|\[[A-Za-z_ -]+\]|\?"
+    r"|(?i:(?:your|my)[_-][a-z_-]+|[a-z_-]+[_-]here|(?:[a-z_]{1,12}[_-]){0,3}(?:[x*•]{3,}|\.{3}|…))"
+)
+_KEYWORDS = frozenset(
+    """
+    true false none null nil undefined yes no on off str string bytes int bool boolean any text varchar required optional
+    empty blank missing unknown hidden redacted todo tbd include omit default auto await new self
+    """.split()
+)
+_CODE = re.compile(r"[&*@!]?\$?[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)*!?(?P<call>[(\[<].*)?")
+_PATH = re.compile(r"(?:~|\.\.?|\$\w+)?/[a-z.][\w./-]*|[\w./-]+\.[a-z]{2,4}(?::\d+)*|[a-z][a-z+]{1,15}://.*")
+
+
+def is_stand_in(value: str) -> bool:
+    """A variable, a template's field, a keyword, a path, an address, or a mark such as ours."""
+    if not value or value.lower() in _KEYWORDS or _STAND_IN.fullmatch(value):
+        return True
+    return bool(_PATH.fullmatch(value)) and ("://" in value or not is_random(value))
+
+
+def is_code(value: str) -> bool:
+    """A call, an attribute, or a name of several words."""
+    if not (match := _CODE.fullmatch(value)):
+        return False
+    name = value[: match.start("call")] if match["call"] else value
+    if match["call"]:
+        return len(name) > 2 and is_wordy(name) and is_wordy(re.sub(r"""[()\[\]<>'",=]+""", " ", value))
+    return is_wordy(name) and len(re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)) > 1
+
+
+def is_wordy(value: str) -> bool:
+    """Made of words and a few small numbers, as names are."""
+    if re.search(r"[^\w ./:$&*@!?>-]|\w[$&*@]|!\w", value):
+        return False
+    parts = _PART.findall(value)
+    numbers = [part for part in parts if part.isdecimal()]
+    is_sayable = all(len(part) < 6 or _has_vowel(part) for part in parts if part.isalpha())
+    scraps = sum(len(part) < 3 or (part.isalpha() and len(parts) > 4 and not _has_vowel(part)) for part in parts)
+    return is_sayable and sum(map(len, numbers)) < 5 and scraps <= 1 + len(parts) / 3 and len(numbers) < len(parts)
+
+
+def _has_vowel(part: str) -> bool:
+    return not part.isascii() or bool(re.search("(?i)[aeiouy]", part))
+
+
+def is_random(value: str) -> bool:
+    """Random text changes between digits, small letters and capitals far more often than any name does."""
+    kinds = [c.isdigit() + 2 * c.isupper() for c in value[:200] if c.isalnum()]
+    changes = sum(a != b for a, b in pairwise(kinds))
+    return len(kinds) >= 8 and changes > 0.3 * len(kinds) and not is_wordy(value[:200])
