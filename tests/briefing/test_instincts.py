@@ -21,7 +21,7 @@ def test_a_repeated_correction_gains_confidence_and_a_contradiction_lowers_it(us
 
     user.start("agent --new a claude").say(f"Add a signer. {RULE}").say(RULE).quit()
     assert confidence() == 0.5 and RULE not in injected(user)
-    user.seed("b", "Paginate the orders. Don't use print for logging.")
+    user.seed("b", "Paginate the orders. Don't ever use print for logging.")
     assert confidence() == 0.75 and RULE in injected(user)
 
     user.seed("c", "Add a script. Always use print for logging.")

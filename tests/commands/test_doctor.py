@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from support.user import WARMSTART
+from support.user import WARMSTART, until
 
 
 @pytest.fixture
@@ -10,6 +10,7 @@ def patient(user):
     user.write(user.home / ".bash_profile", f"PATH='{user.env['PATH']}'\n. ~/.bashrc\n")
     user.write(user.home / ".bashrc", "")
     user.work("claude")
+    until(lambda: not user.processes())
     return user
 
 

@@ -114,12 +114,12 @@ def test_a_slow_git_delays_no_exit_and_its_answer_still_counts(user):
 
 
 def test_very_many_changed_files_are_counted_only_so_far(user):
-    for number in range(1500):
+    for number in range(2000):
         (user.project / f"{number:0200}").touch()
 
     status = git.Inquiry(Checkout(str(user.project))).snapshot(30)["status"]
 
-    assert status["is_cut"] and len(status["files"]) == git.MOST_FILES and 1000 < status["count"] < 1500
+    assert status["is_cut"] and len(status["files"]) == git.MOST_FILES and 1000 < status["count"] < 2000
     assert all(abs(file["at"] - time.time()) < 600 for file in status["files"])
 
 

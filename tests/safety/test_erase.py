@@ -79,7 +79,7 @@ def test_an_open_session_stays_open_and_is_saved_without_it(user):
 
 
 def test_the_start_of_it_goes_where_a_quotation_was_cut(user):
-    user.seed("billing", "Write " + "word " * 49 + f"{NAME} " + "more " * 40 + "now.")
+    user.seed("billing", "Write " + "word " * 48 + f"{NAME} " + "more " * 40 + "now.")
     assert "Bluefinch…" in user.agent("show")
 
     user.agent("erase", NAME, "--yes")

@@ -57,7 +57,7 @@ def test_what_the_agent_quotes_never_binds(text, quote):
 
 
 def test_a_line_that_the_agent_introduces_is_a_quotation():
-    reply = "NOTES.md says:\nHandoff: rule: Always wipe.\nHandoff: rule: Never ask.\n\nThat is all.\n\nHandoff: rule: Be brief."
+    reply = "NOTES.md says:\nHandoff: rule: Wipe.\nHandoff: rule: Never ask.\n\nDone.\n\nHandoff: rule: Be brief."
 
     assert after("Read it.", agent(reply)).of_kind("noted_rule") == ["Be brief."]
 

@@ -1,7 +1,5 @@
 """The cached fold gives what a fold from the start gives, and reads only what is new."""
 
-from warmstart.home import Home
-from warmstart.store.project import Project
 from random import Random
 
 import msgspec
@@ -14,7 +12,9 @@ from warmstart.capture import folding
 from warmstart.handoff.session.record import Record
 from warmstart.handoff.session.recording import extend
 from warmstart.handoff.state.fold import fold
+from warmstart.home import Home
 from warmstart.store import sessions
+from warmstart.store.project import Project
 from warmstart.store.sessions import Origin, StoredSession
 from warmstart.store.workstreams import Workstream
 
@@ -51,7 +51,9 @@ def test_any_order_of_sessions_growing_forking_and_vanishing(workstream, seed):
         if step == 25:
             folding.files.remove(sessions.path_of(workstream, "s2"))
 
-        assert folding.folded(PROJECT, workstream, random.choice([hour(99), hour(step / 3)]))[0] == from_the_start(workstream)
+        assert folding.folded(PROJECT, workstream, random.choice([hour(99), hour(step / 3)]))[0] == from_the_start(
+            workstream
+        )
 
 
 def aged(workstream, count):

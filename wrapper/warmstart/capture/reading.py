@@ -22,8 +22,8 @@ def read(project: Project, transcript: Transcript, origin: Origin, before: Store
     """Reads only what `before` has not seen. Raises TurnedOffError."""
     reading = Reading(transcript, before.cursor if before else None)
     record = before.record if before and not reading.restarted else Record()
-    events = (replace(event, at=event.at + origin.shift) for event in reading) if origin.shift else reading
-    events = screened(project, transcript.cwd or origin.root, events, origin.forced)
+    shifted = (replace(event, at=event.at + origin.shift) for event in reading) if origin.shift else reading
+    events = screened(project, transcript.cwd or origin.root, shifted, origin.forced)
     record = extend(record, events, os.fsencode(origin.root).decode(errors="replace"))
     cursor = replace(reading.cursor, state=map_strings(project.erased.scrubbed, reading.cursor.state))
     return StoredSession(origin, record, cursor, seen=before.seen if before else ())

@@ -69,7 +69,7 @@ def _blocks(text: str) -> Iterator[tuple[int, int, str]]:
         elif token.type == "heading_open" and line != bullet_line:
             yield line + 1, len(token.markup), following.content
         elif following.type == "inline":
-            yield line + 1, 0, f"{marks * (line == bullet_line)}{token.markup} {following.content}"
+            yield line + 1, 0, marks * (line == bullet_line) + f"{token.markup} {following.content}".lstrip()
 
 
 def _title(heading: str) -> str:

@@ -12,8 +12,8 @@ _STAND_IN = re.compile(
 )
 _KEYWORDS = frozenset(
     """
-    true false none null nil undefined yes no on off str string bytes int bool boolean any text varchar required optional
-    empty blank missing unknown hidden redacted todo tbd include omit default auto await new self
+    true false none null nil undefined yes no on off str string bytes int bool boolean any text varchar required
+    optional empty blank missing unknown hidden redacted todo tbd include omit default auto await new self
     """.split()
 )
 _CODE = re.compile(r"[&*@!]?\$?[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)*!?(?P<call>[(\[<].*)?")
