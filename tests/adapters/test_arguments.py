@@ -151,3 +151,28 @@ def test_any_command_line_keeps_its_words_and_its_meaning(cli, args):
     rest = iter(changed)
     assert all(word in rest for word in args)
     assert vars(adapter.classify(changed, NO_PROGRAM)) == vars(before)
+
+
+def test_an_image_takes_one_value_where_codex_resumes_a_script():
+    changed = inject("codex", "exec resume --last -i a.png hi", message="FIRST").args
+
+    assert changed[-3:] == ["-i", "a.png", "FIRST\n\nhi"]
+
+
+def test_codex_finds_its_projects_root_by_the_users_markers(tmp_path, monkeypatch):
+    for name in ("top/.codex", "top/.hg", "top/src"):
+        (tmp_path / name).mkdir(parents=True)
+    (tmp_path / "top/.codex/config.toml").write_text('developer_instructions = "PROJECT"')
+    trusted = f'[projects."{tmp_path}/top"]\ntrust_level = "trusted"'
+    (tmp_path / "codex/config.toml").write_text(f'project_root_markers = [".hg"]\n{trusted}')
+
+    assert instructions(inject("codex", "-C top/src")) == "OURS\n\nPROJECT"
+
+
+def test_an_administrators_instructions_leave_the_briefing_to_the_first_message(user):
+    user.seed("auth")
+    user.write(user.home / ".codex/cloud-config-bundle-cache.json", '{"contents": "developer_instructions = 1"}')
+
+    seen = user.peek("codex").seen
+
+    assert "-c" not in seen["args"] and "Do not touch billing/." in seen["prompt"]

@@ -9,7 +9,7 @@ ORDERS = "Paginate the orders endpoint."
 
 @pytest.mark.parametrize("cli", ["claude", "codex"])
 def test_import_by_id_twice_is_once(user, cli):
-    log = user.past(cli, at=time.time() - 60 * 86400)
+    log = user.past(cli, at=time.time() - 3600)
 
     user.agent("import", log.session, "--as", "auth")
     user.agent("import", log.path)

@@ -42,7 +42,9 @@ def test_what_is_no_session_arrives_unchanged(user, command):
     } == user.env
 
 
-@pytest.mark.parametrize("env", [{"WARMSTART": "off"}, {"WARMSTART_ENABLED": "false"}, {"CLAUDECODE": "1"}])
+@pytest.mark.parametrize(
+    "env", [{"WARMSTART": "off"}, {"WARMSTART_ENABLED": "false"}, {"CLAUDE_CODE_CHILD_SESSION": "1"}]
+)
 @pytest.mark.parametrize("cli", ["claude", "codex"])
 def test_turned_off_or_nested_nothing_is_injected_or_stored(user, cli, env):
     session = user.work(f"{cli} --model x", **env)
@@ -55,7 +57,7 @@ def test_a_launch_that_has_ended_does_not_make_its_children_nested(user):
     leftover = user.work("claude").seen["env"]["WARMSTART_LAUNCH"]
     user.agent("show")
 
-    assert "billing" in user.peek("codex", WARMSTART_LAUNCH=leftover, CLAUDECODE="1").briefing
+    assert "billing" in user.peek("codex", WARMSTART_LAUNCH=leftover, CLAUDE_CODE_CHILD_SESSION="1").briefing
 
 
 def test_a_cli_started_by_a_tool_call_is_not_captured(user):

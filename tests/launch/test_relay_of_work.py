@@ -32,7 +32,7 @@ def test_start_line_and_exit_line_say_what_happened(user):
     screen = user.work("codex", "Carry on. Never log the cookie value.").screen
 
     assert "warmstart: auth v1 (just now, from Claude Code, " in screen
-    assert "tokens), dev mode. Also here: api-v2" in screen
+    assert "tokens), dev mode. Goal: “Move login to signed cookies.” Also here: api-v2" in screen
     assert re.fullmatch(r"saved auth v\d+ \(\d+ tokens\)\.", user.exit_line("claude", lambda cli: cli.say("Go on.")))
 
 

@@ -12,7 +12,16 @@ import time
 
 from logs import LOGS
 
-WITH_VALUE = ("--append-system-prompt-file", "--append-system-prompt", "-c", "--resume", "resume", "--model", "-C")
+WITH_VALUE = (
+    "--append-system-prompt-file",
+    "--append-system-prompt",
+    "-c",
+    "--resume",
+    "resume",
+    "--model",
+    "-C",
+    "-w",
+)
 
 
 class StandIn:
@@ -26,6 +35,9 @@ class StandIn:
             elif not word.startswith("-") and word != "exec":
                 self.prompt = self.prompt or word
         self.seen = {"args": args, "env": dict(os.environ), "system": self.system(), "prompt": self.prompt, "hooks": []}
+        if worktree := self.options.get("-w"):
+            self.options["-C"] = f".claude/worktrees/{worktree}"
+            subprocess.run(["git", "worktree", "add", "-q", self.options["-C"]], capture_output=True)
         os.chdir(self.options.get("-C", "."))
         self.save()
 
@@ -51,6 +63,10 @@ class StandIn:
             self.log.path = glob.glob(f"{glob.escape(self.home)}/.{self.cli}/**/*{session}.jsonl", recursive=True)[0]
             self.log.resume()
         self.seen["session"], self.seen["transcript"] = self.log.session, self.log.path
+        if self.cli == "claude" and not os.environ.get("STAND_IN_NO_SESSION_FILE"):
+            os.makedirs(f"{self.home}/.claude/sessions", exist_ok=True)
+            with open(f"{self.home}/.claude/sessions/{os.getpid()}.json", "w") as file:
+                json.dump({"sessionId": self.log.session}, file)
         self.hook(source)
 
     def hook(self, source):
@@ -61,7 +77,11 @@ class StandIn:
             payload = json.dumps({"session_id": self.log.session, "transcript_path": self.log.path, "source": source})
             env = os.environ | {"CLAUDE_PLUGIN_ROOT": folder, "CLAUDE_PID": str(os.getpid())}
             if said := subprocess.check_output(command, shell=True, input=payload.encode(), env=env):
-                self.seen["hooks"].append(json.loads(said)["hookSpecificOutput"]["additionalContext"])
+                answer = json.loads(said)
+                self.seen["notice"] = answer.get("systemMessage")
+                self.seen["hooks"] += (
+                    [answer["hookSpecificOutput"]["additionalContext"]] if not self.seen["notice"] else []
+                )
         self.save()
 
     def say(self, prompt, **turn):
@@ -75,11 +95,15 @@ class StandIn:
     def clear(self):
         self.open("clear")
 
+    def cd(self, folder):
+        os.chdir(folder)
+        self.log.cwd = os.getcwd()
+
     def compact(self):
         self.hook("compact")
 
     def run(self, command):
-        subprocess.run(command, shell=True, check=True, env=os.environ | {"CLAUDECODE": "1"})
+        subprocess.run(command, shell=True, check=True, env=os.environ | {"CLAUDE_CODE_CHILD_SESSION": "1"})
 
     def show(self, text):
         print(text, end="")

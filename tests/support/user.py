@@ -117,9 +117,10 @@ class User:
         """A session with no message, to see what it is given."""
         return self.start(command, **options).quit()
 
-    def exit_line(self, command, work):
+    def exit_line(self, command, work, before=lambda: None):
         """The exit never waits long for its line, so on a busy machine it can take several sessions to see one."""
         for attempt in range(8):
+            before()
             session = self.start(command)
             work(session)
             line = session.order("sleep", attempt / 2).quit().screen.rpartition("warmstart: ")[2].strip()
@@ -154,6 +155,7 @@ class User:
         for path in self.stored("workstreams/*/workstream.json"):
             workstream = json.loads(path.read_text())
             workstream["active"] -= seconds
+            workstream["imported"] -= seconds
             workstream["branches"] = {branch: at - seconds for branch, at in workstream["branches"].items()}
             path.write_text(json.dumps(workstream))
         for path in self.stored("recent.json"):

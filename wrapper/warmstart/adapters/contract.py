@@ -14,7 +14,8 @@ class Invocation:
     """What a command line asks for.
 
     `session` opens the TUI, `scripted` runs one task without it, and `other` is anything that we leave alone.
-    `takes_message` is false where a first message cannot be added safely.
+    `takes_message` is false where a first message cannot be added safely, and `takes_system` where system text cannot.
+    `new_worktree` says that the CLI will make a worktree, and work there.
     """
 
     def __init__(
@@ -26,9 +27,12 @@ class Invocation:
         takes_message: bool = True,
         directory: str = "",
         session: str = "",
+        takes_system: bool = True,
+        new_worktree: bool = False,
     ) -> None:
         self.kind, self.resumes, self.directory, self.session = kind, resumes, directory, session
         self.has_prompt, self.takes_message = has_prompt, takes_message
+        self.takes_system, self.new_worktree = takes_system, new_worktree
 
 
 class Injection:
@@ -104,6 +108,10 @@ class Adapter:
         """Files that may be sessions in the checkout `root`, or the one with that id. The caller verifies."""
         return []
 
+    def is_copy(self, path: str) -> bool:
+        """Whether a transcript only repeats a session of another CLI."""
+        return False
+
     def watcher(self, pid: int) -> Callable[[], list[str]] | None:
         """A function that names the transcripts which the running CLI is writing."""
         return None
@@ -118,6 +126,10 @@ class Adapter:
     def answer_hook(self, text: str) -> str:
         """The hook's output that adds `text` to the conversation."""
         raise NotImplementedError
+
+    def announce(self, line: str) -> str:
+        """The hook's output that shows `line` to the person and not to the model, if there is a way."""
+        return ""
 
     def read_access(self, payload: dict[str, Any]) -> FileAccess | None:
         """None if the hook was called for something else."""

@@ -26,6 +26,8 @@ class Head(Struct, frozen=True):
     cwd: str = ""
     started: float = 0.0
     subagent: bool = False
+    scripted: bool = False
+    """A program ran it, and no person."""
 
 
 class Reader(Struct):
@@ -77,6 +79,11 @@ def seconds(timestamp: Any) -> float:
     except (TypeError, ValueError):
         return 0.0
     return (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()
+
+
+def moment(value: object) -> int | None:
+    """Seconds since the epoch, if that is what the value can be."""
+    return int(value) if isinstance(value, int | float) and 10**9 < value < 10**10 else None
 
 
 def remember(memory: dict[K, V], key: K, value: V, limit: int = MAX_REMEMBERED) -> None:

@@ -35,6 +35,7 @@ class Transcript(Struct, frozen=True):
     cwd: str
     started: float
     subagent: bool
+    scripted: bool = False
 
 
 class Cursor(Struct, frozen=True, omit_defaults=True):
@@ -57,7 +58,7 @@ def identify(path: str) -> Transcript:
             module = _module(cli)
             if module.recognise(islice(_head(path), patience)) and (head := module.recognise(_head(path))):
                 session = head.session or os.path.basename(path).partition(".")[0]
-                return Transcript(path, cli, session, head.cwd, head.started, head.subagent)
+                return Transcript(path, cli, session, head.cwd, head.started, head.subagent, head.scripted)
     raise _unrecognised(path)
 
 

@@ -11,7 +11,8 @@ from warmstart.errors import WarmstartError
 from warmstart.handoff.state.edits import Author, Edit
 from warmstart.store import edits as stored_edits
 from warmstart.store import names, sessions, workstreams
-from warmstart.store.project import Project, project_id
+from warmstart.store.identity import project_id
+from warmstart.store.project import Project
 from warmstart.store.recent import Recent
 from warmstart.store.workstreams import Workstream
 from warmstart.system import files
@@ -58,18 +59,29 @@ def rename(project: Project, workstream: Workstream, name: str) -> None:
         publish(project, workstream)
 
 
+def set_done(project: Project, workstream: Workstream, is_done: bool) -> None:
+    with project.lock():
+        _reload(project, workstream)
+        workstream.done = time.time() if is_done else 0.0
+        workstream.save()
+        Recent(project.folder, rebuild=True).save(time.time())
+
+
 def adopt(project: Project, workstream: Workstream, transcript: Transcript) -> bool:
-    """Add a past session. False if it has no message from the user."""
+    """Add a past session, with its own date. False if it has no message from the user."""
     key = workstreams.session_key(transcript.cli, transcript.session)
     checkout = Checkout(transcript.cwd or "/")
-    root = checkout.root if project_id(checkout) == project.id else transcript.cwd
+    root = checkout.root if project_id(project.home, checkout) == project.id else transcript.cwd
     before = sessions.load(workstream, key)
     origin = before.origin if before else reading.unlaunched_origin(transcript, root)
     stored = reading.read(project, transcript, origin, before)
     if stored.record.is_empty:
         return False
     with project.lock():
-        _refresh(project, workstream)
+        _reload(project, workstream)
+        workstream.imported = time.time()
+        workstream.active = max(workstream.active, min(stored.record.ended, workstream.imported) or workstream.imported)
+        workstream.branches[workstream.branch] = max(workstream.branches.get(workstream.branch, 0), workstream.active)
         if all(stored.record.ended >= other["ended"] for other in workstream.sessions.values()):
             workstream.cli, workstream.source = origin.cli, origin.source
         workstream.base = workstream.base or stored.record.head

@@ -47,6 +47,12 @@ def capture_at_exit(project: Project, patience: float, ending: str, tell: Listen
                 _capture_unseen(project, launch)
 
 
+def open_sessions(project: Project) -> set[str]:
+    """The keys of the stored sessions that running launches have."""
+    running = launches.running(project.folder)
+    return {key for launch in running for key in launch.values("session")}
+
+
 def _capture_unseen(project: Project, launch: Launch) -> None:
     try:
         _capture(project, launch, not launch.is_live(), lambda _: None)

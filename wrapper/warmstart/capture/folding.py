@@ -100,12 +100,13 @@ def _survey(workstream: Workstream, old: _Cache, load: Loader) -> tuple[dict[str
     """Each session's summary, and whether the cached state still holds."""
     known: dict[str, Summary] = {}
     holds, pages = True, set(files.stems(workstream.history_folder, ".md"))
-    for key in sorted({*workstream.session_keys(), *old.sessions}):
+    keys = set(workstream.session_keys())
+    for key in sorted({*keys, *old.sessions}):
         before = old.sessions.get(key)
         if before and key in pages and before.stamp == files.stamp(sessions.path_of(workstream, key)):
             known[key] = before
             continue
-        session = load(key)
+        session = load(key) if key in keys or key in pages else None
         holds = holds and _part_before(session, old.until) == (before.cached if before else "")
         if session:
             page = session_page(session).encode(errors="replace")

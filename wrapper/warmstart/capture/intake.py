@@ -1,5 +1,6 @@
-"""Files a launch's sessions under their workstreams. Needs the project's lock."""
+"""Files a launch's sessions under their workstreams. Needs the lock of the launch's project."""
 
+import contextlib
 import time
 from collections.abc import Callable
 
@@ -8,26 +9,36 @@ from msgspec.structs import replace
 
 from warmstart import adapters
 from warmstart.adapters.transcripts import Transcript, TranscriptError, identify
-from warmstart.capture import learning, reading
+from warmstart.capture import learning, moving, placing, reading
 from warmstart.capture.publish import publish
 from warmstart.capture.screening import TurnedOffError
+from warmstart.handoff.markdown.page import Item
 from warmstart.handoff.session.sightings import sightings
-from warmstart.store import names, sessions, workstreams
+from warmstart.store import handoffs, sessions, workstreams
 from warmstart.store.launches import Launch
 from warmstart.store.project import Project
-from warmstart.store.recent import Recent
 from warmstart.store.sessions import Origin, StoredSession
 from warmstart.store.workstreams import Workstream
-from warmstart.system import files, git
+from warmstart.system import git
 from warmstart.system.checkout import Checkout
 from warmstart.system.errorlog import log_error
+
+# A transcript's clock can be rounded down.
+_SLACK = 1.0
 
 
 class CaptureResult(Struct):
     """What the exit line says. `tokens` is 0 until the handoff is saved."""
 
     workstream: Workstream | None = None
+    session: str = ""
     tokens: int = 0
+    learnt: list[Item] = []
+    """The handoff's lines that the launch was not given."""
+    left: str = ""
+    """The name of the workstream that the session was found not to belong to."""
+    elsewhere: str = ""
+    """The root of the checkout that it was saved for, if that is not the launch's."""
     limited: bool = False
     damaged_lines: int = 0
     warning: str = ""
@@ -42,7 +53,7 @@ def take_launch(project: Project, launch: Launch, paths: list[str], tell: Listen
         try:
             transcript = identify(path)
             if not transcript.subagent:
-                _take_session(project, launch, transcript, outcome, tell)
+                _Intake(project, launch, transcript).take(outcome, tell)
         except TurnedOffError as error:
             outcome.warning = error.problem
         except TranscriptError as error:
@@ -51,78 +62,137 @@ def take_launch(project: Project, launch: Launch, paths: list[str], tell: Listen
     tell(outcome)
 
 
-def _take_session(
-    project: Project, launch: Launch, transcript: Transcript, outcome: CaptureResult, tell: Listener
-) -> None:
-    header = launch.header
-    key = workstreams.session_key(transcript.cli, transcript.session)
-    workstream = workstreams.owner_of(project.folder, key)
-    before = sessions.load(workstream, key) if workstream else None
-    checkout = _checkout(project, launch, transcript.cwd)
-    root = checkout.root if checkout else header["root"]
-    if before:
-        origin = replace(before.origin, transcript=transcript.path, root=root, shift=header["shift"])
-    else:
-        title = adapters.load(transcript.cli).title
-        origin = Origin(
-            transcript.cli, title, transcript.path, root, header["mode"], header["deliberate"], header["shift"]
-        )
-    stored = reading.read(project, transcript, replace(origin, forced=header.get("forced", False)), before)
-    if stored.record.is_empty and not before:
-        return
-    seen = next(reversed(launch.values("git")), None)
-    if seen:
-        new = sightings(stored.record, seen, header["at"], header["head"], header["shift"])
-        stored = replace(stored, seen=tuple(dict.fromkeys([*stored.seen, *new])))
-    # A kill can fall between saving the record and publishing it, so the journal says which steps remain.
-    if not before or before.record.turns != stored.record.turns:
-        launch.note(changed=key)
-    workstream = workstream or _joined(project, launch)
-    if stored != before or key not in workstream.sessions:
-        sessions.save(workstream, key, stored)
-    if key in launch.values("changed"):
-        _mark_active(workstream, launch, stored, _checkout(project, launch, stored.record.cwd))
-        outcome.workstream, outcome.tokens, outcome.limited = workstream, 0, stored.record.limited
+class _Intake:
+    """One session. While its launch lasts, each capture knows more, and may place it anew."""
+
+    def __init__(self, project: Project, launch: Launch, transcript: Transcript) -> None:
+        self.launch, self.header, self.transcript = launch, launch.header, transcript
+        self.key = workstreams.session_key(transcript.cli, transcript.session)
+        self.launched_in = self.project = project
+        self.is_resumed = 0 < transcript.started < self.header["at"] - _SLACK
+        if self.is_resumed or self.key in launch.values("left_project"):
+            self.project = placing.home_of_resumed(project, transcript, self.key)
+
+    def take(self, outcome: CaptureResult, tell: Listener) -> None:
+        with contextlib.ExitStack() as locks:
+            self._enter(self.project, locks)
+            owner = workstreams.owner_of(self.project.folder, self.key)
+            before = sessions.load(owner, self.key) if owner else None
+            stored = self._read(before)
+            if stored.record.is_empty and not before:
+                return
+            if self.key not in self.launch.values("session"):
+                self.launch.note(session=self.key)
+            if not owner:
+                self.launch.note(placed=self.key)
+            # A kill can fall between saving the record and publishing it, so the journal says which steps remain.
+            if not before or before.record.turns != stored.record.turns:
+                self.launch.note(changed=self.key)
+            first = self.project
+            workstream, stored = self._placed(owner, stored, locks)
+            if stored != before or self.key not in workstream.sessions:
+                workstream.save()
+                sessions.save(workstream, self.key, stored)
+            if owner and owner.id != workstream.id:
+                moving.discard(first, owner, self.key)
+            if self.key in self.launch.values("changed"):
+                self._publish(workstream, stored, outcome, tell)
+
+    def _enter(self, project: Project, locks: contextlib.ExitStack) -> None:
+        self.project = project
+        if project.id != self.launched_in.id:
+            if not project.settings.enabled:
+                raise TurnedOffError(project, project.checkout.directory)
+            project.create()
+            locks.enter_context(project.lock())
+
+    def _read(self, before: StoredSession | None) -> StoredSession:
+        header, transcript = self.header, self.transcript
+        checkout = self._checkout(transcript.cwd)
+        root = checkout.root if checkout else header["root"]
+        if before:
+            origin = replace(before.origin, transcript=transcript.path, root=root, shift=header["shift"])
+        else:
+            title = adapters.load(transcript.cli).title
+            origin = Origin(
+                transcript.cli, title, transcript.path, root, header["mode"], header["deliberate"], header["shift"]
+            )
+        stored = reading.read(self.project, transcript, replace(origin, forced=header.get("forced", False)), before)
+        for seen in self.launch.values("git")[-1:]:
+            new = sightings(stored.record, seen, header["at"], header["head"], header["shift"])
+            stored = replace(stored, seen=tuple(dict.fromkeys([*stored.seen, *new])))
+        return stored
+
+    def _checkout(self, cwd: str) -> Checkout | None:
+        """Where the session is now, which may be a worktree that the CLI made. None if it has gone."""
+        project = self.project
+        own = project.checkout if project.checkout.root != self.header["root"] else None
+        return project.checkout_at(cwd) or own or project.checkout_at(self.header["directory"])
+
+    def _placed(
+        self, owner: Workstream | None, stored: StoredSession, locks: contextlib.ExitStack
+    ) -> tuple[Workstream, StoredSession]:
+        launch, key = self.launch, self.key
+        is_free = key in launch.values("placed") and not self.header["deliberate"] and not self.is_resumed
+        may_go = is_free and self.project is self.launched_in
+        if may_go and (other := placing.project_worked_in(self.project, launch, stored.record)).id != self.project.id:
+            self._enter(other, locks)
+            launch.note(left_project=key)
+            stored, owner = self._read(None), workstreams.owner_of(other.folder, key)
+            Project(other.home, self.header["directory"]).note_work_below(other.checkout.root)
+        workstream = owner or self._first_workstream()
+        if is_free and placing.must_leave(self.project, launch, workstream, stored.for_fold(key)):
+            launch.note(left=[key, workstream.name])
+            # If the person moves it back, they have chosen that workstream.
+            stored = replace(stored, origin=replace(stored.origin, deliberate=True))
+            workstream = placing.begun(self.project, launch, stored.record.head or self.header["head"])
+            if owner:
+                workstream.save()
+                sessions.hand_over(owner, workstream, key)
+            if self.project is self.launched_in:
+                launch.note(workstream=workstream.id)
+        return workstream, stored
+
+    def _first_workstream(self) -> Workstream:
+        checkout = self._checkout(self.transcript.cwd)
+        is_apart = checkout and checkout.root != self.header["root"] and not self.header["deliberate"]
+        if self.project is not self.launched_in or (is_apart and not self.is_resumed):
+            return placing.joined_in(self.project, self.launch, checkout or self.project.checkout)
+        return placing.joined(self.project, self.launch)
+
+    def _publish(self, workstream: Workstream, stored: StoredSession, outcome: CaptureResult, tell: Listener) -> None:
+        project, seen = self.project, next(reversed(self.launch.values("git")), None)
+        checkout = self._checkout(stored.record.cwd)
+        self._mark_active(workstream, stored, checkout)
+        outcome.workstream, outcome.session, outcome.tokens = workstream, self.key, 0
+        outcome.limited, outcome.left = stored.record.limited, dict(self.launch.values("left")).get(self.key, "")
+        outcome.elsewhere = checkout.root if checkout and checkout.root != self.header["root"] else ""
         outcome.damaged_lines += stored.cursor.damaged
         tell(outcome)  # The exit may not wait for the fold, and must still say how to go on after a limit.
-        outcome.tokens = publish(project, workstream, seen=seen or git.unasked(project.checkout))["tokens"]
+        seen = seen if seen and seen["root"] == project.checkout.root else git.unasked(project.checkout)
+        was_given = workstream.id == self.header["workstream"]
+        given = handoffs.read_version(workstream, self.header.get("version", 0) if was_given else workstream.version)
+        current = publish(project, workstream, seen=seen)
+        known = {shown["text"] for shown in given["items"]} if given else set()
+        outcome.tokens, outcome.learnt = (
+            current["tokens"],
+            [one for one in current["items"] if one["text"] not in known],
+        )
         tell(outcome)
-        learning.learn(project.folder, stored.for_fold(key))
+        learning.learn(project.folder, stored.for_fold(self.key))
 
-
-def _checkout(project: Project, launch: Launch, cwd: str) -> Checkout | None:
-    """Where the session is now, which may be a worktree that the CLI made. None if it has gone."""
-    return project.checkout_at(cwd) or project.checkout_at(launch.header["directory"])
-
-
-def _joined(project: Project, launch: Launch) -> Workstream:
-    """Chosen at the first capture, so that a launch with no message leaves nothing, and two at once end up together."""
-    header = launch.header
-    found = workstreams.load(project.folder, launch.workstream)
-    if not found and header["name"]:
-        found = names.lookup(workstreams.load_all(project.folder), header["name"])
-    elif not found and not launch.workstream:
-        found = Recent(project.folder).continued_on(header["branch"], header["head"], header["at"] + header["shift"])
-    workstream = found or Workstream(project.folder, launch.workstream or files.new_id())
-    if workstream.id != launch.workstream:
-        launch.note(workstream=workstream.id)
-    if not found:
-        workstream.name, workstream.named, workstream.base = header["name"], bool(header["name"]), header["head"]
-        workstream.active = header["at"] + header["shift"]
-        workstream.save()
-    return workstream
-
-
-def _mark_active(workstream: Workstream, launch: Launch, stored: StoredSession, checkout: Checkout | None) -> None:
-    header, record = launch.header, stored.record
-    at = time.time() + header["shift"]
-    if checkout and launch.is_live():
-        branch, head = checkout.label, checkout.head
-    else:  # It ended unseen, and git may have moved on since.
-        at = min(at, max(record.ended, header["at"] + header["shift"]))
-        branch = record.branch if header["branch"] and record.branch not in ("", "HEAD") else header["branch"]
-        head = header["head"]
-    workstream.branches[branch] = max(at, workstream.branches.get(branch, 0))
-    if at >= workstream.active or not workstream.cli:
-        workstream.active, workstream.branch, workstream.head = at, branch, head
-        workstream.cli, workstream.source, workstream.mode = header["cli"], stored.origin.source, header["mode"]
+    def _mark_active(self, workstream: Workstream, stored: StoredSession, checkout: Checkout | None) -> None:
+        header, record = self.header, stored.record
+        at, began = time.time() + header["shift"], header["at"] + header["shift"]
+        ended_on = {root: position for root, *position in self.launch.values("ended_on")}
+        if checkout and (self.launch.is_live() or checkout.root != header["root"]):
+            branch, head = ended_on.get(checkout.root, (checkout.label, checkout.head))
+        else:  # It ended unseen, and git may have moved on since.
+            at = min(at, max(record.ended, began))
+            branch = record.branch if header["branch"] and record.branch not in ("", "HEAD") else header["branch"]
+            head = header["head"]
+        workstream.branches[branch] = max(at, workstream.branches.get(branch, 0))
+        workstream.done = workstream.done if workstream.done > header["at"] else 0.0
+        if at >= workstream.active or not workstream.cli:
+            workstream.active, workstream.branch, workstream.head = at, branch, head
+            workstream.cli, workstream.source, workstream.mode = header["cli"], stored.origin.source, header["mode"]

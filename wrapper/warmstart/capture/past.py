@@ -12,7 +12,8 @@ from warmstart.capture.screening import screened
 from warmstart.handoff.session.record import Record
 from warmstart.handoff.session.recording import extend
 from warmstart.store import workstreams
-from warmstart.store.project import Project, project_id
+from warmstart.store.identity import project_id
+from warmstart.store.project import Project
 from warmstart.system.checkout import Checkout
 
 PREVIEW_EVENTS = 30
@@ -41,7 +42,8 @@ def in_project(project: Project, paths: Iterable[str], most: int) -> list[PastSe
     ours = [
         transcript
         for transcript in _identified(paths)
-        if _belongs(transcript.cwd, project)
+        if belongs(transcript.cwd, project)
+        and not (transcript.scripted or adapters.load(transcript.cli).is_copy(transcript.path))
         and workstreams.session_key(transcript.cli, transcript.session) not in stored
     ]
     previews = filter(None, (_preview(project, one) for one in sorted(ours, key=lambda one: -one.started)))
@@ -57,8 +59,8 @@ def _identified(paths: Iterable[str]) -> Iterator[Transcript]:
             continue
 
 
-def _belongs(cwd: str, project: Project) -> bool:
-    return os.path.isabs(cwd) and project_id(Checkout(cwd)) == project.id
+def belongs(cwd: str, project: Project) -> bool:
+    return os.path.isabs(cwd) and project_id(project.home, Checkout(cwd)) == project.id
 
 
 def _preview(project: Project, transcript: Transcript) -> PastSession | None:

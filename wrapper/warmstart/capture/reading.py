@@ -10,7 +10,7 @@ from warmstart.briefing import modes
 from warmstart.capture.screening import screened
 from warmstart.handoff.session.record import Record, Session
 from warmstart.handoff.session.recording import extend
-from warmstart.store import sessions
+from warmstart.store import sessions, workstreams
 from warmstart.store.project import Project
 from warmstart.store.sessions import Origin, StoredSession
 from warmstart.store.workstreams import Workstream
@@ -42,6 +42,8 @@ def stored_session(project: Project, workstream: Workstream, key: str) -> Sessio
 
 def _rebuilt(project: Project, workstream: Workstream, key: str) -> StoredSession | None:
     """The log may have been moved or compressed since, and the note of its origin may be lost too."""
+    if workstreams.owner_of(project.folder, key):  # It was moved.
+        return None
     origin, (cli, _, session) = sessions.origin_of(workstream, key), key.partition("-")
     if origin and os.path.isfile(origin.transcript):
         paths = [origin.transcript]

@@ -26,7 +26,7 @@ class TurnedOffError(TranscriptError):
 
 def screened(project: Project, began_in: str, log: Iterable[events.Event], forced: bool) -> Iterator[events.Event]:
     """Raises TurnedOffError. `forced` says that a variable turned us on for the session's launch."""
-    settings, home = project.settings, Checkout(began_in).places
+    settings, home = project.settings, Checkout(began_in, ignored_too=True).places
     if not (forced or settings.is_on_in(*home)):
         raise TurnedOffError(project, began_in)
     is_off = cache(partial(_is_off_apart_from, settings, home))
@@ -45,7 +45,7 @@ def _folder_of(event: events.Event) -> str:
 
 def _is_off_apart_from(settings: Settings, home: list[str], folder: str) -> bool:
     """With all of ~ off and one project on, that project's sessions still write the CLI's own notes under ~."""
-    switches = filter(None, map(settings.switch_for, Checkout(folder).places))
+    switches = filter(None, map(settings.switch_for, Checkout(folder, ignored_too=True).places))
     return any(not settings.switches[one] and not any(at.startswith(one) for at in home) for one in switches)
 
 

@@ -71,7 +71,7 @@ def default_workstream(project: Project) -> Workstream | None:
     branch = project.checkout.label
     if continued := Recent(project.folder).continued_on(branch, project.checkout.head, time.time()):
         return continued
-    on_branch = (found for found in workstreams.load_all(project.folder) if branch in found.branches)
+    on_branch = (found for found in workstreams.load_all(project.folder) if branch in found.branches and not found.done)
     return max(on_branch, key=lambda found: found.branches[branch], default=None)
 
 

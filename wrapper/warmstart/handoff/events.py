@@ -103,7 +103,9 @@ class Interrupt(Moment, frozen=True):
 
 
 class Limit(Moment, frozen=True):
-    """A usage limit ended a turn."""
+    """A usage limit ended a turn. A passing throttle is none."""
+
+    resets_at: int | None = None
 
 
 class Rewind(Moment, frozen=True):

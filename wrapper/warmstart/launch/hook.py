@@ -35,12 +35,14 @@ def main(home: Home, words: list[str]) -> None:
         # A CLI that a tool call starts inherits our hook. Ours is the one that reported first.
         if launch.values("process")[:1] not in ([], [call.process]):
             return
-        is_first = not launch.reported
+        is_first = not launch.values("process")
         launch.note(transcript=call.transcript, process=call.process)
+        text, notice = "", launch.header.get("notice") if is_first else ""
         if call.cause != "other":
             from warmstart.launch.reminders import reminder
 
-            if text := reminder(home, launch, call, is_first):
-                os.write(1, adapter.answer_hook(text).encode())
+            text = reminder(home, launch, call, is_first)
+        if text or notice:
+            os.write(1, (adapter.answer_hook(text) if text else adapter.announce(f"warmstart: {notice}")).encode())
     except Exception as error:
         log_error(home, "answering a hook", error)

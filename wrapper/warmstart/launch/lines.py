@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from warmstart import adapters
 from warmstart.messages import age, count, shell_word
-from warmstart.store.workstreams import session_key
+from warmstart.store.workstreams import session_key, short_id
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from warmstart.adapters.contract import Invocation
     from warmstart.capture.intake import CaptureResult
     from warmstart.launch.plan import Plan
-
+    from warmstart.store.workstreams import Workstream
 OTHERS_LISTED = 4
+LONGEST_QUOTE = 70
 STILL_SAVING = "still saving the handoff; the next session will have it."
 
 
@@ -26,6 +27,8 @@ def start_line(plan: Plan, invocation: Invocation) -> str:
     else:
         subject = "resuming a session"
     sentences = [f"{subject}, {plan.mode} mode."]
+    if workstream and handoff and plan.delivers_handoff and workstream.goal:
+        sentences.append(f"Goal: {_quoted(workstream.goal)}")
     if workstream and workstream.branch and plan.project.checkout.label not in workstream.branches:
         sentences.append(f"It was last on {workstream.branch}.")
     if others := [card["name"] for card in plan.recent.latest if not workstream or card["id"] != workstream.id]:
@@ -54,8 +57,10 @@ def _resumes_behind(plan: Plan, invocation: Invocation) -> bool:
 def exit_line(outcome: CaptureResult, cli: str, quiet: bool) -> str:
     sentences = [f"{outcome.warning.rstrip('.')}. The handoff does not have that session."] if outcome.warning else []
     if (workstream := outcome.workstream) and not quiet:
-        saved = f"saved {workstream.name} v{workstream.version} ({count(outcome.tokens, 'token')})."
-        sentences.append(saved if outcome.tokens else STILL_SAVING)
+        sentences += _saved(outcome, workstream) if outcome.tokens else [STILL_SAVING]
+        if outcome.left:
+            move = f"agent move {short_id(outcome.session)} --to {shell_word(outcome.left)}"
+            sentences.append(f"It looks unrelated to {outcome.left}, so it is kept apart. If it is not:  {move}")
         if outcome.damaged_lines:
             sentences.append(f"Skipped {count(outcome.damaged_lines, 'damaged line')}.")
     if workstream and outcome.limited and (other := next((name for name in adapters.names() if name != cli), "")):
@@ -64,3 +69,19 @@ def exit_line(outcome: CaptureResult, cli: str, quiet: bool) -> str:
         )
         sentences.append(f"Usage limit reached. Continue with: {command}")
     return " ".join(sentences)
+
+
+def _saved(outcome: CaptureResult, workstream: Workstream) -> list[str]:
+    place = f" in {outcome.elsewhere}" if outcome.elsewhere else ""
+    sentences = [f"saved {workstream.name} v{workstream.version}{place} ({count(outcome.tokens, 'token')})."]
+    goals, rules = ([one["text"] for one in outcome.learnt if one["kind"] == kind] for kind in ("goal", "rule"))
+    decisions = sum(one["section"] == "Decisions" for one in outcome.learnt)
+    if goals or not workstream.goal:
+        sentences.append(f"Goal: {_quoted(goals[0])}" if goals else "No goal found.")
+    if rules:
+        sentences.append(f"+{count(len(rules), 'rule')}: {_quoted(rules[-1])}")
+    return sentences + [f"+{count(decisions, 'decision')}."] * bool(decisions)
+
+
+def _quoted(text: str) -> str:
+    return f"“{text if len(text) <= LONGEST_QUOTE else text[: LONGEST_QUOTE - 1].rstrip() + '…'}”"

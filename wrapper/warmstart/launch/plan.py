@@ -45,17 +45,19 @@ TWO_SESSIONS = (
 class Plan:
     """The workstream, CLI and mode of a launch, and then its briefing and command line."""
 
-    def __init__(self, project: Project, request: Request) -> None:
+    def __init__(self, project: Project, request: Request, new_worktree: bool = False) -> None:
         self.project, self.request = project, request
         self.id, self.at = files.new_id(), time.time()
         self.recent = Recent(project.folder)
         self.shift = self.recent.clock_shift(self.at)
         self.workstream = choice.workstream_for(request, project, self.recent, self.at + self.shift)
+        starts_apart = request.new is not None or (new_worktree and not request.is_deliberate)
+        self.workstream = None if starts_apart else self.workstream
         self.adapter = adapters.load(request.cli or choice.cli_for(self.workstream))
         self.modes = modes.Modes(project.home, project.checkout.root, Trust(project))
         self.mode, warning = choice.mode_for(request, project.settings.mode, self.workstream, self.modes)
         self.warnings = [*project.settings.problems, *filter(None, [warning])]
-        self.others = [] if request.new is not None else choice.open_elsewhere(project, self.workstream)
+        self.others = [] if starts_apart else choice.open_elsewhere(project, self.workstream)
         self.handoff = self._handoff(self.workstream) if self.workstream and self.workstream.has_content() else None
         self.files: dict[str, str] = {}
 
@@ -99,7 +101,7 @@ class Plan:
             self.files[path] = command.file_text
         return command
 
-    def record(self, invocation: Invocation) -> Launch:
+    def record(self, invocation: Invocation, notice: str) -> Launch:
         checkout, request = self.project.checkout, self.request
         for path, text in self.files.items():
             files.write_bytes(path, text.encode(errors="surrogateescape"), durable=False)
@@ -118,6 +120,9 @@ class Plan:
             "name": request.new or "",
             "logs": self.adapter.logs_folder(),
             "forced": not self.project.settings.is_on_in(*checkout.places),
+            "version": self.handoff["version"] if self.handoff else 0,
+            "notice": notice,
+            "resumes": invocation.resumes,
         }
         launch = launches.begin(self.project.folder, self.id, header)
         if invocation.session:
@@ -145,7 +150,8 @@ class Plan:
     def _wants_message(self, invocation: Invocation) -> bool:
         if invocation.resumes:
             return bool(self.handoff) and not self.adapter.has_hook and not self.request.is_bare
-        return self.project.settings.inject == "message" and (invocation.has_prompt or _needs_prompt(invocation))
+        is_wanted = self.project.settings.inject == "message" or not invocation.takes_system
+        return is_wanted and (invocation.has_prompt or _needs_prompt(invocation))
 
     def _greeting(self, invocation: Invocation) -> str:
         """The user's own prompt replaces it."""

@@ -1,12 +1,17 @@
 """What a running session is told after a resume, a compaction or a clear."""
 
+import contextlib
+import os
+
 from warmstart.adapters.contract import HookCall
+from warmstart.adapters.transcripts import TranscriptError, identify
 from warmstart.briefing import modes
 from warmstart.briefing.assemble import Briefing, handoff_part
 from warmstart.briefing.parts import Part
 from warmstart.briefing.trust import Trust
 from warmstart.capture.catch_up import catch_up
 from warmstart.capture.current import current_handoff, published
+from warmstart.capture.placing import home_of_resumed
 from warmstart.handoff.markdown import page
 from warmstart.home import Home
 from warmstart.store import launches, workstreams
@@ -26,7 +31,12 @@ LOCK_PATIENCE = 1.0
 
 
 def reminder(home: Home, launch: Launch, call: HookCall, is_first: bool) -> str:
-    project = Project(home, launch.header["directory"])
+    project = Project(home, launch.header["root"], os.path.basename(launch.project_folder))
+    key = workstreams.session_key(launch.header["cli"], call.session)
+    if call.cause == "compact":
+        catch_up(project, patience=LOCK_PATIENCE)
+    with contextlib.suppress(TranscriptError):
+        project = home_of_resumed(project, identify(call.transcript), key)
     if call.cause == "clear":
         parts = [Part("notes", "", CLEARED)]
     elif call.cause == "compact":
@@ -42,7 +52,6 @@ def _workstream(project: Project, launch: Launch, key: str) -> workstreams.Works
 
 
 def _rules(project: Project, launch: Launch, call: HookCall) -> list[Part]:
-    catch_up(project, patience=LOCK_PATIENCE)
     workstream = _workstream(project, launch, workstreams.session_key(launch.header["cli"], call.session))
     if not workstream or not workstream.has_content():
         return [Part("handoff", "", COMPACTED)]

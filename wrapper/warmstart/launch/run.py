@@ -19,6 +19,7 @@ from warmstart.system.errorlog import log_error
 from warmstart.system.lock import BusyError
 from warmstart.terminal import signals, tty
 from warmstart.terminal.direct import Direct
+from warmstart.terminal.process_name import ProcessName
 from warmstart.terminal.relay import Relay
 
 TYPE_CHECKING = False
@@ -89,17 +90,32 @@ def _start(home: Home, request: Request) -> tuple[Plan, Launch, Relay | Direct] 
             say(f"turned off for {project.checkout.directory}; starting without a handoff.")
         return None
     project.create()
-    plan = Plan(project, request)
+    plan = _plan(project, request, invocation)
     request.cli = plan.adapter.name
     invocation = invocation or _classify(home, request)
     if _passes_through(request, invocation):
         return None
     command = plan.command_line(_program(home, request), invocation)
-    record = plan.record(invocation)
-    for line in [*plan.warnings, *([] if project.settings.quiet else [start_line(plan, invocation)])]:
+    notice = "" if project.settings.quiet else inert(home.as_installed(start_line(plan, invocation)))
+    record = plan.record(invocation, notice)
+    for line in filter(None, [*plan.warnings, notice]):
         say(home.as_installed(line))
     runner = Relay if invocation.kind == "session" and tty.can_relay() else Direct
     return plan, record, runner(lambda: _become_session(request, command, record))
+
+
+def _plan(project: Project, request: Request, invocation: Invocation | None) -> Plan:
+    plan = Plan(project, request, bool(invocation and invocation.new_worktree))
+    if plan.workstream and plan.workstream.done:
+        from warmstart.capture.amend import set_done
+
+        set_done(project, plan.workstream, False)
+    elif not plan.workstream and request.new is None and os.path.isdir(below := project.last_work_below):
+        # Whoever starts in the folder above their repositories expects to go on where they were.
+        inner = open_project(project.home, below)
+        if inner.settings.enabled and (continued := Plan(inner, request)).workstream:
+            return continued
+    return plan
 
 
 def _classify(home: Home, request: Request) -> Invocation:
@@ -143,7 +159,14 @@ def _accompany(plan: Plan, record: Launch, runner: Relay | Direct) -> NoReturn:
         watcher = Watcher(plan.project, plan.adapter, record, runner.pid)
     except Exception as error:  # The next launch catches up.
         log_error(home, "watching a session", error)
-    status = runner.wait(watcher.nudge if watcher else lambda: None)
+    name = ProcessName(plan.adapter.name)
+
+    def on_activity() -> None:
+        name.take()
+        if watcher:
+            watcher.nudge()
+
+    status = runner.wait(on_activity)
     try:
         if watcher and (line := watcher.finish()):
             say(home.as_installed(line))

@@ -11,12 +11,15 @@ import select
 import time
 
 from warmstart.capture.catch_up import capture_at_exit
+from warmstart.errors import WarmstartError
 from warmstart.home import PACKAGE, Home
 from warmstart.launch.background import BackgroundJob
 from warmstart.launch.lines import STILL_SAVING, exit_line
+from warmstart.store import launches
 from warmstart.store.erased import Erased
 from warmstart.store.project import Project
 from warmstart.system import files
+from warmstart.system.checkout import Checkout
 from warmstart.system.errorlog import log_error
 from warmstart.system.git import Inquiry
 from warmstart.text.nested import map_strings
@@ -59,12 +62,18 @@ class Watcher:
 
     def finish(self) -> str:
         """The exit line."""
+        self._note_position()
         self._send(ENDED)
         os.close(self._nudge)
         line = self._job.result(EXIT_PATIENCE)
         if line is None:
             return "" if self.project.settings.quiet else STILL_SAVING
         return line
+
+    def _note_position(self) -> None:
+        """The capture can outlast the exit, and by then the person may have changed the branch."""
+        checkout = Checkout(self.project.checkout.directory)
+        self.launch.note(ended_on=[checkout.root, self.project.erased.scrubbed(checkout.label), checkout.head])
 
     def _send(self, message: bytes) -> None:
         try:
@@ -84,6 +93,9 @@ class Watcher:
             return
         gc.disable()  # The user is waiting, and we end in a moment.
         project = self._project_now()
+        if warning := self._unseen_warning():
+            log_error(project.home, "finding a session", WarmstartError(warning))
+            report(f"{warning} To bring it in:  agent import")
         self._capture(project, lambda outcome: report(exit_line(outcome, self.adapter.name, project.settings.quiet)))
         try:
             from warmstart.store.retention import prune_daily
@@ -92,13 +104,19 @@ class Watcher:
         except Exception as error:
             log_error(project.home, "removing old workstreams", error)
 
+    def _unseen_warning(self) -> str:
+        latest = launches.load(self.launch.path)
+        if not (latest and self.adapter.has_hook and latest.header.get("resumes")) or latest.reported:
+            return ""
+        return f"{self.adapter.title} did not say which session it resumed, as when its hooks are off. None was saved."
+
     def _hand_over(self, report: Callable[[str], object]) -> bool:
         """After an upgrade our modules may be gone, or half new. Any command of the new release saves the session."""
         command = f"{self.project.home.bin}/warmstart"
         if not os.path.exists(command):
             return False
         report("" if self.project.settings.quiet else STILL_SAVING)
-        os.chdir(self.launch.header["directory"])
+        os.chdir(self.project.checkout.directory)
         return os.spawnv(os.P_WAIT, command, [command, "list"]) == 0
 
     def _capture(self, project: Project, tell: Listener) -> None:
@@ -145,7 +163,7 @@ class Watcher:
     def _project_now(self) -> Project:
         """Git and the settings may have changed during the session. If they broke, those of the launch will do."""
         try:
-            return Project(self.project.home, self.launch.header["directory"], self.project.id)
+            return Project(self.project.home, self.project.checkout.directory, self.project.id)
         except Exception:
             self.project.erased = Erased(self.project.folder)
             return self.project

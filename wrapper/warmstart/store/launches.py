@@ -30,6 +30,11 @@ if TYPE_CHECKING:
         name: str
         logs: str
         forced: NotRequired[bool]
+        version: NotRequired[int]
+        """That of the handoff which it was given."""
+        notice: NotRequired[str]
+        """The start line, for a CLI that can show it."""
+        resumes: NotRequired[bool]
 
 
 SHAPE = {

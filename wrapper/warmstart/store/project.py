@@ -8,11 +8,10 @@ from warmstart.errors import WarmstartError
 from warmstart.home import Home
 from warmstart.settings import Settings
 from warmstart.store.erased import Erased
+from warmstart.store.identity import claim_id, project_id
 from warmstart.system import files
 from warmstart.system.checkout import Checkout
 from warmstart.system.lock import PATIENCE, Lock
-
-ID_FILE = "warmstart-id"
 
 
 class Project:
@@ -22,7 +21,7 @@ class Project:
         self.home = home
         self.checkout = Checkout(directory or working_directory())
         self.settings = Settings(home, *self.checkout.places)
-        self.id = known_id or project_id(self.checkout)
+        self.id = known_id or project_id(home, self.checkout)
         self._about = files.read(f"{self.folder}/project.json", {"root": str})
         self.erased = Erased(self.folder)
         self.checkout.branch = self.erased.scrubbed(self.checkout.branch)
@@ -34,10 +33,11 @@ class Project:
     def create(self) -> None:
         if self.checkout.common_dir:
             # A folder that had sessions before `git init` keeps them.
-            self.id = _claim_id(self.checkout, self.id if self._about else files.new_id())
-        if not self._about or self._about["root"] != self.checkout.root:
-            self._about = {"root": self.checkout.root}
-            files.write(f"{self.folder}/project.json", self._about, durable=False)
+            self.id = claim_id(self.home, self.checkout, self.id if self._about else files.new_id())
+        about = {"root": self.checkout.root, "git": self.checkout.common_dir}
+        if not self._about or any(self._about.get(key) != value for key, value in about.items()):
+            self._about = about
+            files.write(f"{self.folder}/project.json", about, durable=False)
 
     def ensure_on(self) -> None:
         if not self.settings.enabled:
@@ -46,10 +46,18 @@ class Project:
 
     def checkout_at(self, directory: str) -> Checkout | None:
         """None unless the directory is there, and belongs to this project."""
-        if not os.path.isdir(directory) or project_id(checkout := Checkout(directory)) != self.id:
+        if not os.path.isdir(directory) or project_id(self.home, checkout := Checkout(directory)) != self.id:
             return None
         checkout.branch = self.erased.scrubbed(checkout.branch)
         return checkout
+
+    @property
+    def last_work_below(self) -> str:
+        """The repository inside this one's folder in which a session that was started here last worked."""
+        return str((files.read(f"{self.folder}/below.json", {"root": str}) or {"root": ""})["root"])
+
+    def note_work_below(self, root: str) -> None:
+        files.write(f"{self.folder}/below.json", {"root": root}, durable=False)
 
     def lock(self, patience: float = PATIENCE) -> Lock:
         return Lock(self.folder, patience)
@@ -62,38 +70,11 @@ def working_directory() -> str:
         raise WarmstartError("the working directory has been deleted", "Change to one that exists.") from None
 
 
+def stored_project(home: Home, known_id: str) -> Project | None:
+    """Seen from the checkout where it was last used."""
+    about = files.read(f"{home.projects}/{known_id}/project.json", {"root": str}) if files.is_id(known_id) else None
+    return Project(home, about["root"], known_id) if about else None
+
+
 def all_projects(home: Home) -> list[Project]:
-    """Each project, seen from the checkout where it was last used."""
-    ids = filter(files.is_id, files.stems(home.projects))
-    about = {name: files.read(f"{home.projects}/{name}/project.json", {"root": str}) for name in ids}
-    return [Project(home, found["root"], name) for name, found in about.items() if found]
-
-
-def project_id(checkout: Checkout) -> str:
-    """The id in git's common directory, which survives a move and spans worktrees; else one made from the path."""
-    if checkout.common_dir:
-        try:
-            with open(f"{checkout.common_dir}/{ID_FILE}", "rb") as file:
-                if files.is_id(kept := file.read(64).decode(errors="replace").strip()):
-                    return kept
-        except OSError:
-            pass
-    import hashlib
-
-    return hashlib.sha256(os.fsencode(checkout.common_dir.removesuffix("/.git") or checkout.root)).hexdigest()[:16]
-
-
-def _claim_id(checkout: Checkout, wanted: str) -> str:
-    """Link, not rename: of several first launches at once, one must win and the others must see its id."""
-    path = f"{checkout.common_dir}/{ID_FILE}"
-    if not os.path.exists(path):
-        proposal = f"{path}.{files.new_id()}"
-        try:
-            files.write_bytes(proposal, f"{wanted}\n".encode(), mode=0o644)
-            try:
-                os.link(proposal, path)
-            finally:
-                files.remove(proposal)
-        except OSError:
-            pass  # Somebody was first, or the repository is read-only and its path must do.
-    return project_id(checkout)
+    return list(filter(None, (stored_project(home, name) for name in files.stems(home.projects))))

@@ -32,6 +32,8 @@ class Recent:
                 self.add(workstream)
 
     def add(self, workstream: Workstream) -> None:
+        if workstream.done:
+            return
         card = {"id": workstream.id, "name": workstream.name, "active": workstream.active, "head": workstream.head}
         others = (other for other in self.latest if other["id"] != workstream.id)
         self.latest = sorted([card, *others], key=lambda entry: -entry["active"])[:LATEST]
@@ -51,7 +53,8 @@ class Recent:
         if now - at > STALE_SECONDS:
             heirs = (card for card in self.latest if card["head"] == head and now - card["active"] <= INHERIT_SECONDS)
             chosen = next((card["id"] for card in heirs), "")
-        return workstreams.load(self.project_folder, chosen)
+        found = workstreams.load(self.project_folder, chosen)
+        return None if found and found.done else found
 
     def clock_shift(self, now: float) -> float:
         """What to add to the time, after the clock was set back, for new work to count as the newest."""

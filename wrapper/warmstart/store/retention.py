@@ -40,7 +40,11 @@ def prune_daily(project: Project, now: float) -> None:
 
 def _expired(project: Project, deadline: float) -> list[workstreams.Workstream]:
     in_use = {launch.workstream for launch in launches.pending(project.folder)}
-    idle = (found for found in workstreams.load_all(project.folder) if not found.named and found.active < deadline)
+    idle = (
+        one
+        for one in workstreams.load_all(project.folder)
+        if not one.named and max(one.active, one.imported) < deadline
+    )
     # What was set aside as damaged is for the user to delete.
     return [
         found for found in idle if found.id not in in_use and not any(Path(found.folder).rglob(f"*{files.DAMAGED}*"))

@@ -1,5 +1,8 @@
 """Session records on disk, each with the place where reading its transcript stopped."""
 
+import os
+from typing import Any
+
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
@@ -57,8 +60,22 @@ def load(workstream: Workstream, key: str) -> StoredSession | None:
 def save(workstream: Workstream, key: str, session: StoredSession) -> None:
     typed.write(path_of(workstream, key), session)
     times = {"started": session.record.started, "ended": session.record.ended}
-    known = workstream.sessions | {key: msgspec.to_builtins(session.origin) | times}
-    workstream.sessions = dict(sorted(known.items(), key=lambda pair: pair[1]["ended"])[-LATEST_SESSIONS:])
+    workstream.sessions = _latest(workstream.sessions | {key: msgspec.to_builtins(session.origin) | times})
+
+
+def hand_over(source: Workstream, target: Workstream, key: str) -> None:
+    """One rename moves it, so after a kill it is in exactly one of the two."""
+    if about := source.sessions.pop(key, None):
+        target.sessions = _latest(target.sessions | {key: about})
+    source.save()
+    files.remove(f"{source.history_folder}/{key}.md")
+    files.make_folder(f"{target.folder}/sessions")
+    os.rename(path_of(source, key), path_of(target, key))
+    target.save()
+
+
+def _latest(known: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    return dict(sorted(known.items(), key=lambda pair: pair[1]["ended"])[-LATEST_SESSIONS:])
 
 
 def origin_of(workstream: Workstream, key: str) -> Origin | None:

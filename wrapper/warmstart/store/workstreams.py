@@ -21,6 +21,7 @@ SHAPE = {
     "branches": dict,
     "sessions": dict,
 }
+OPTIONAL_TIMES = ("done", "imported")
 
 
 class Workstream:
@@ -31,6 +32,8 @@ class Workstream:
         self.named = False
         """Whether a person chose the name."""
         self.active = self.edited = 0.0
+        self.done = self.imported = 0.0
+        """When a person called it finished, and when past work was last brought into it."""
         self.version = 0
         self.goal = ""
         self.cli = self.source = self.mode = self.branch = self.head = ""
@@ -63,7 +66,7 @@ class Workstream:
         return any(at > started for at in (*others, self.edited))
 
     def document(self) -> dict[str, Any]:
-        return {field: getattr(self, field) for field in SHAPE}
+        return {field: getattr(self, field) for field in (*SHAPE, *OPTIONAL_TIMES)}
 
     def save(self) -> None:
         files.write(f"{self.folder}/workstream.json", self.document())
@@ -75,7 +78,8 @@ def load(project_folder: str, workstream_id: str) -> Workstream | None:
         return None
     document = files.read_redacted(f"{workstream.folder}/workstream.json", SHAPE) or _spare_copy(workstream)
     if document:
-        vars(workstream).update({field: document[field] for field in SHAPE})
+        times = (field for field in OPTIONAL_TIMES if files.fits(document.get(field), float))
+        vars(workstream).update({field: document[field] for field in (*SHAPE, *times)})
     elif (sessions := files.stems(f"{workstream.folder}/sessions")) or files.stems(f"{workstream.folder}/edits"):
         # Its name is lost, and with it whether retention may take it.
         workstream.name, workstream.named = f"recovered-{workstream_id[:4]}", True
@@ -94,13 +98,14 @@ def _spare_copy(workstream: Workstream) -> Any:
 
 
 def load_all(project_folder: str) -> list[Workstream]:
-    """The most recently active first."""
+    """The most recently active first, and those that are done last."""
     found = (load(project_folder, name) for name in files.stems(f"{project_folder}/workstreams"))
-    return sorted(filter(None, found), key=lambda workstream: (-workstream.active, workstream.id))
+    return sorted(
+        filter(None, found), key=lambda workstream: (bool(workstream.done), -workstream.active, workstream.id)
+    )
 
 
 def owner_of(project_folder: str, session_key: str) -> Workstream | None:
-    """A session stays in the workstream that first took it, wherever it is resumed."""
     for name in files.stems(f"{project_folder}/workstreams"):
         if os.path.exists(f"{project_folder}/workstreams/{name}/sessions/{session_key}.json"):
             return load(project_folder, name)
@@ -114,6 +119,11 @@ def session_key(cli: str, session: str) -> str:
     import hashlib
 
     return f"{cli}-{hashlib.sha256(session.encode(errors='replace')).hexdigest()[:32]}"
+
+
+def short_id(session_key: str) -> str:
+    """The end, since some CLIs' ids begin with the time."""
+    return session_key[-8:]
 
 
 def delete(workstream: Workstream) -> None:

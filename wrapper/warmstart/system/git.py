@@ -6,6 +6,8 @@ import os
 import select
 import time
 
+from warmstart.system.git_process import MOST_BYTES, GitProcess
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from warmstart.handoff.snapshot import Commit, Snapshot, Status
@@ -13,7 +15,6 @@ if TYPE_CHECKING:
 
 MOST_COMMITS = 8
 MOST_FILES = 100
-_MOST_BYTES = 256_000
 # About 5,000 files. Git looks at each one, which would take longer than the rest of a launch.
 _LARGE_INDEX = 400_000
 _STATUS = ("status", "--porcelain=v2", "--branch", "--untracked-files=normal", "-z")
@@ -30,7 +31,6 @@ _LOG = (
 )
 # How many fields stand before the path, in each kind of status entry.
 _FIELDS = {b"1": 8, b"2": 9, b"u": 10, b"?": 1}
-_SIGKILL = 9
 
 
 class Inquiry:
@@ -39,16 +39,16 @@ class Inquiry:
     def __init__(self, checkout: Checkout, known: Snapshot | None = None, hurried: bool = False) -> None:
         self.checkout = checkout
         self._commits = known["commits"] if known and known["head"] == checkout.head else []
-        self._problem = "" if checkout.common_dir else "no_repository"
-        self._runs: dict[str, _Run] = {}
+        self._problem = "" if checkout.git_dir else "no_repository"
+        self._runs: dict[str, GitProcess] = {}
         was_flooded = bool(known and known["status"] and known["status"]["is_cut"])
         if hurried and not self._problem and (was_flooded or _size(f"{checkout.git_dir}/index") > _LARGE_INDEX):
             self._problem = "large"
         try:
             if not self._problem:
-                self._runs["status"] = _Run(checkout.root, _STATUS)
+                self._runs["status"] = GitProcess(checkout.root, _STATUS)
             if checkout.head and not self._commits:
-                self._runs["log"] = _Run(checkout.root, _LOG)
+                self._runs["log"] = GitProcess(checkout.root, _LOG)
         except OSError:
             self._problem = "absent"
 
@@ -74,46 +74,9 @@ class Inquiry:
 
 def unasked(checkout: Checkout) -> Snapshot:
     """What git's own files say."""
-    problem = "unasked" if checkout.common_dir else "no_repository"
+    problem = "unasked" if checkout.git_dir else "no_repository"
     root, branch, head = checkout.root, checkout.branch, checkout.head
     return {"root": root, "branch": branch, "head": head, "commits": [], "status": None, "problem": problem}
-
-
-class _Run:
-    def __init__(self, root: str, args: tuple[str, ...]) -> None:
-        # It must take no lock that the agent's own git could meet, and start no monitor that the repository names.
-        argv = ["git", "-C", root, "--no-optional-locks", "-c", "core.fsmonitor=", *args]
-        self.fd, writing = os.pipe()
-        self.output, self.is_over = b"", False
-        actions = [
-            (os.POSIX_SPAWN_DUP2, writing, 1),
-            *((os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 2)),
-        ]
-        try:
-            self.pid = os.posix_spawnp("git", argv, os.environ, file_actions=actions, setpgroup=0)
-        except OSError:
-            os.close(self.fd)
-            raise
-        finally:
-            os.close(writing)
-
-    def read(self) -> None:
-        more = os.read(self.fd, 65536)
-        self.output += more
-        self.is_over = not more or len(self.output) >= _MOST_BYTES
-
-    def end(self) -> bytes:
-        """Its output, unless it failed or was late."""
-        os.close(self.fd)
-        is_cut = len(self.output) >= _MOST_BYTES
-        try:
-            if self.is_over and not is_cut:
-                return b"" if os.waitpid(self.pid, 0)[1] else self.output
-            # Not waited for: on a dead network disk, even a kill does not end it.
-            os.killpg(self.pid, _SIGKILL)
-        except (ChildProcessError, ProcessLookupError, PermissionError):
-            pass  # It has ended, and SIGCHLD is ignored.
-        return self.output if self.is_over else b""
 
 
 def _size(path: str) -> int:
@@ -127,7 +90,7 @@ def _commits(output: bytes) -> list[Commit]:
 
 
 def _status(output: bytes, root: str) -> Status:
-    is_cut = len(output) >= _MOST_BYTES
+    is_cut = len(output) >= MOST_BYTES
     status: Status = {"upstream": "", "ahead": -1, "behind": 0, "files": [], "count": 0, "is_cut": is_cut}
     entries = iter(output.split(b"\0")[:-1])
     for entry in entries:

@@ -6,11 +6,13 @@ import os
 
 from warmstart.adapters.arguments import Arguments
 from warmstart.adapters.claude import flags, hook, locate
+from warmstart.adapters.claude.exit_hint import without_spaces
 from warmstart.adapters.contract import Adapter, CommandLine, Invocation
 from warmstart.handoff.markers import FILE_SUFFIX, without_briefing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     from warmstart.adapters.contract import Injection
@@ -21,7 +23,8 @@ class Claude(Adapter):
     name = "claude"
     title = "Claude Code"
     install_hint = "npm install -g @anthropic-ai/claude-code"
-    session_variables = ("CLAUDECODE",)
+    # Not CLAUDECODE, which the editor extensions also set in the person's own terminals.
+    session_variables = ("CLAUDE_CODE_CHILD_SESSION",)
     instruction_files = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md")
     has_hook = True
 
@@ -31,6 +34,7 @@ class Claude(Adapter):
     install = staticmethod(hook.plugin_files)
     read_hook = staticmethod(hook.read)
     answer_hook = staticmethod(hook.answer)
+    announce = staticmethod(hook.announce)
     read_access = staticmethod(hook.read_access)
     answer_access = staticmethod(hook.answer_access)
 
@@ -43,16 +47,19 @@ class Claude(Adapter):
         if words and program.has_subcommand(words[0]):
             return Invocation("other")
         is_slash_command = any(args[index].startswith(("/", "!")) for index in parsed.positionals[:1])
+        worktree = locate.worktree_named(parsed.last_value(*flags.WORKTREE))
         return Invocation(
             "scripted" if scripted else "session",
             resumes=bool(parsed.named(*flags.RESUMING)),
             has_prompt=bool(parsed.positionals),
             takes_message=parsed.is_certain and not is_slash_command,
+            directory=worktree,
+            new_worktree=bool(parsed.named(*flags.WORKTREE)) and not worktree,
         )
 
     def inject(self, args: list[str], program: Program, injection: Injection) -> CommandLine:
         parsed = Arguments(args, flags.ARITIES)
-        words, ours = list(args), [flags.APPEND_FILE, injection.file]
+        words, ours = list(args), [flags.APPEND_FILE, without_spaces(injection.file)]
         if injection.message and parsed.positionals:
             words[parsed.positionals[0]] = injection.joined(args[parsed.positionals[0]])
         # Of two such flags the last wins, and Remote Control refuses one of each kind, so all is joined in one file.
@@ -69,6 +76,11 @@ class Claude(Adapter):
         ]
         env = {} if parsed.named(*flags.NO_HOOKS) else hook.environment(injection.integration)
         return CommandLine(words if theirs else ours + words, env, "\n\n".join(filter(None, parts)) + "\n")
+
+    def watcher(self, pid: int) -> Callable[[], list[str]]:
+        from warmstart.adapters.claude.live_session import LiveSession
+
+        return LiveSession(pid)
 
     def ask(self, program: Program, instructions: str, text: str, schema: dict[str, Any], timeout: float) -> object:
         from warmstart.adapters.claude.oneshot import ask

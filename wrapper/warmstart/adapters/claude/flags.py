@@ -51,3 +51,4 @@ NO_SESSION_HERE = """
 RESUMING = ("-c", "--continue", "-r", "--resume", "--from-pr")
 NO_HOOKS = ("--bare", "--safe-mode")
 APPEND_FILE, APPEND_TEXT = "--append-system-prompt-file", "--append-system-prompt"
+WORKTREE = ("-w", "--worktree")

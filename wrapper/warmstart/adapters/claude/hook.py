@@ -50,6 +50,10 @@ def answer(text: str) -> str:
     return dumps({"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}}).decode()
 
 
+def announce(line: str) -> str:
+    return dumps({"systemMessage": line}).decode()
+
+
 def read_access(payload: dict[str, Any]) -> FileAccess | None:
     if payload.get("hook_event_name") != "PreToolUse":
         return None

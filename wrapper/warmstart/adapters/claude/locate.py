@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from warmstart.adapters.jsonl.marked import carries_marker
+from warmstart.system.checkout import Checkout
 from warmstart.system.files import stems
 
 TYPE_CHECKING = False
@@ -27,7 +28,7 @@ def logs_folder() -> str:
 def transcripts(trail: Trail) -> list[str]:
     if trail.reported:
         moved = (_where_now(path, trail.logs) for path in trail.reported)
-        return [path for path in moved if path]
+        return list(dict.fromkeys(filter(None, moved)))
     # Hooks are off. The time only spares us opening old files; the marker decides.
     recent = (path for path in _under(trail.logs, trail.directory) if _changed_since(path, trail.at - CLOCK_SLACK))
     return [path for path in recent if carries_marker(path, trail.marker, _is_injected)]
@@ -35,6 +36,12 @@ def transcripts(trail: Trail) -> list[str]:
 
 def past_transcripts(root: str = "", session: str = "") -> list[str]:
     return _under(logs_folder(), root) if root else _named(logs_folder(), f"{session}.jsonl")
+
+
+def worktree_named(name: str) -> str:
+    """The folder that `--worktree NAME` opens, if it is there already."""
+    folder = f"{Checkout('.').common_dir.removesuffix('/.git')}/.claude/worktrees/{name}" if name else ""
+    return folder if os.path.isdir(folder) else ""
 
 
 def _where_now(path: str, logs: str) -> str:

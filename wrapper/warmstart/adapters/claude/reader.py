@@ -10,12 +10,12 @@ from warmstart.adapters.claude.branches import Branches
 from warmstart.adapters.claude.queued import Queue
 from warmstart.adapters.claude.records import BOOKKEEPING, Block, ClaudeLine, Message, is_from_user, text_of
 from warmstart.adapters.claude.tools import FOLLOWED, Tools, content_text
-from warmstart.adapters.readers import Head, Reader, seconds, string, text_key
+from warmstart.adapters.readers import Head, Reader, mapping, moment, seconds, string, text_key
 from warmstart.handoff.events import Compaction, Event, FileChange, Limit, Place, Prompt, Reply, Rewind
 
 __all__ = ["VERSION", "LogReader", "Record", "recognise"]
 
-VERSION = 2
+VERSION = 3
 Record = ClaudeLine
 
 _OWN_KEYS = ("sessionId", "parentUuid", "leafUuid", "messageId")
@@ -36,7 +36,7 @@ def recognise(records: Iterable[dict[str, Any]]) -> Head | None:
             # Older versions write subagents' records into the main file, where they can come first.
             agent = string(record.get("agentId"))
         elif is_message:
-            return Head(session, cwd, started)
+            return Head(session, cwd, started, scripted=string(record.get("entrypoint")).startswith("sdk"))
     if agent is not None:
         # A subagent's records carry the id of its parent session.
         return Head(f"{session}-agent-{agent}", cwd, started, subagent=True)
@@ -98,8 +98,7 @@ class LogReader(Reader):
         if self.queue.absorbed:
             self.queue.absorbed = []
         if record.isApiErrorMessage or message.model == "<synthetic>":
-            limited = record.error in ("rate_limit", "billing_error") or record.apiErrorStatus == 429
-            return [Limit(self.at(record.timestamp))] if limited or user_text.tells_of_limit(text_of(content)) else []
+            return self._limit(record, text_of(content))
         events: list[Event] = []
         for block in [Block("text", content)] if isinstance(content, str) else content:
             if block.type == "text":
@@ -112,6 +111,12 @@ class LogReader(Reader):
             elif block.type == "tool_use":
                 events += self._tool_call(record, block)
         return events
+
+    def _limit(self, record: ClaudeLine, text: str) -> list[Event]:
+        is_refused = record.error in ("rate_limit", "billing_error") or record.apiErrorStatus == 429
+        if record.apiErrorIsTransient or not (is_refused or user_text.tells_of_limit(text)):
+            return []
+        return [Limit(self.at(record.timestamp), moment(mapping(record.quotaLimits).get("resetsAt")))]
 
     def _tool_call(self, record: ClaudeLine, block: Block) -> list[Event]:
         events: list[Event] = [Reply(self.at(record.timestamp), "", final=False)] if self.may_go_on else []

@@ -23,6 +23,9 @@ class CodexArguments(Arguments):
     def __init__(self, args: list[str]) -> None:
         super().__init__(args, flags.ARITIES)
         words = self.bare_words()
+        if words[1:] and words[0] in flags.SCRIPTED and words[1] in flags.RESUMING:
+            super().__init__(args, flags.ARITIES | flags.IN_SCRIPTED_RESUME)
+        words = self.bare_words()
         # A subcommand also counts after a prompt.
         first = next((number for number, word in enumerate(words) if word in SUBCOMMANDS), None)
         self.subcommands = [] if first is None else [words[first]]
@@ -52,6 +55,7 @@ class Codex(Adapter):
 
     logs_folder = staticmethod(config.codex_home)
     transcripts = staticmethod(locate.transcripts)
+    is_copy = staticmethod(locate.is_copy)
     past_transcripts = staticmethod(locate.past_transcripts)
 
     def classify(self, args: list[str], program: Program) -> Invocation:
@@ -68,6 +72,8 @@ class Codex(Adapter):
             takes_message=parsed.is_certain and not parsed.opens_picker and not reads_stdin,
             directory=parsed.last_value(*flags.DIRECTORY),
             session=parsed.session if "resume" in parsed.subcommands else "",
+            takes_system=not config.is_managed(),
+            new_worktree=bool(parsed.named("--worktree")),
         )
 
     def inject(self, args: list[str], program: Program, injection: Injection) -> CommandLine:
@@ -80,7 +86,8 @@ class Codex(Adapter):
         text = "\n\n".join(filter(None, [injection.system, config.own_instructions(parsed)]))
         # Beside the user's last -c: the last one wins, and in 0.130 one after a subcommand discards those before it.
         place = max((option.end for option in parsed.named(*flags.CONFIG) if option.value is not None), default=0)
-        words[place:place] = ["-c", f"{config.INSTRUCTIONS}={config.toml_string(text)}"]
+        if not config.is_managed():
+            words[place:place] = ["-c", f"{config.INSTRUCTIONS}={config.toml_string(text)}"]
         # Any -c leaves the shared daemon, with a warning unless this flag is given. Older versions refuse the flag.
         needs_flag = not parsed.scripted and not parsed.named("--no-daemon")
         if needs_flag and program.is_one_version() and "--no-daemon" in program.help():

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 
 INSTRUCTIONS = "developer_instructions"
 SYSTEM_CONFIG = "/etc/codex/config.toml"
+MANAGED_CONFIG = "/etc/codex/managed_config.toml"
+ENTERPRISE_CONFIG = "cloud-config-bundle-cache.json"
+ROOT_MARKERS = "project_root_markers"
 TOML_ESCAPES = {code: f"\\u{code:04x}" for code in (*range(32), 127)} | {10: "\\n", 34: '\\"', 92: "\\\\"}
 
 
@@ -27,6 +30,12 @@ def codex_home() -> str:
 def toml_string(text: str) -> str:
     """Not JSON's escapes: they split an emoji into surrogates, and Codex then takes the value as raw text."""
     return f'"{text.translate(TOML_ESCAPES)}"'
+
+
+def is_managed() -> bool:
+    """An administrator's instructions override ours, or would be overridden by them, so we must set none."""
+    paths = filter(os.path.isfile, (MANAGED_CONFIG, f"{codex_home()}/{ENTERPRISE_CONFIG}"))
+    return any(INSTRUCTIONS.encode() in textfiles.read_bytes(path) for path in paths)
 
 
 def own_instructions(parsed: Arguments) -> str:
@@ -68,18 +77,27 @@ def _override(value: str) -> str:
 def _project_configs(parsed: Arguments, layers: list[str]) -> list[str]:
     """Innermost first. Text from a project that Codex does not trust must not gain authority through us."""
     directory = os.path.realpath(parsed.last_value(*flags.DIRECTORY) or ".")
-    checkout = Checkout(directory)
-    folders = [directory]
-    while folders[-1] != checkout.root:
-        folders.append(os.path.dirname(folders[-1]))
+    checkout, folders = Checkout(directory, ignored_too=True), _up_to_root(directory, layers)
     found = []
     for folder in folders:
         path = f"{folder}/.codex/config.toml"
         if path not in layers and INSTRUCTIONS in read(path, INSTRUCTIONS):
-            names = (folder, checkout.root, os.path.dirname(checkout.common_dir))
+            names = (folder, folders[-1], checkout.root, os.path.dirname(checkout.common_dir))
             if parsed.named("--trust") or _is_trusted(names, layers):
                 found.append(path)
     return found
+
+
+def _up_to_root(directory: str, layers: list[str]) -> list[str]:
+    """Codex's project root is the first folder that has one of the markers. Without one, it is the directory."""
+    settings = (read(path, ROOT_MARKERS).get(ROOT_MARKERS) for path in layers)
+    markers = next((value for value in settings if isinstance(value, list)), [".git"])
+    folders = [directory]
+    while not any(os.path.exists(f"{folders[-1]}/{marker}") for marker in markers):
+        if folders[-1] == "/":
+            return [directory]
+        folders.append(os.path.dirname(folders[-1]))
+    return folders
 
 
 def _is_trusted(names: tuple[str, ...], layers: list[str]) -> bool:

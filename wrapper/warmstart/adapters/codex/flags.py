@@ -1,4 +1,4 @@
-"""Codex's command line, as of 0.177.3. Each flag takes the same number of values at every level that we join."""
+"""Codex's command line, as of 0.177.3."""
 
 from warmstart.adapters.arguments import arities
 
@@ -16,6 +16,7 @@ ARITIES = arities(
     """,
     many="-i --image",
 )
+IN_SCRIPTED_RESUME = arities(one="-i --image")
 SCRIPTED = ("exec", "e")
 RESUMING = ("resume", "fork")
 OTHER_SUBCOMMANDS = """

@@ -7,6 +7,7 @@ import time
 
 from warmstart.adapters.codex.config import codex_home
 from warmstart.adapters.jsonl.marked import carries_marker
+from warmstart.handoff.markers import BRIEFING_OPEN
 from warmstart.system.files import stems
 
 TYPE_CHECKING = False
@@ -47,6 +48,16 @@ def past_transcripts(root: str = "", session: str = "") -> list[str]:
     return [path for thread, path in latest.items() if session in ("", thread)]
 
 
+def is_copy(path: str) -> bool:
+    """`/import` ends its copy with a mark. One that was worked in since has much more after it."""
+    from warmstart.adapters.codex.markup import IMPORT_MARK
+
+    with open(path, "rb") as file:
+        file.seek(max(0, os.path.getsize(path) - 8192))
+        _, mark, after = file.read().rpartition(IMPORT_MARK.encode())
+    return bool(mark) and b'"user' not in after.lower()
+
+
 def is_rollout(path: str) -> bool:
     return os.path.basename(path).startswith("rollout-") and path.endswith(SUFFIXES)
 
@@ -70,4 +81,7 @@ def _rollouts(home: str, first_day: str) -> list[str]:
 
 
 def _is_injected(record: Any) -> bool:
-    return bool(record["type"] == "response_item" and record["payload"]["role"] == "developer")
+    if record["type"] != "response_item":
+        return False
+    message = record["payload"]
+    return bool(message["role"] == "developer" or message["content"][0]["text"].startswith(BRIEFING_OPEN))

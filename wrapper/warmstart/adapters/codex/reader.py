@@ -11,17 +11,20 @@ from warmstart.adapters.codex.base_files import bases
 from warmstart.adapters.codex.messages import EVENT, INPUT, ITEM, Messages
 from warmstart.adapters.codex.records import BOOKKEEPING, CodexLine, Payload, texts
 from warmstart.adapters.codex.tools import Tools
-from warmstart.adapters.readers import Head, Reader, mapping, objects, seconds, string, text_key
+from warmstart.adapters.readers import Head, Reader, mapping, moment, objects, seconds, string, text_key
 from warmstart.handoff.events import Command, Compaction, Event, Finding, Interrupt, Limit, Place, Prompt, Remark, Todos
 
 __all__ = ["VERSION", "LogReader", "Record", "bases", "recognise"]
 
-VERSION = 2
+VERSION = 3
 Record = CodexLine
 
 _TYPED_COMMAND = re.compile(
     r"<user_shell_command>\n<command>\n(.*?)\n</command>\n<result>\nExit code: (-?\d{1,10})", re.S
 )
+
+
+_FULL_WINDOW = re.compile(rb'"used_percent": ?1\d\d[^{}]{0,80}"resets_at": ?(\d{10})')
 
 
 def recognise(records: Iterable[dict[str, Any]]) -> Head | None:
@@ -30,7 +33,9 @@ def recognise(records: Iterable[dict[str, Any]]) -> Head | None:
         if record.get("type") == "session_meta":
             subagent = meta.get("thread_source") == "subagent" or "subagent" in mapping(meta.get("source"))
             started = seconds(meta.get("timestamp")) or seconds(record.get("timestamp"))
-            return Head(string(meta.get("id")), string(meta.get("cwd")), started, subagent)
+            return Head(
+                string(meta.get("id")), string(meta.get("cwd")), started, subagent, meta.get("source") == "exec"
+            )
         if meta and record.get("type") in ("response_item", "event_msg", "turn_context"):
             return Head(started=seconds(record.get("timestamp")))
     return None
@@ -44,6 +49,7 @@ class LogReader(Reader):
     """A subagent's file starts with a copy of its parent's history."""
     reviewing: bool = False
     limited: bool = False
+    resets_at: int | None = None
     goal_key: int = 0
     typed_command_ended: bool = False
     messages: Messages = field(default_factory=Messages)
@@ -172,13 +178,20 @@ class LogReader(Reader):
         self.messages.end_turn()
         self.reviewing = False
         error = mapping(end.error) or {"message": end.message, "codex_error_info": end.codex_error_info}
-        is_limit = error.get("codex_error_info") == "usage_limit_exceeded" or "usage limit" in string(
+        cause = string(error.get("codex_error_info"))
+        is_limit = cause.endswith(("usage_limit_exceeded", "spend_limit_exceeded")) or "usage limit" in string(
             error.get("message")
         )
         if is_limit and not self.limited:
             self.limited = True
-            return [Limit(self.at(record.timestamp))]
+            return [Limit(self.at(record.timestamp), self.resets_at)]
         return [Interrupt(self.at(record.timestamp))] if end.reason == "interrupted" else []
+
+    def _usage(self, record: CodexLine, usage: Payload) -> list[Event]:
+        """A full window proves no limit, but says when one would end."""
+        if usage.rate_limits:
+            self.resets_at = moment(max(map(int, _FULL_WINDOW.findall(usage.rate_limits)), default=0))
+        return []
 
     def _compacted(self, record: CodexLine, compaction: Payload) -> list[Event]:
         return [Compaction(self.at(record.timestamp), markup.summary_in(string(compaction.message)))]
@@ -215,6 +228,7 @@ _HANDLERS: dict[str, Callable[[LogReader, CodexLine, Payload], list[Event]]] = {
         ("patch_apply_end FileChange", LogReader._patch_end),
         ("task_started turn_started", LogReader._turn_start),
         ("task_complete turn_complete turn_aborted error", LogReader._turn_end),
+        ("token_count", LogReader._usage),
         ("compacted", LogReader._compacted),
         ("thread_rolled_back", LogReader._rolled_back),
         ("entered_review_mode EnteredReviewMode", LogReader._review_start),

@@ -15,7 +15,7 @@ BOOKKEEPING = frozenset(
     """
     additional_tools agent_reasoning agent_reasoning_raw_content context_compacted ghost_snapshot
     inter_agent_communication_metadata item_started mcp_tool_call_end reasoning
-    thread_settings_applied token_count token_usage_record web_search_call web_search_end world_state
+    thread_settings_applied token_usage_record web_search_call web_search_end world_state
     ContextCompaction McpToolCall Reasoning SubAgentActivity
     """.split()
 )
@@ -68,6 +68,7 @@ class Payload(Struct, gc=False):
     reason: Any = None
     num_turns: int = 0
     goal: Any = None
+    rate_limits: Raw = Raw()
     thread_name: Any = None
     user_facing_hint: Any = None
     review_output: Any = None

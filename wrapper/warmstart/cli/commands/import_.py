@@ -17,6 +17,7 @@ from warmstart.handoff.state.edits import Edit
 from warmstart.messages import age, count
 from warmstart.store import names, workstreams
 from warmstart.store.project import Project
+from warmstart.store.recent import STALE_SECONDS
 from warmstart.store.workstreams import Workstream
 from warmstart.system import textfiles
 
@@ -53,9 +54,9 @@ def import_(source: str | None, name: str, yes: bool, as_json: bool) -> None:
     if as_json:
         output.as_json([{"name": workstream.name, "version": workstream.version} for workstream in done])
     for workstream in done:
-        output.note(
-            f"Imported into {workstream.name}, version {workstream.version}. Read it:  agent show {workstream.name}"
-        )
+        is_stale = time.time() - workstream.active > STALE_SECONDS
+        way_on = "It is too old to be given unasked:  agent --resume" if is_stale else "Read it:  agent show"
+        output.note(f"Imported into {workstream.name}, version {workstream.version}. {way_on} {workstream.name}")
 
 
 def _target(project: Project, name: str, branch: str = "") -> Workstream:
@@ -98,6 +99,8 @@ def _import_transcript(project: Project, transcript: Transcript, name: str) -> W
             f"that session is in {owner.name} already", f"To rename it:  agent alias {name} {owner.name}"
         )
     workstream = owner or _target(project, name)
+    if transcript.cwd and not past.belongs(transcript.cwd, project):
+        output.note(f"That session ran in {transcript.cwd}, which is not this project.")
     if not amend.adopt(project, workstream, transcript):
         raise WarmstartError(f"{transcript.path} has no message from a user, so there is nothing to import")
     return workstream

@@ -17,8 +17,8 @@ from warmstart.store.project import Project, all_projects
 def list_workstreams(everywhere: bool, as_json: bool) -> None:
     """List this project's workstreams.
 
-    The most recent comes first. The state is "open" while a session runs, and "current" for the one that the other
-    commands use by default.
+    The most recent comes first. The state is "open" while a session runs, "done" once you have said so, and
+    "current" for the one that the other commands use by default.
     """
     here, now = scope.open_project(), time.time()
     with contextlib.suppress(OSError, WarmstartError):  # Read-only or busy: listing matters more.
@@ -39,7 +39,7 @@ def list_workstreams(everywhere: bool, as_json: bool) -> None:
 
 
 def _state(row: dict[str, Any]) -> str:
-    return "open" if row["open"] else "current" if row["current"] else ""
+    return "open" if row["open"] else "done" if row["done"] else "current" if row["current"] else ""
 
 
 def _rows(project: Project, current_id: str) -> list[dict[str, Any]]:
@@ -53,6 +53,7 @@ def _rows(project: Project, current_id: str) -> list[dict[str, Any]]:
             "sessions": len(found.session_keys()),
             "current": found.id == current_id,
             "open": found.id in live,
+            "done": bool(found.done),
             "project": project.checkout.root,
         }
         for found in workstreams.load_all(project.folder)

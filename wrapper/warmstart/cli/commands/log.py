@@ -6,17 +6,24 @@ import click
 from warmstart.capture.current import published
 from warmstart.cli import output, scope
 from warmstart.cli.differences import as_diff, changes
+from warmstart.cli.session_list import print_sessions, session_rows
 from warmstart.store import handoffs
+
+LATEST_SESSIONS = 10
 
 
 @click.command()
 @scope.name_argument
+@click.option("--sessions", "only_sessions", is_flag=True, help="List all its sessions instead.")
 @output.json_option
-def log(name: str, as_json: bool) -> None:
-    """List a handoff's versions, and what changed in each."""
+def log(name: str, only_sessions: bool, as_json: bool) -> None:
+    """List a handoff's versions and what changed in each, then its latest sessions."""
     project = scope.open_project()
     workstream = scope.workstream(project, name)
     published(project, workstream)
+    if only_sessions:
+        print_sessions(session_rows(workstream, workstream.session_keys()), as_json)
+        return
     entries: list[dict[str, Any]] = []
     before = None
     for version in filter(None, (handoffs.read_version(workstream, n) for n in handoffs.version_numbers(workstream))):
@@ -29,4 +36,5 @@ def log(name: str, as_json: bool) -> None:
     for entry in entries:
         moment = time.strftime("%Y-%m-%d %H:%M", time.localtime(entry["at"]))
         lines += [f"{workstream.name}@{entry['version']}  {moment}  {entry['source']}", *as_diff(entry), ""]
-    output.diff(lines[:-1])
+    output.diff(lines)
+    print_sessions(session_rows(workstream, list(workstream.sessions)[-LATEST_SESSIONS:]), as_json=False)

@@ -19,6 +19,7 @@ class Step(Struct, frozen=True, omit_defaults=True):
     kind: StepKind
     text: str = ""
     status: int | None = None
+    """A command's exit status, or the time at which a limit resets."""
     topic: str = ""
     """A note's kind, or the question of an answer."""
     todos: tuple[Todo, ...] = ()

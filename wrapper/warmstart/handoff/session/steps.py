@@ -80,7 +80,11 @@ def _raw_steps(event: events.Event) -> list[Step]:
             return [Step(at, "compaction", summary)]
         case events.Remark(at, kind, text):
             return [Step(at, kind, text)]
-    return [Step(event.at, "limit" if isinstance(event, events.Limit) else "interrupt")]
+    return [
+        Step(event.at, "limit", status=event.resets_at)
+        if isinstance(event, events.Limit)
+        else Step(event.at, "interrupt")
+    ]
 
 
 def _reply(at: float, text: str, final: bool) -> list[Step]:

@@ -1,0 +1,105 @@
+"""Which project and workstream a launch's session belongs to."""
+
+import os
+from collections import Counter
+from pathlib import Path
+
+from warmstart.adapters.transcripts import Transcript
+from warmstart.handoff.session.record import Record, Session
+from warmstart.handoff.state.belonging import is_unrelated
+from warmstart.store import edits, launches, names, sessions, workstreams
+from warmstart.store.identity import project_id
+from warmstart.store.launches import Launch
+from warmstart.store.project import Project, stored_project
+from warmstart.store.recent import Recent
+from warmstart.store.workstreams import Workstream
+from warmstart.system import files
+from warmstart.system.checkout import Checkout
+
+_SESSIONS_COMPARED = 6
+_MOST_FOLDERS = 30
+
+
+def project_holding(project: Project, key: str) -> Project | None:
+    """Any project that has stored the session."""
+    path = next(Path(project.home.projects).glob(f"*/workstreams/*/sessions/{key}.json"), None)
+    return stored_project(project.home, path.parents[3].name) if path else None
+
+
+def home_of_resumed(project: Project, transcript: Transcript, key: str) -> Project:
+    """A session stays with its own project, wherever it is resumed."""
+    if workstreams.owner_of(project.folder, key):
+        return project
+    own = project_holding(project, key)
+    own = own or (Project(project.home, transcript.cwd) if os.path.isdir(transcript.cwd) else project)
+    return project if own.id == project.id else own
+
+
+def project_worked_in(project: Project, launch: Launch, record: Record) -> Project:
+    """Another than the launch's, if the session changed nothing there and went to work in a repository of its own."""
+    began = launch.header["directory"]
+    paths = (
+        os.path.join(record.root, step.text) for turn in record.turns for step in turn.of_kind("changed", "deleted")
+    )
+    folders = Counter(map(os.path.dirname, paths)).most_common(_MOST_FOLDERS)
+    if not folders and record.cwd and Checkout(began).common_dir == "":
+        folders = [(record.cwd, 1)]
+    went_to, roots = Checkout(record.cwd or began, ignored_too=True).root, Counter[str]()
+    for folder, count in folders:
+        checkout = Checkout(folder, ignored_too=True)
+        if not checkout.common_dir:
+            roots[began] += count * _is_within(checkout.root, began)
+        elif checkout.root == went_to or _is_within(checkout.root, began) or _is_within(began, checkout.root):
+            roots[began if _is_within(began, checkout.root) else checkout.root] += count
+    chosen = [root for root, count in roots.most_common() if count and os.path.isdir(root)]
+    if not chosen or any(project_id(project.home, Checkout(root)) == project.id for root in chosen):
+        return project
+    return Project(project.home, began if began in chosen else chosen[0])
+
+
+def joined(project: Project, launch: Launch) -> Workstream:
+    """Chosen at the first capture, so that a launch with no message leaves nothing, and two at once end up together."""
+    header = launch.header
+    found = workstreams.load(project.folder, launch.workstream)
+    if not found and header["name"]:
+        found = names.lookup(workstreams.load_all(project.folder), header["name"])
+    elif not found and not launch.workstream:
+        found = Recent(project.folder).continued_on(header["branch"], header["head"], header["at"] + header["shift"])
+    workstream = found or begun(project, launch, header["head"], launch.workstream)
+    if workstream.id != launch.workstream:
+        launch.note(workstream=workstream.id)
+    if not found:
+        workstream.name, workstream.named = header["name"], bool(header["name"])
+    return workstream
+
+
+def joined_in(project: Project, launch: Launch, checkout: Checkout) -> Workstream:
+    """For a session in another checkout than its launch's, which inherits nothing from where the launch was."""
+    found = Recent(project.folder).continued_on(
+        checkout.label, "unrelated", launch.header["at"] + launch.header["shift"]
+    )
+    return found or begun(project, launch, checkout.head)
+
+
+def begun(project: Project, launch: Launch, base: str, chosen_id: str = "") -> Workstream:
+    """It is stored with its first session."""
+    workstream = Workstream(project.folder, chosen_id or files.new_id())
+    workstream.base, workstream.active = base, launch.header["at"] + launch.header["shift"]
+    return workstream
+
+
+def must_leave(project: Project, launch: Launch, workstream: Workstream, session: Session) -> bool:
+    """Unrelated work leaves alone a workstream that has a name, or that another terminal is working on."""
+    others = {key: about for key, about in workstream.sessions.items() if key != session.key}
+    began = launch.header["at"] + launch.header["shift"]
+    is_shared = any(about["ended"] > began and key not in launch.values("placed") for key, about in others.items())
+    is_open = any(one.id != launch.id and one.workstream == workstream.id for one in launches.running(project.folder))
+    if not (workstream.named or is_shared or is_open):
+        return False
+    stored = {key: sessions.load(workstream, key) for key in list(others)[-_SESSIONS_COMPARED:]}
+    notes = [edit.text for edit in edits.load(workstream, project.checkout.root) if edit.action == "add"]
+    return is_unrelated(session, [one.for_fold(key) for key, one in stored.items() if one], notes)
+
+
+def _is_within(path: str, folder: str) -> bool:
+    return f"{path}/".startswith(f"{folder.rstrip('/')}/")

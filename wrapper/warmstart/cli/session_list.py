@@ -1,0 +1,33 @@
+"""A workstream's sessions, as `agent log` reports them."""
+
+import time
+from typing import Any
+
+from warmstart.cli import output
+from warmstart.messages import age
+from warmstart.store import sessions
+from warmstart.store.workstreams import Workstream, short_id
+
+
+def session_rows(workstream: Workstream, keys: list[str]) -> list[dict[str, Any]]:
+    """The latest first."""
+    loaded = [(key, stored) for key in keys if (stored := sessions.load(workstream, key))]
+    return [
+        {
+            "id": short_id(key),
+            "session": key.partition("-")[2],
+            "cli": stored.origin.cli,
+            "started": stored.record.started,
+            "ended": stored.record.ended,
+            "opening": "".join(turn.text[:200] for turn in stored.record.prompts[:1]),
+        }
+        for key, stored in sorted(loaded, key=lambda pair: -pair[1].record.ended)
+    ]
+
+
+def print_sessions(rows: list[dict[str, Any]], as_json: bool) -> None:
+    if as_json:
+        output.as_json([row | {key: output.iso(row[key]) for key in ("started", "ended")} for row in rows])
+    elif rows:
+        cells = [[row["id"], age(time.time() - row["ended"]), row["cli"], row["opening"]] for row in rows]
+        output.table(["session", "ended", "cli", "first message"], cells)

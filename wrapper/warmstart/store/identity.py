@@ -1,0 +1,63 @@
+"""Which project a checkout belongs to. An id in git's common directory survives a move and spans worktrees."""
+
+from __future__ import annotations
+
+import os
+
+from warmstart.system import files
+from warmstart.system.checkout import Checkout
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from warmstart.home import Home
+
+ID_FILE = "warmstart-id"
+
+
+def project_id(home: Home, checkout: Checkout) -> str:
+    """Outside git, and in a copy that has not claimed an id yet, it is made from the path."""
+    kept = _kept_id(checkout.common_dir)
+    if kept and not _is_copy(home, checkout.common_dir, kept):
+        return kept
+    import hashlib
+
+    return hashlib.sha256(os.fsencode(kept + (checkout.common_dir.removesuffix("/.git") or checkout.root))).hexdigest()[
+        :16
+    ]
+
+
+def claim_id(home: Home, checkout: Checkout, wanted: str) -> str:
+    path, kept = f"{checkout.common_dir}/{ID_FILE}", _kept_id(checkout.common_dir)
+    try:
+        if not os.path.exists(path):
+            # Link, not rename: of several first launches at once, one must win and the others must see its id.
+            files.write_bytes(proposal := f"{path}.{files.new_id()}", f"{wanted}\n".encode(), mode=0o644)
+            try:
+                os.link(proposal, path)
+            finally:
+                files.remove(proposal)
+        elif kept and (own := project_id(home, checkout)) != kept:
+            files.write_bytes(path, f"{own}\n".encode(), mode=0o644)
+    except OSError:
+        pass  # Somebody was first, or the repository is read-only and its path must do.
+    return project_id(home, checkout)
+
+
+def _kept_id(common_dir: str) -> str:
+    try:
+        with open(f"{common_dir}/{ID_FILE}" if common_dir else "", "rb") as file:
+            kept = file.read(64).decode(errors="replace").strip()
+    except OSError:
+        return ""
+    return kept if files.is_id(kept) else ""
+
+
+def _is_copy(home: Home, common_dir: str, kept: str) -> bool:
+    """After a move, the repository that last used the id is gone. After a copy, it is still there."""
+    if not (about := files.read(f"{home.projects}/{kept}/project.json", {"root": str})):
+        return False
+    other = about.get("git") or Checkout(about["root"], ignored_too=True).common_dir
+    if other == common_dir or _kept_id(other) != kept or os.path.samefile(other, common_dir):
+        return False
+    # Store format 1 let a copy use the id too, so there the last user need not be the original.
+    return "git" in about or os.stat(f"{common_dir}/{ID_FILE}").st_ctime >= os.stat(f"{other}/{ID_FILE}").st_ctime
