@@ -1,4 +1,3 @@
-import json
 import shlex
 import sys
 
@@ -125,45 +124,6 @@ def test_rm_refuses_an_open_workstream(user):
     user.start("codex")
 
     assert "running session" in user.refused("rm", "--yes", "auth", status=1)
-
-
-def answering(user, reply):
-    write_script(user.real / "claude", f"#!/bin/sh\ncat >$HOME/question\n{reply}\n")
-
-
-def test_refine_shows_a_diff_and_can_be_undone(user):
-    user.seed("auth", reply="Signing works.")
-    before = user.json("show")["stopped"]
-    lines = [line for field in ("goal", "rules", "stopped") for line in user.json("show")[field]]
-    reply = {"drop": [lines.index("Agent: Signing works.") + 1], "add": [{"kind": "next", "text": "Rotate the keys."}]}
-    answering(user, f"echo {shlex.quote(json.dumps({'structured_output': reply}))}")
-
-    diff = user.agent("refine")
-
-    assert diff == "- stopped: Agent: Signing works.\n+ next: Agent: Rotate the keys.\n"
-    assert TASK in (user.home / "question").read_text()
-    user.agent("undo")
-    assert (user.json("show")["stopped"], user.json("show")["next"]) == (before, [])
-
-
-@pytest.mark.parametrize(
-    ("reply", "cause"),
-    [
-        ("echo 'Sure! Here you go'", "malformed"),
-        ("""echo '{"structured_output": {"drop": [99], "add": []}}'""", "malformed"),
-        ("""echo '{"structured_output": {"drop": [], "add": [{"kind": "x", "text": "y"}]}}'""", "malformed"),
-        ("""echo '{"is_error": true, "result": "Rate limit"}'; exit 1""", "Rate limit"),
-        ("sleep 60", "did not answer"),
-    ],
-)
-def test_a_bad_reply_changes_nothing(user, reply, cause):
-    user.seed("auth")
-    answering(user, reply)
-
-    message = user.refused("refine", "--timeout", "0.5" if "sleep" in reply else "30", status=1)
-
-    assert cause in message and "unchanged" in message
-    assert user.json("show")["version"] == 1 and not user.processes()
 
 
 def test_an_ambiguous_drop_lists_the_lines_and_changes_nothing(user):

@@ -131,3 +131,13 @@ def test_the_user_reverses_a_decision_of_the_agents():
     )
 
     assert "CSV" not in section(result, "Decisions") and "format is CSV" in section(result, "Changed")
+
+
+def test_a_reversed_choice_is_no_longer_the_goal():
+    choice, reversal = (
+        "Let's use semicolons as the separator.",
+        "Actually, use commas instead, because it wants commas.",
+    )
+    result = after(choice, wrote("a.py"), agent("Done."), reversal, wrote("a.py"), agent("Done."))
+
+    assert "semicolons" not in section(result, "Goal") and "semicolons" in section(result, "Changed")

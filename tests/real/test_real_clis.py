@@ -4,6 +4,8 @@ import pytest
 
 from real import openai_api
 from real.world import expect, strings
+from support.logs import ClaudeLog
+from support.user import until
 
 pytestmark = pytest.mark.real_cli
 TASK = "Move login to signed cookies. Do not touch billing/."
@@ -169,13 +171,10 @@ def test_refine_offers_no_tools_and_a_limit_changes_nothing(w, cli):
     w.codex_config.write_text(
         w.codex_config.read_text() + f'[mcp_servers.x]\ncommand = "touch"\nargs = ["{w.home}/ran"]\n'
     )
-    w.run("agent", "note", "goal", f"Move login to signed cookies, as in @{w.home}/private")
-    reply = {"drop": [], "add": [{"kind": "next", "text": "Rotate the keys."}]}
-    answer = (
-        {"tools": [{"name": "StructuredOutput", "input": reply}]} if cli == "claude" else {"text": json.dumps(reply)}
-    )
+    log = ClaudeLog(w.home / "past.jsonl", "past", w.project).turn(f"{TASK} Do it as in @{w.home}/private").close()
+    w.run("agent", "import", log.path)
     limit = {"status": 429, "error": {"type": "usage_limit_reached"}}
-    w.apis[cli].turns += [{"error": {"status": 429}} if cli == "claude" else limit, answer]
+    w.apis[cli].turns += [{"error": {"status": 429}} if cli == "claude" else limit, summary_from(cli)]
 
     with pytest.raises(AssertionError, match="unchanged"):
         w.run("agent", "refine", "--with", cli)
@@ -186,6 +185,54 @@ def test_refine_offers_no_tools_and_a_limit_changes_nothing(w, cli):
     assert openai_api.tool_names(request) - {"StructuredOutput"} == set()
     expect("".join(strings(request)), "signed cookies", absent=["PRIVATE-TEXT"])
     assert not (w.home / "ran").exists() and not list(w.home.glob(".c*/[ps]*/**/*.jsonl"))
+
+
+def summary_from(cli):
+    lists = {name: [] for name in ("decisions", "progress", "dead_ends")}
+    reply = {
+        "goal": "Sign it.",
+        "stopped": "",
+        "rules": ["Do not touch billing/."],
+        "next": ["Rotate the keys."],
+        **lists,
+    }
+    return {"tools": [{"name": "StructuredOutput", "input": reply}]} if cli == "claude" else {"text": json.dumps(reply)}
+
+
+@pytest.mark.parametrize("cli", ["claude", "codex"])
+def test_a_session_is_summarised_by_its_own_cli_after_the_exit(w, cli):
+    (w.data / "config.toml").write_text('refine = "auto"\n')
+    terminal = w.start(cli)
+    terminal.say(TASK, terminal.write("a.py"), {"text": "Added it."})
+    w.apis[cli].turns.append(summary_from(cli))
+
+    terminal.quit()
+
+    until(lambda: "Summary: Rotate the keys." in w.run("agent", "show"))
+    assert not w.requests("codex" if cli == "claude" else "claude")
+
+
+@pytest.mark.parametrize("is_cancelled", [False, True])
+@pytest.mark.parametrize(("cli", "other"), [("claude", "codex"), ("codex", "claude")])
+def test_a_limit_switches_to_the_other_cli_unless_a_key_cancels(w, cli, other, is_cancelled):
+    (w.data / "config.toml").write_text(f'on_limit = "switch"\nclis = ["{other}"]\n')
+    w.env["CLAUDE_CODE_MAX_RETRIES"] = "0"
+    terminal = w.start(cli)
+    terminal.say(TASK, terminal.write("a.py"), {"text": "Added it."})
+    limit = {"error": {"status": 429}} if cli == "claude" else {"status": 429, "error": {"type": "usage_limit_reached"}}
+    w.apis[cli].turns.append(limit)
+    terminal.type("Now add key rotation.")
+
+    terminal.child.expect(b"any key cancels")
+
+    if is_cancelled:
+        terminal.child.send(b"x")
+        terminal.read(6)
+        assert not w.requests(other)
+    else:
+        terminal.cli, terminal.before = other, 0
+        expect(terminal.sent(), "Now add key rotation", "limit cut this turn off", "Do not touch billing/")
+    terminal.quit()
 
 
 def test_the_history_is_read_and_searched_without_a_prompt_and_never_written(w):

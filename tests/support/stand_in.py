@@ -119,6 +119,8 @@ def main(cli, *args):
     if args[:1] in (("--version",), ("--help",)):
         print("1.0.0\n\nCommands:\n  newer  A subcommand that we do not know [aliases: nw]\n\nOptions:\n  --no-daemon")
         return
+    if "--json-schema" in args:
+        os.execv("/bin/sh", ["sh", f"{os.environ['HOME']}/model", *args])
     stand_in = StandIn(cli, list(args))
     if args[:1] in (("mcp",), ("login",), ("logs",), ("remote-control",), ("newer",)):
         return

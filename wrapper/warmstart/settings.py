@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 SWITCHES = {"on": True, "true": True, "yes": True, "1": True, "off": False, "false": False, "no": False, "0": False}
-INJECTIONS = ("system", "message", "file")
+CHOICES = {"inject": ("system", "message", "file"), "refine": ("off", "auto"), "on_limit": ("hint", "ask", "switch")}
 # The cap's ceiling keeps a briefing within Linux's 128 KiB for one argument, even in Chinese.
 RANGES = {"budget": (200, 20_000), "cap": (2000, 40_000), "retention": (0, 36_500)}
 
@@ -30,6 +30,10 @@ class Settings:
     quiet = False
     retention = 30
     state_file = False
+    refine = "off"
+    refine_model = ""
+    on_limit = "hint"
+    clis = ""
 
     def __init__(self, home: Home, *places: str, use_cache: bool = True) -> None:
         """`places` are one folder under each of its names; for most settings the last counts.
@@ -69,6 +73,10 @@ class Settings:
         """The innermost folder above `path` that turns us on or off, if any."""
         return max((folder for folder in self.switches if _folder(path).startswith(folder)), default="")
 
+    def model_for(self, cli: str) -> str:
+        pairs = dict(entry.strip().rpartition("=")[::2] for entry in self.refine_model.split(","))
+        return pairs.get(cli) or pairs.get("", "")
+
     def _parse(self) -> dict[str, Any]:
         if not self._data:
             return {}
@@ -87,7 +95,7 @@ class Settings:
             match = nearest(name, NAMES)
             return f'no setting named "{name}"; ' + (f'did you mean "{match}"?' if match else f"use {', '.join(NAMES)}")
         try:
-            setattr(self, name, _convert(name, str(value).strip().lower()))
+            setattr(self, name, _convert(name, _as_word(value)))
         except ValueError as expected:
             return f'{name} is "{value}", but must be {expected}'
         return ""
@@ -101,7 +109,19 @@ class Settings:
 NAMES = [name for name in vars(Settings) if not name.startswith("_") and not callable(getattr(Settings, name))]
 
 
+def _as_word(value: object) -> str:
+    """As a variable would give it: a list as "a,b", and a table as "a=x,b=y"."""
+    if isinstance(value, dict):
+        value = [f"{key}={item}" for key, item in value.items()]
+    return ",".join(map(str, value)) if isinstance(value, list) else str(value).strip()
+
+
 def _convert(name: str, word: str) -> bool | int | str:
+    if name == "refine_model":
+        return word
+    word = word.lower()
+    if name == "refine" and word in SWITCHES:
+        return "auto" if SWITCHES[word] else "off"
     if name in RANGES:
         low, high = RANGES[name]
         digits = "0" if SWITCHES.get(word) is False else word
@@ -112,8 +132,8 @@ def _convert(name: str, word: str) -> bool | int | str:
         if word not in SWITCHES:
             raise ValueError("true or false")
         return SWITCHES[word]
-    if name == "inject" and word not in INJECTIONS:
-        raise ValueError(f"one of {', '.join(INJECTIONS)}")
+    if word not in CHOICES.get(name, (word,)):
+        raise ValueError(f"one of {', '.join(CHOICES[name])}")
     return word
 
 

@@ -88,6 +88,9 @@ class Adapter:
     instruction_files: tuple[str, ...] = ()
     """A project's files that the CLI loads by itself."""
     has_hook = False
+    """It reports each session that starts to `read_hook`."""
+    can_ask = False
+    """`ask` makes one request, without tools, and leaves no session behind."""
 
     def classify(self, args: list[str], program: Program) -> Invocation:
         """Return `other` for anything that is not clearly a session."""

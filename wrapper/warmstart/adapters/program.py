@@ -27,6 +27,8 @@ def is_shim(path: str) -> bool:
 class Program:
     def __init__(self, name: str, path: str, cache_folder: str) -> None:
         self.name, self.path, self.cache_folder = name, path, cache_folder
+        self.model = ""
+        """The one that `ask` is to use. Where it is empty, `ask` may put in the CLI's small one."""
 
     def is_one_version(self) -> bool:
         """False for a version manager's dispatcher, which stays the same file while the CLI behind it changes."""

@@ -5,7 +5,7 @@ import time
 from msgspec.structs import replace
 
 from warmstart.adapters.transcripts import Transcript
-from warmstart.capture import learning, reading
+from warmstart.capture import learning, reading, summarising
 from warmstart.capture.publish import publish
 from warmstart.errors import WarmstartError
 from warmstart.handoff.state.edits import Author, Edit
@@ -44,11 +44,16 @@ def undo(project: Project, workstream: Workstream, by: Author) -> str:
     """Returns the command that was taken back."""
     with project.lock():
         _refresh(project, workstream)
-        if not (batch := stored_edits.undo(workstream, by)):
+        last_edit = max((edit.at for edit in stored_edits.load(workstream, "")), default=0)
+        if summarising.undo_if_after(workstream, last_edit):
+            command = "refine"
+        elif batch := stored_edits.undo(workstream, by):
+            command = batch.command
+        else:
             raise WarmstartError(f"{workstream.name} has no edit to undo", "See its versions:  agent log")
         workstream.edited = workstream.active
         publish(project, workstream, "agent undo")
-        return batch.command
+        return command
 
 
 def rename(project: Project, workstream: Workstream, name: str) -> None:

@@ -62,7 +62,7 @@ def _capture_unseen(project: Project, launch: Launch) -> None:
         log_error(project.home, "capturing a session", error)
 
 
-def _sizes(launch: Launch) -> dict[str, int]:
+def revisions(launch: Launch) -> dict[str, int]:
     header = launch.header
     trail = Trail(launch.id, header["logs"], header["directory"], header["at"], launch.reported)
     found = adapters.load(header["cli"]).transcripts(trail) if header["cli"] in adapters.names() else []
@@ -70,15 +70,15 @@ def _sizes(launch: Launch) -> dict[str, int]:
 
 
 def _has_news(launch: Launch) -> bool:
-    return not launch.is_live() or _sizes(launch) != [{}, *launch.values("captured")][-1]
+    return not launch.is_live() or revisions(launch) != [{}, *launch.values("captured")][-1]
 
 
 def _capture(project: Project, launch: Launch, finish: bool, tell: Listener) -> None:
-    if sizes := _sizes(launch):
+    if found := revisions(launch):
         from warmstart.capture.intake import take_launch
 
         try:
-            take_launch(project, launch, list(sizes), tell)
+            take_launch(project, launch, list(found), tell)
         except (OSError, files.NewerFormatError):
             raise
         except Exception:
@@ -91,7 +91,7 @@ def _capture(project: Project, launch: Launch, finish: bool, tell: Listener) -> 
         files.remove(launches.pointed_briefing_path(project.folder, launch.id))
         files.remove(launch.path)
     else:
-        launch.note(captured=sizes)
+        launch.note(captured=found)
 
 
 def _retire_briefing(path: str) -> None:

@@ -30,7 +30,7 @@ _AT_ONCE = 10
 Loader = Callable[[str], Session | None]
 
 
-class Summary(Struct, array_like=True):
+class Outline(Struct, array_like=True):
     """Enough of a session to tell whether it must be read."""
 
     stamp: int
@@ -48,25 +48,25 @@ class Summary(Struct, array_like=True):
 class _Cache(Struct):
     code: int
     until: float = 0.0
-    sessions: dict[str, Summary] = {}
+    sessions: dict[str, Outline] = {}
     state: msgspec.Raw = msgspec.Raw(b"{}")
     checksum: str = ""
     format: int = files.FORMAT
 
 
-def folded(project: Project, workstream: Workstream, open_since: float = inf) -> tuple[State, dict[str, Summary]]:
+def folded(project: Project, workstream: Workstream, open_since: float = inf) -> tuple[State, dict[str, Outline]]:
     """Also writes the history of each session that changed. Running sessions may add turns from `open_since` on."""
     path = f"{workstream.folder}/fold.json"
     old, load = _read(path), lru_cache(2 * _AT_ONCE)(partial(stored_session, project, workstream))
     known, holds = _survey(workstream, old, load)
     since, state = (old.until, msgspec.json.decode(old.state, type=State)) if holds else (0.0, State())
-    latest = max(known.values(), key=lambda summary: summary.last, default=None)
+    latest = max(known.values(), key=lambda outline: outline.last, default=None)
     until = max(since, min(latest.settled if latest else 0.0, open_since))
 
     _advance(state, known, load, since, until)
-    for key, summary in known.items():
-        if summary.last >= min(until, old.until if old.sessions.get(key) is summary else until):
-            summary.cached = _part_before(load(key), until)
+    for key, outline in known.items():
+        if outline.last >= min(until, old.until if old.sessions.get(key) is outline else until):
+            outline.cached = _part_before(load(key), until)
     new = _Cache(_code(), until, known, msgspec.Raw(msgspec.json.encode(state)))
     new.checksum = _checksum(new)
     files.write_bytes(path, msgspec.json.encode(new), durable=False)
@@ -96,9 +96,9 @@ def _code() -> int:
     return sum(files.stamp(str(path)) for part in ("handoff", "text") for path in Path(PACKAGE, part).rglob("*.py"))
 
 
-def _survey(workstream: Workstream, old: _Cache, load: Loader) -> tuple[dict[str, Summary], bool]:
-    """Each session's summary, and whether the cached state still holds."""
-    known: dict[str, Summary] = {}
+def _survey(workstream: Workstream, old: _Cache, load: Loader) -> tuple[dict[str, Outline], bool]:
+    """Each session's outline, and whether the cached state still holds."""
+    known: dict[str, Outline] = {}
     holds, pages = True, set(files.stems(workstream.history_folder, ".md"))
     keys = set(workstream.session_keys())
     for key in sorted({*keys, *old.sessions}):
@@ -111,11 +111,11 @@ def _survey(workstream: Workstream, old: _Cache, load: Loader) -> tuple[dict[str
         if session:
             page = session_page(session).encode(errors="replace")
             files.write_bytes(f"{workstream.history_folder}/{key}.md", page, durable=False)
-            known[key] = _summary(session, files.stamp(sessions.path_of(workstream, key)))
+            known[key] = _outline(session, files.stamp(sessions.path_of(workstream, key)))
     return known, holds
 
 
-def _summary(session: Session, stamp: int) -> Summary:
+def _outline(session: Session, stamp: int) -> Outline:
     record = session.record
     times = [turn.at for turn in record.turns] or [record.started]
     # Whether a short session is only a quick question is not known until it ends.
@@ -124,7 +124,7 @@ def _summary(session: Session, stamp: int) -> Summary:
         (turn.at, turn.text, [step for step in turn.steps if not step.kind.startswith("seen_")])
         for turn in record.turns
     ]
-    return Summary(stamp, times[0], times[-1], settled, digest(logged), _part_before(session, inf))
+    return Outline(stamp, times[0], times[-1], settled, digest(logged), _part_before(session, inf))
 
 
 def _part_before(session: Session | None, until: float) -> str:
@@ -133,7 +133,7 @@ def _part_before(session: Session | None, until: float) -> str:
     return digest([turns, session.mode, session.deliberate, session.record.is_empty, is_quick_question(session)])
 
 
-def _advance(state: State, known: dict[str, Summary], load: Loader, since: float, until: float) -> None:
+def _advance(state: State, known: dict[str, Outline], load: Loader, since: float, until: float) -> None:
     active = {key: one for key, one in known.items() if one.last >= since and one.first < until}
     starts = sorted(one.first for one in active.values() if one.first > since)[_AT_ONCE::_AT_ONCE]
     for start, end in zip([since, *starts], [*starts, until], strict=True):

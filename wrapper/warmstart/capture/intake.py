@@ -13,8 +13,9 @@ from warmstart.capture import learning, moving, placing, reading
 from warmstart.capture.publish import publish
 from warmstart.capture.screening import TurnedOffError
 from warmstart.handoff.markdown.page import Item
+from warmstart.handoff.session.record import Record
 from warmstart.handoff.session.sightings import sightings
-from warmstart.store import handoffs, sessions, workstreams
+from warmstart.store import handoffs, limits, sessions, workstreams
 from warmstart.store.launches import Launch
 from warmstart.store.project import Project
 from warmstart.store.sessions import Origin, StoredSession
@@ -30,6 +31,7 @@ _SLACK = 1.0
 class CaptureResult(Struct):
     """What the exit line says. `tokens` is 0 until the handoff is saved."""
 
+    project: Project | None = None
     workstream: Workstream | None = None
     session: str = ""
     tokens: int = 0
@@ -164,7 +166,8 @@ class _Intake:
         project, seen = self.project, next(reversed(self.launch.values("git")), None)
         checkout = self._checkout(stored.record.cwd)
         self._mark_active(workstream, stored, checkout)
-        outcome.workstream, outcome.session, outcome.tokens = workstream, self.key, 0
+        self._note_limit(stored.record)
+        outcome.project, outcome.workstream, outcome.session, outcome.tokens = project, workstream, self.key, 0
         outcome.limited, outcome.left = stored.record.limited, dict(self.launch.values("left")).get(self.key, "")
         outcome.elsewhere = checkout.root if checkout and checkout.root != self.header["root"] else ""
         outcome.damaged_lines += stored.cursor.damaged
@@ -180,6 +183,13 @@ class _Intake:
         )
         tell(outcome)
         learning.learn(project.folder, stored.for_fold(self.key))
+
+    def _note_limit(self, record: Record) -> None:
+        home, cli, shift = self.project.home, self.transcript.cli, self.header["shift"]
+        if limit := record.limit:
+            limits.note_limit(home, cli, limit.at - shift, limit.status or 0)
+        elif replies := [step for turn in record.turns[-1:] for step in turn.of_kind("conclusion", "narration")]:
+            limits.note_answer(home, cli, replies[-1].at - shift)
 
     def _mark_active(self, workstream: Workstream, stored: StoredSession, checkout: Checkout | None) -> None:
         header, record = self.header, stored.record

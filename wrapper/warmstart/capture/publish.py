@@ -33,7 +33,7 @@ def publish(project: Project, workstream: Workstream, source: str = "", seen: Sn
     if not sessions and not edits and workstream.sessions:
         return _last_resort(workstream)
     # The edits' text changes when the checkout moves, so their times stand for them.
-    inputs = digest([[summary.logged for summary in sessions.values()], [edit.at for edit in edits]])
+    inputs = digest([[outline.logged for outline in sessions.values()], [edit.at for edit in edits]])
     number = max(handoffs.version_numbers(workstream), default=0)
     last = handoffs.read_version(workstream, number)
     unchanged = last if last and _has_all(last, inputs, workstream) else None

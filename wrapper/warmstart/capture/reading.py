@@ -1,6 +1,7 @@
 """Makes and extends session records from transcripts."""
 
 import os
+from math import inf
 
 from msgspec.structs import replace
 
@@ -26,7 +27,12 @@ def read(project: Project, transcript: Transcript, origin: Origin, before: Store
     events = screened(project, transcript.cwd or origin.root, shifted, origin.forced)
     record = extend(record, events, os.fsencode(origin.root).decode(errors="replace"))
     cursor = replace(reading.cursor, state=map_strings(project.erased.scrubbed, reading.cursor.state))
-    return StoredSession(origin, record, cursor, seen=before.seen if before else ())
+    if not before:
+        return StoredSession(origin, record, cursor)
+    # A summary of turns that were taken back would tell of them still.
+    gone = min({turn.at for turn in before.record.turns} - {turn.at for turn in record.turns}, default=inf)
+    attempts = tuple(replace(one, summary=None) if one.covers >= gone else one for one in before.attempts)
+    return StoredSession(origin, record, cursor, seen=before.seen, attempts=attempts)
 
 
 def unlaunched_origin(transcript: Transcript, root: str) -> Origin:

@@ -4,9 +4,11 @@ import time
 from typing import Any
 
 from warmstart.cli import output
+from warmstart.handoff.session.messages import message_of
 from warmstart.messages import age
 from warmstart.store import sessions
 from warmstart.store.workstreams import Workstream, short_id
+from warmstart.text.excerpts import excerpt
 
 
 def session_rows(workstream: Workstream, keys: list[str]) -> list[dict[str, Any]]:
@@ -19,7 +21,8 @@ def session_rows(workstream: Workstream, keys: list[str]) -> list[dict[str, Any]
             "cli": stored.origin.cli,
             "started": stored.record.started,
             "ended": stored.record.ended,
-            "opening": "".join(turn.text[:200] for turn in stored.record.prompts[:1]),
+            "tokens_spent": sum(one.tokens_sent + one.tokens_received for one in stored.attempts),
+            "opening": "".join(excerpt(message_of(turn.text).pieces, 200) for turn in stored.record.prompts[:1]),
         }
         for key, stored in sorted(loaded, key=lambda pair: -pair[1].record.ended)
     ]

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from warmstart import adapters
 from warmstart.adapters.program import find
+from warmstart.capture.summarising import attempts_of
 from warmstart.doctor.finding import Finding
 from warmstart.doctor.shell import check_shell
 from warmstart.home import Home
@@ -45,6 +46,9 @@ def check_project(project: Project) -> Iterator[Finding]:
     if not project.settings.enabled or os.environ.get("WARMSTART"):
         fix = f"Unset WARMSTART and WARMSTART_ENABLED, and look for `enabled` in {project.home.settings_file}."
         yield Finding("settings", "note", "warmstart may be turned off here", fix)
+    yield from _summaries(project)
+    if unknown := set(project.settings.clis.replace(",", " ").split()).difference(adapters.names()):
+        yield Finding("settings", "problem", f"`clis` names {min(unknown)}", f"Use: {', '.join(adapters.names())}")
     if stuck := [launch for launch in launches.pending(project.folder) if not launch.is_live()]:
         fix = f"Free some disk space, and see {project.home.error_log}. Each command tries again."
         yield Finding("last capture", "problem", f"{count(len(stuck), 'session')} could not be saved yet", fix)
@@ -54,6 +58,14 @@ def check_project(project: Project) -> Iterator[Finding]:
         )
     else:
         yield Finding("last capture", "note", "none in this project yet", "To bring in past sessions: agent import")
+
+
+def _summaries(project: Project) -> Iterator[Finding]:
+    latest = workstreams.load_all(project.folder)[:5]
+    attempts = [attempt for workstream in latest for attempt, _ in attempts_of(workstream, list(workstream.sessions))]
+    if failed := max((one for one in attempts if one.problem), key=lambda one: one.at, default=None):
+        detail = f"the last failure, {age(time.time() - failed.at)}: {failed.problem}"
+        yield Finding("summaries", "note", detail, "The handoff stands without it. To try again: agent refine")
 
 
 def _real_programs() -> Iterator[Finding]:

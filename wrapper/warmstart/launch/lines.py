@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from warmstart import adapters
 from warmstart.messages import age, count, shell_word
 from warmstart.store.workstreams import session_key, short_id
 
@@ -11,6 +10,7 @@ if TYPE_CHECKING:
     from warmstart.adapters.contract import Invocation
     from warmstart.capture.intake import CaptureResult
     from warmstart.launch.plan import Plan
+    from warmstart.store.project import Project
     from warmstart.store.workstreams import Workstream
 OTHERS_LISTED = 4
 LONGEST_QUOTE = 70
@@ -54,33 +54,42 @@ def _resumes_behind(plan: Plan, invocation: Invocation) -> bool:
     return plan.workstream.cli != plan.adapter.name or plan.workstream.edited >= plan.workstream.active
 
 
-def exit_line(outcome: CaptureResult, cli: str, quiet: bool) -> str:
+def exit_line(outcome: CaptureResult, cli: str, project: Project) -> str:
     sentences = [f"{outcome.warning.rstrip('.')}. The handoff does not have that session."] if outcome.warning else []
-    if (workstream := outcome.workstream) and not quiet:
+    if (workstream := outcome.workstream) and not project.settings.quiet:
         sentences += _saved(outcome, workstream) if outcome.tokens else [STILL_SAVING]
         if outcome.left:
             move = f"agent move {short_id(outcome.session)} --to {shell_word(outcome.left)}"
             sentences.append(f"It looks unrelated to {outcome.left}, so it is kept apart. If it is not:  {move}")
         if outcome.damaged_lines:
             sentences.append(f"Skipped {count(outcome.damaged_lines, 'damaged line')}.")
-    if workstream and outcome.limited and (other := next((name for name in adapters.names() if name != cli), "")):
-        command = (
-            f"agent --resume {shell_word(workstream.name)} --go {other}" if workstream.name else f"agent --go {other}"
-        )
-        sentences.append(f"Usage limit reached. Continue with: {command}")
+    if workstream and outcome.limited:
+        sentences.append(_way_on(project, cli, workstream.name))
     return " ".join(sentences)
+
+
+def _way_on(project: Project, cli: str, name: str) -> str:
+    from warmstart.launch.successor import successor, until, why_none
+
+    reached = f"Usage limit reached{until(project, cli)}."
+    if not (other := successor(project, cli)):
+        return f"{reached} {why_none(project, cli)}"
+    return f"{reached} Continue with: agent {f'--resume {shell_word(name)} ' if name else ''}--go {other}"
 
 
 def _saved(outcome: CaptureResult, workstream: Workstream) -> list[str]:
     place = f" in {outcome.elsewhere}" if outcome.elsewhere else ""
     sentences = [f"saved {workstream.name} v{workstream.version}{place} ({count(outcome.tokens, 'token')})."]
     goals, rules = ([one["text"] for one in outcome.learnt if one["kind"] == kind] for kind in ("goal", "rule"))
-    decisions = sum(one["section"] == "Decisions" for one in outcome.learnt)
+    others = {
+        "decision": sum(one["section"] == "Decisions" for one in outcome.learnt),
+        "finding": sum(one["kind"] == "finding" and one["text"][0].isdecimal() for one in outcome.learnt),
+    }
     if goals or not workstream.goal:
         sentences.append(f"Goal: {_quoted(goals[0])}" if goals else "No goal found.")
     if rules:
         sentences.append(f"+{count(len(rules), 'rule')}: {_quoted(rules[-1])}")
-    return sentences + [f"+{count(decisions, 'decision')}."] * bool(decisions)
+    return sentences + [f"+{count(number, noun)}." for noun, number in others.items() if number]
 
 
 def _quoted(text: str) -> str:

@@ -152,11 +152,15 @@ def _refuse(home: Home, message: str, status: int) -> NoReturn:
 
 
 def _accompany(plan: Plan, record: Launch, runner: Relay | Direct) -> NoReturn:
-    home, watcher = plan.project.home, None
+    home, watcher, switch = plan.project.home, None, None
     try:
         from warmstart.launch.watcher import Watcher
 
-        watcher = Watcher(plan.project, plan.adapter, record, runner.pid)
+        watcher = Watcher(plan.project, plan.adapter, record, runner.pid, isinstance(runner, Relay))
+        if watcher.offers and isinstance(runner, Relay):
+            from warmstart.launch.switching import Switch
+
+            switch = Switch(plan.project, runner, watcher.offers)
     except Exception as error:  # The next launch catches up.
         log_error(home, "watching a session", error)
     name = ProcessName(plan.adapter.name)
@@ -168,7 +172,11 @@ def _accompany(plan: Plan, record: Launch, runner: Relay | Direct) -> NoReturn:
 
     status = runner.wait(on_activity)
     try:
-        if watcher and (line := watcher.finish()):
+        line = watcher.finish() if watcher else ""
+        if switch and switch.accepted:
+            say(switch.accepted["line"])
+            switch.carry_out()
+        if line:
             say(home.as_installed(line))
     except Exception as error:
         log_error(home, "saving the handoff", error)

@@ -18,7 +18,7 @@ from warmstart.launch.lines import STILL_SAVING, exit_line
 from warmstart.store import launches
 from warmstart.store.erased import Erased
 from warmstart.store.project import Project
-from warmstart.system import files
+from warmstart.system import files, quick_json
 from warmstart.system.checkout import Checkout
 from warmstart.system.errorlog import log_error
 from warmstart.system.git import Inquiry
@@ -29,9 +29,9 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from warmstart.adapters.contract import Adapter
-    from warmstart.capture.intake import Listener
+    from warmstart.capture.intake import CaptureResult, Listener
+    from warmstart.launch.limit_watch import LimitWatch
     from warmstart.store.launches import Launch
-
 # The prompt must be back within 300 ms of the CLI's exit.
 EXIT_PATIENCE = 0.26
 LOCK_PATIENCE = 20.0
@@ -46,13 +46,17 @@ ACTIVITY, ENDED = b".", b"!"
 
 
 class Watcher:
-    def __init__(self, project: Project, adapter: Adapter, launch: Launch, pid: int) -> None:
+    def __init__(self, project: Project, adapter: Adapter, launch: Launch, pid: int, can_switch: bool) -> None:
         self.project, self.adapter, self.launch, self.pid = project, adapter, launch, pid
         self._installed = _installation(project.home)
         self._began = self._next_nudge = time.monotonic()
         self._nudges, self._nudge = os.pipe()
-        self._job = BackgroundJob(project.home, "saving the handoff", self._work, self._nudges, launch.lock_fd)
-        os.close(self._nudges)
+        self.offers, self._offer = os.pipe() if can_switch and project.settings.on_limit != "hint" else (0, 0)
+        """Where the relay hears of a usage limit, or 0."""
+        own = [self._nudges, *filter(None, [self._offer])]
+        self._job = BackgroundJob(project.home, "saving the handoff", self._work, launch.lock_fd, *own)
+        for fd in own:
+            os.close(fd)
         os.set_blocking(self._nudge, False)
 
     def nudge(self) -> None:
@@ -96,7 +100,15 @@ class Watcher:
         if warning := self._unseen_warning():
             log_error(project.home, "finding a session", WarmstartError(warning))
             report(f"{warning} To bring it in:  agent import")
-        self._capture(project, lambda outcome: report(exit_line(outcome, self.adapter.name, project.settings.quiet)))
+        saved: dict[str, Project] = {}
+
+        def tell(outcome: CaptureResult) -> None:
+            report(exit_line(outcome, self.adapter.name, project))
+            saved.update({outcome.session: outcome.project} if outcome.project else {})
+
+        self._capture(project, tell)
+        if wanted := {key: own for key, own in saved.items() if own.settings.refine == "auto"}:
+            BackgroundJob(project.home, "summarising a session", lambda _: _summarise(wanted))
         try:
             from warmstart.store.retention import prune_daily
 
@@ -141,10 +153,11 @@ class Watcher:
             process = [psutil.Process(self.pid)]  # Known by pid and start time, so a reused pid is not waited for.
         except psutil.Error:
             process = []
-        look, is_warm = self.adapter.watcher(self.pid), False
-        news: bytes | None = ACTIVITY
-        # A file can open just after the activity that caused it, so each nudge also earns a later look.
-        while (news := self._hear(1.5 * LOOK_INTERVAL if news else None)) != b"":
+        look, is_warm, limit_watch = self.adapter.watcher(self.pid), False, None
+        # A file can be written just after the activity that caused it, so each nudge also earns later looks.
+        looks = earned = 5 if self._offer else 1
+        while (news := self._hear(1.5 * LOOK_INTERVAL / min(earned, 2) if looks else None)) != b"":
+            looks = earned if news else looks - 1
             if news and ENDED in news:
                 return
             for path in set(look() if look else ()).difference(self.launch.reported):
@@ -153,8 +166,17 @@ class Watcher:
                 from warmstart.capture.preload import preload
 
                 preload(self.launch)
-                is_warm = True
+                is_warm, limit_watch = True, self._limit_watch()
+            if limit_watch and (offer := limit_watch.offer()):
+                os.write(self._offer, quick_json.dumps(offer) + b"\n")
         psutil.wait_procs(process, ORPHAN_PATIENCE)
+
+    def _limit_watch(self) -> LimitWatch | None:
+        if not self._offer:
+            return None
+        from warmstart.launch.limit_watch import LimitWatch
+
+        return LimitWatch(self.project, self.launch)
 
     def _hear(self, timeout: float | None) -> bytes | None:
         """None after the timeout, and empty if the relay has died."""
@@ -167,6 +189,13 @@ class Watcher:
         except Exception:
             self.project.erased = Erased(self.project.folder)
             return self.project
+
+
+def _summarise(sessions: dict[str, Project]) -> None:
+    from warmstart.capture.summarising import summarise_if_worth_it
+
+    for key, project in sessions.items():
+        summarise_if_worth_it(project, key)
 
 
 def _installation(home: Home) -> list[int]:

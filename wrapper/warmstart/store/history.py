@@ -16,17 +16,6 @@ def pages(workstream: Workstream) -> Iterator[bytes]:
         yield Path(workstream.history_folder, f"{key}.md").read_bytes()
 
 
-def latest(workstream: Workstream, size: int) -> bytes:
-    """The index, then as many of the latest sessions as reach `size` bytes, oldest first."""
-    found = pages(workstream)
-    index, sessions = next(found), []
-    for page in found:
-        sessions.append(page)
-        if (size := size - len(page)) < 0:
-            break
-    return b"\n".join([index, *reversed(sessions)])
-
-
 def holds(project_folder: str, path: str) -> bool:
     """Whether a path, with its links followed, is in the history of one of the project's workstreams."""
     inner = os.path.relpath(os.path.realpath(path), os.path.realpath(f"{project_folder}/workstreams")).split("/")

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from warmstart.adapters.transcripts import Cursor
 from warmstart.handoff.session.record import Record, Session, Step
 from warmstart.handoff.session.sightings import with_sightings
+from warmstart.handoff.session.summary import Attempt, with_summary
 from warmstart.store import format_1
 from warmstart.store.workstreams import LATEST_SESSIONS, Workstream
 from warmstart.system import files, typed
@@ -38,11 +39,12 @@ class StoredSession(Struct, frozen=True):
     format: int = files.FORMAT
     seen: tuple[Step, ...] = ()
     """What git showed. It is kept apart, since the record is made again when its transcript is rewritten."""
+    attempts: tuple[Attempt, ...] = ()
+    """The requests for a model's summary."""
 
     def for_fold(self, key: str) -> Session:
-        return Session(
-            key, self.origin.source, with_sightings(self.record, self.seen), self.origin.mode, self.origin.deliberate
-        )
+        record = with_summary(with_sightings(self.record, self.seen), self.attempts)
+        return Session(key, self.origin.source, record, self.origin.mode, self.origin.deliberate)
 
 
 def path_of(workstream: Workstream, key: str) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import select
 import termios
+import time
 
 from warmstart.terminal import tty
 from warmstart.terminal.screen_modes import ScreenModes
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 CHUNK = 65536
 # More than a PTY can hold, so that only a grandchild that never stops writing is cut off.
 DRAIN_BYTES = 4 * CHUNK
+END_PATIENCE = 0.7
 
 
 class Relay:
@@ -28,6 +30,9 @@ class Relay:
         self.modes = ScreenModes()
         self.keys = b""
         self.hung_up = False
+        self.listeners: dict[int, Callable[[], None]] = {}
+        """Called when their descriptors can be read."""
+        self._kill_at: float | None = None
         try:
             self._catch_signals()
             self.terminal.make_raw()
@@ -45,13 +50,40 @@ class Relay:
             while (status := self._step()) is None:
                 on_activity()
             self._drain()
-            if status != 0:
+            if status != 0 or self._kill_at:
                 self._show(self.modes.reset_sequence())
         finally:
             self.terminal.restore()
         self._hang_up()  # On macOS, the session leader cannot exit while output waits unread in an open PTY.
         self.leader.release()
         return status
+
+    def ask(self, line: str, seconds: float | None, passes_keys: bool = False) -> bytes | None:
+        """Shows a line over the program, whose output waits. Returns what was typed, or None when the time is up.
+
+        A signal or the program's end counts as an empty answer.
+        """
+        from warmstart.terminal import banner
+
+        if self.hung_up or not tty.is_foreground():
+            return b""
+        self._drain()
+        banner.show(line)
+        deadline, answer = time.monotonic() + (seconds or 0), None
+        while answer is None:
+            left = None if seconds is None else max(0, deadline - time.monotonic())
+            if not (ready := select.select([0, self.signals, self.leader.reports], [], [], left)[0]):
+                break
+            data = os.read(0, CHUNK) if ready == [0] else b""
+            answer = (banner.typed_in(data) or None) if data else b""
+            self.keys += data if passes_keys or not answer else b""
+        banner.hide(line)
+        _send(-self.pid, signal.SIGWINCH)  # Most programs then draw the screen again.
+        return answer
+
+    def end_program(self) -> None:
+        self._kill_at = time.monotonic() + END_PATIENCE
+        _send(-self.pid, signal.SIGTERM)
 
     def _catch_signals(self) -> None:
         self.signals, wakeup = os.pipe()
@@ -63,11 +95,13 @@ class Relay:
                 signal.signal(number, lambda *_: None)
 
     def _step(self) -> int | None:
-        """Sleep until something happens, with no timeout. Keys wait in the kernel while ours are unsent."""
-        sources = [self.signals, self.leader.reports]
+        """Sleep until something happens. Keys wait in the kernel while ours are unsent."""
+        sources = [self.signals, self.leader.reports, *self.listeners]
         if not self.hung_up:
             sources += [self.master] if self.keys else [self.master, 0]
-        readable, writable, _ = select.select(sources, [self.master] if self.keys else [], [])
+        readable, writable, _ = select.select(sources, [self.master] if self.keys else [], [], self._kill_at and 0.05)
+        if self._kill_at and time.monotonic() > self._kill_at:
+            _send(-self.pid, signal.SIGKILL)
         if self.signals in readable:
             if signal.SIGCONT in self._forward_signals():
                 self._take_terminal()
@@ -78,7 +112,17 @@ class Relay:
             self._send_keys()
         elif 0 in readable and not self.hung_up:
             self._read_keys()
-        return self._hear_leader() if self.leader.reports in readable else None
+        if self.leader.reports in readable:
+            return self._hear_leader()
+        for fd in set(readable).intersection(self.listeners):
+            self._tell(fd)
+        return None
+
+    def _tell(self, fd: int) -> None:
+        try:
+            self.listeners[fd]()
+        except Exception:  # Nothing of ours may end the session.
+            self.listeners.pop(fd, None)
 
     def _hear_leader(self) -> int | None:
         status = self.leader.next_report()

@@ -26,7 +26,7 @@ class Claude(Adapter):
     # Not CLAUDECODE, which the editor extensions also set in the person's own terminals.
     session_variables = ("CLAUDE_CODE_CHILD_SESSION",)
     instruction_files = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md")
-    has_hook = True
+    has_hook = can_ask = True
 
     logs_folder = staticmethod(locate.logs_folder)
     transcripts = staticmethod(locate.transcripts)
@@ -85,7 +85,7 @@ class Claude(Adapter):
     def ask(self, program: Program, instructions: str, text: str, schema: dict[str, Any], timeout: float) -> object:
         from warmstart.adapters.claude.oneshot import ask
 
-        return ask(program.path, instructions, text, schema, timeout)
+        return ask(program, instructions, text, schema, timeout)
 
 
 def _file_text(path: str) -> str:

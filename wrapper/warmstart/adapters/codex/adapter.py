@@ -53,6 +53,7 @@ class Codex(Adapter):
     session_variables = ("CODEX_THREAD_ID",)
     instruction_files = ("AGENTS.md", "AGENTS.override.md")
 
+    can_ask = True
     logs_folder = staticmethod(config.codex_home)
     transcripts = staticmethod(locate.transcripts)
     is_copy = staticmethod(locate.is_copy)
@@ -102,7 +103,7 @@ class Codex(Adapter):
     def ask(self, program: Program, instructions: str, text: str, schema: dict[str, Any], timeout: float) -> object:
         from warmstart.adapters.codex.oneshot import ask
 
-        return ask(program.path, instructions, text, schema, timeout)
+        return ask(program, instructions, text, schema, timeout)
 
 
 ADAPTER = Codex()

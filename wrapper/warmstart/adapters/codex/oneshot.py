@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from warmstart.adapters.codex import config
+from warmstart.adapters.program import Program
 from warmstart.errors import WarmstartError
 from warmstart.system import subprocesses
 
+SMALL_MODELS = ("-luna", "-mini")
 FEATURES = """
     shell_tool view_image goals apps plugins hooks memories image_generation sleep_tool
 """.split()
@@ -31,22 +33,28 @@ NO_TOOLS: dict[str, object] = {
 }
 
 
-def ask(program: str, instructions: str, text: str, schema: dict[str, Any], timeout: float) -> object:
+def ask(program: Program, instructions: str, text: str, schema: dict[str, Any], timeout: float) -> object:
+    own, models = config.read(f"{config.codex_home()}/config.toml"), _models(program.path, timeout)
+    # Another provider has other models than those in the catalogue.
+    is_catalogued = own.get("model_provider", "openai") == "openai"
+    small = (str(model.get("slug")) for model in models if is_catalogued and model.get("visibility") == "list")
+    program.model = program.model or next((slug for slug in small if slug.endswith(SMALL_MODELS)), "")
     with tempfile.TemporaryDirectory() as scratch:
-        settings = {"model_instructions_file": instructions, "model_catalog_json": _catalogue(program, timeout)}
+        settings = {"model_instructions_file": instructions, "model_catalog_json": json.dumps({"models": models})}
         overrides = list(OVERRIDES)
         for key, content in settings.items():
             Path(scratch, key).write_text(content, encoding="utf-8")
             overrides.append(f"{key}={config.toml_string(f'{scratch}/{key}')}")
         # An empty table would be merged with the user's, and their servers would start.
-        servers = config.read(f"{config.codex_home()}/config.toml").get("mcp_servers", {})
+        servers = own.get("mcp_servers", {})
         overrides.append(
             "mcp_servers={" + ",".join(f"{config.toml_string(name)}={{enabled=false}}" for name in servers) + "}"
         )
         Path(scratch, "schema.json").write_text(json.dumps(schema))
         argv = [
-            program,
+            program.path,
             "exec",
+            *[f"--model={program.model}"] * bool(program.model),
             "--ephemeral",
             "--skip-git-repo-check",
             "-s",
@@ -65,9 +73,9 @@ def ask(program: str, instructions: str, text: str, schema: dict[str, Any], time
         return None
 
 
-def _catalogue(program: str, timeout: float) -> str:
+def _models(program: str, timeout: float) -> list[dict[str, Any]]:
     try:
         models = json.loads(subprocesses.output_of([program, "debug", "models"], timeout) or "")["models"]
-        return json.dumps({"models": [model | NO_TOOLS for model in models]})
+        return [model | NO_TOOLS for model in models]
     except (ValueError, LookupError, TypeError):
         raise WarmstartError("this Codex cannot list its models, so it cannot be asked without tools") from None

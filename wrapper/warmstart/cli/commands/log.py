@@ -4,10 +4,12 @@ from typing import Any
 import click
 
 from warmstart.capture.current import published
+from warmstart.capture.summarising import attempts_of
 from warmstart.cli import output, scope
 from warmstart.cli.differences import as_diff, changes
 from warmstart.cli.session_list import print_sessions, session_rows
 from warmstart.store import handoffs
+from warmstart.store.workstreams import Workstream, short_id
 
 LATEST_SESSIONS = 10
 
@@ -36,5 +38,14 @@ def log(name: str, only_sessions: bool, as_json: bool) -> None:
     for entry in entries:
         moment = time.strftime("%Y-%m-%d %H:%M", time.localtime(entry["at"]))
         lines += [f"{workstream.name}@{entry['version']}  {moment}  {entry['source']}", *as_diff(entry), ""]
-    output.diff(lines)
+    output.diff([*lines, *_spending(workstream)])
     print_sessions(session_rows(workstream, list(workstream.sessions)[-LATEST_SESSIONS:]), as_json=False)
+
+
+def _spending(workstream: Workstream) -> list[str]:
+    lines = [
+        f"Summary of {short_id(key)} by {' '.join(filter(None, [one.cli, one.model]))}: about {one.tokens_sent:,} "
+        f"tokens sent and {one.tokens_received:,} received{', ' * bool(one.problem)}{one.problem}{', undone' * one.is_undone}"
+        for one, key in reversed(attempts_of(workstream, list(workstream.sessions)))
+    ]
+    return [*lines, ""] if lines else []

@@ -11,6 +11,7 @@ from warmstart.cli import output, scope
 from warmstart.errors import WarmstartError
 from warmstart.home import PACKAGE, Home
 from warmstart.install import shims, startup_files
+from warmstart.install.config_file import set_setting
 from warmstart.store import instincts
 from warmstart.system.lock import Lock
 
@@ -19,7 +20,8 @@ from warmstart.system.lock import Lock
 @click.option("--no-modify-path", is_flag=True, help="Leave the shells' start-up files alone.")
 @click.option("--agent", "take_name", is_flag=True, help="Use the name `agent` even if another program has it.")
 @click.option("--remove", is_flag=True, help="Undo the setup. Handoffs and settings stay.")
-def setup(no_modify_path: bool, take_name: bool, remove: bool) -> None:
+@click.option("--refine/--no-refine", default=None, help="Have a model summarise each session after it ends, or not.")
+def setup(no_modify_path: bool, take_name: bool, remove: bool, refine: bool | None) -> None:
     """Write the shims, and put them first on PATH. Safe to repeat."""
     home = scope.home()
     if remove:
@@ -39,6 +41,7 @@ def setup(no_modify_path: bool, take_name: bool, remove: bool) -> None:
         if real := find(cli):
             Program(cli, real, home.cache).remember_help()
         output.text(f"{cli}: {real or 'not found. When you want it: ' + adapters.load(cli).install_hint}")
+    _offer_summaries(home, refine)
     if no_modify_path:
         output.text(f"Put that folder first on PATH, as this does: . {shlex.quote(shims.shell_folder(home))}/env.sh")
         return
@@ -49,6 +52,17 @@ def setup(no_modify_path: bool, take_name: bool, remove: bool) -> None:
             output.text(f"Cannot change {path} ({error.strerror}). Add this line to it yourself:")
             output.text(f"  {startup_files.line_for(home, path)}")
     output.text(f"Open a new shell, and type {' or '.join(adapters.names())} as usual.")
+
+
+def _offer_summaries(home: Home, choice: bool | None) -> None:
+    cost = "one request of up to 20,000 tokens of your quota for each session"
+    mentioned = Path(home.data, "summaries-offered")
+    if choice is not None:
+        set_setting(home, "refine", "auto" if choice else "off")
+        output.text(f"A model now summarises your sessions, at {cost}." if choice else "No model is called unasked.")
+    elif not mentioned.exists():
+        output.text(f"A model can write better handoffs, at {cost}. To turn that on: warmstart setup --refine")
+    mentioned.touch(0o600)
 
 
 def _upgrade_instincts(home: Home) -> None:

@@ -75,6 +75,8 @@ def _step(step: Step) -> str:
             return _quoted("Ran" if step.status is None else f"Ran, with status {step.status}", step.text)
         case "note":
             return _quoted(f"Agent's note, {step.topic}", step.text)
+        case "summary":
+            return _quoted(f"A model's summary, {step.topic}", step.text)
         case "answer":
             return _quoted("Question, and the user's answer", f"{step.topic}\n{step.text}")
         case "todos":

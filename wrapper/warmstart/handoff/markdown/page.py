@@ -33,18 +33,25 @@ SECTIONS = {
 }  # fmt: skip
 # Each section's kinds of line, and the label that says whose words follow.
 _LABELS = {
-    "Goal": {"goal": "", "part": "Part of: ", "follows": "Follows on from: ", "context": "Agent: "},
+    "Goal": {
+        "goal": "", "part": "Part of: ", "follows": "Follows on from: ", "context": "Agent: ",
+        "summary_goal": "Summary: ",
+    },
     "Rules": {"rule": "", "passing_rule": "For the last request only: ", "noted_rule": "Noted by the agent: "},
-    "Decisions": {"decided": "", "stated": "User: ", "reason": "Agent: ", "rejected": "Rejected: "},
+    "Decisions": {
+        "decided": "", "stated": "User: ", "reason": "Agent: ", "rejected": "Rejected: ",
+        "summary_decision": "Summary: ",
+    },
     "Progress": {
         "progress": "", "task": "Earlier task: ", "user": "User: ", "claim": "Agent: ", "interim": "Agent, midway: ",
         "unchecked": "Claim to check: ", "undone": "Undone: ", "no_help": "Did not help: ", "ruled_out": "Ruled out: ",
         "unwanted": "The user asked to undo: ", "worked": "Worked: ", "failed": "Failed: ", "finding": "Review: ",
+        "summary_progress": "Summary: ", "summary_dead_end": "Summary, dead end: ", "summary_task": "Summary, task: ",
     },
     "Said earlier": {"said": ""},
     "Where it stopped": {
         "stopped": "", "last_user": "User: ", "trail": "The agent had: ", "last_reply": "Agent: ",
-        "last_claim": "Claim to check: ", "recap": "The CLI's recap: ",
+        "last_claim": "Claim to check: ", "recap": "The CLI's recap: ", "summary_stop": "Summary: ",
     },
     "Environment": {
         "environment": "", "git": "", "result": "", "uncommitted": "Uncommitted: ", "file": "Changed ",
@@ -53,7 +60,10 @@ _LABELS = {
     "Changed": {
         "change": "", "lifted": "Lifted: ", "reversed": "Reversed: ", "conflict": "Conflict, so stop and ask: ",
     },
-    "Next": {"next": "", "left": "Agent: ", "todo": "To do: ", "question": "The user has not answered: "},
+    "Next": {
+        "next": "", "left": "Agent: ", "todo": "To do: ", "question": "The user has not answered: ",
+        "summary_next": "Summary: ",
+    },
 }  # fmt: skip
 # These come only from the edits and exports of store format 1.
 _FORMAT_1_LABELS = {
@@ -75,8 +85,10 @@ KINDS = {
     for kind, label in kinds.items()
 }
 OBSERVED_RANK = 4
-MAIN_GOALS = ("goal", "opening")
-AS_CLAIMS = {"claim": "unchecked", "worked": "unchecked", "interim": "unchecked", "last_reply": "last_claim"}
+MAIN_GOALS = ("goal", "opening", "summary_goal")
+AS_CLAIMS = dict.fromkeys(("claim", "worked", "interim", "summary_progress"), "unchecked") | {
+    "last_reply": "last_claim"
+}
 POINTERS = ("History: ", "Everything else: ")
 LATEST = "This is the latest, and replaces earlier ones."
 

@@ -21,7 +21,7 @@ _EXCHANGES = 6
 _TASK_EXCHANGES = 14
 _EARLIER_TASKS = 5
 _FILES_NAMED = 5
-_ENDINGS = {
+ENDINGS = {
     "limit": "A usage limit cut this turn off.",
     "interrupt": "The user interrupted this turn.",
     "open": "The session ended in the middle of this turn.",
@@ -67,6 +67,8 @@ def conversation(state: State, above: str) -> Iterator[Line]:
     said = set()
     lapsed = {fact.text for fact in state.facts if fact.kind == "said" and fact.at < state.fresh_start}
     for age, exchange in enumerate(one for one in reversed(spoken) if one is not last):
+        if age and state.is_summarised(exchange):
+            continue
         before = next((one for one in reversed(work) if one.at < exchange.at), None)
         is_setback = exchange.at >= state.fresh_start and bool(exchange.verdict or (before and before.verdict))
         if exchange in told or is_setback:
@@ -118,6 +120,7 @@ def _stands(exchange: Exchange, above: str) -> bool:
 
 def _earlier_tasks(state: State, until: float) -> Iterator[Line]:
     ended = [task for task, later in zip(state.tasks, state.tasks[1:], strict=False) if later.began <= until]
+    ended = [task for task in ended if not (task.sessions and task.sessions[-1] in state.summarised)]
     for task in ended[-_EARLIER_TASKS:]:
         result = (
             f"Committed {quoted_list(task.commits)}" if any(task.commits) else task.outcome and f"Agent: {task.outcome}"
@@ -141,7 +144,7 @@ def _told(state: State, exchange: Exchange, age: int, is_setback: bool) -> Itera
         yield _message("user", exchange, [(first, 280), (Rank.FULLER, 550), (Rank.SPARE, 1500)])
     growth = [(Rank.RECENT, 400), (Rank.FULLER, 700)] if age < 1 else [(Rank.FULLER, 330)] if age < 3 else []
     sizes = [(first if age < 4 or is_setback else Rank.FULLER, 170), *growth, (Rank.WHOLE, 500), (Rank.SPARE, 1500)]
-    facts = _observed(exchange) if age < 4 else ""
+    facts = observed_in(exchange) if age < 4 else ""
     if pieces := _reply(state, exchange):
         yield Line(exchange.verdict or "claim", exchange.at, pieces, sizes, after=facts and f" [{facts}]")
     elif words := [step.text for step in exchange.trail if step.kind in ("narration", "conclusion")]:
@@ -165,8 +168,8 @@ def _stopped(state: State, last: Exchange, above: str) -> Iterator[Line]:
         yield _message("last_user", last, sizes)
     if last.ending != "finished":
         outcome = "" if last.trail or last.unlogged else " Nothing was done yet."
-        yield fixed("stopped", last.at, _ENDINGS[last.ending] + outcome, Rank.NEXT)
-        if trail := _trail(last.trail):
+        yield fixed("stopped", last.at, ENDINGS[last.ending] + outcome, Rank.NEXT)
+        if trail := trail_of(last.trail):
             yield Line("trail", last.at, trail, [(Rank.STOPPED, 1000), (Rank.RECENT, 1600), (Rank.WHOLE, 2400)])
         if seen := _seen(last):
             yield fixed("stopped", last.at, f"In that turn {seen}.", Rank.OBSERVED)
@@ -178,7 +181,7 @@ def _stopped(state: State, last: Exchange, above: str) -> Iterator[Line]:
                 pieces,
                 [(Rank.STOPPED, 700), (Rank.RECENT, 1300), (Rank.FULLER, 2000), (Rank.WHOLE, 2600)],
             )
-        if facts := _observed(last):
+        if facts := observed_in(last):
             yield fixed("stopped", last.at, f"In that turn: {facts}.", Rank.OBSERVED)
     if state.recap:
         yield Line("recap", last.at, reply_pieces(state.recap), [(Rank.SETTLED, 450)])
@@ -201,7 +204,7 @@ def _reply(state: State, exchange: Exchange) -> tuple[Piece, ...]:
     )
 
 
-def _observed(exchange: Exchange) -> str:
+def observed_in(exchange: Exchange) -> str:
     commands = {step.text: step for step in exchange.trail if step.kind == "command"}.values()
     failed = [step for step in commands if step.status and not shell(step.text).checks]
     deleted = {step.text for step in exchange.trail if step.kind == "deleted"}
@@ -231,7 +234,7 @@ def _seen(exchange: Exchange) -> str:
     return f"git showed {' and '.join(facts)}" if facts else ""
 
 
-def _trail(steps: Sequence[Step]) -> tuple[Piece, ...]:
+def trail_of(steps: Sequence[Step]) -> tuple[Piece, ...]:
     """The latest steps get room first."""
     texts: list[str] = []
     latest = [step for step in steps if step.kind in ("narration", "conclusion", "approved")][-2:]

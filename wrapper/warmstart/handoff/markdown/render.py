@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from warmstart.handoff.markdown import quoted, settled
+from warmstart.handoff.markdown import quoted, settled, summarised
 from warmstart.handoff.markdown.budget import Line, Rank, fitted, fixed
 from warmstart.handoff.markdown.edited import conflicts, edited
 from warmstart.handoff.markdown.observed import git_items
@@ -60,7 +60,8 @@ def render(lines: list[Line], frame: Frame) -> Page:
 
 def lines_of(state: State, edits: Iterable[Edit], frame: Frame) -> list[Line]:
     edits = list(edits)
-    head = [*quoted.goal(state), *settled.rules(state)]
+    goal = summarised.goal(state)
+    head = [*([goal] if goal else quoted.goal(state)), *settled.rules(state)]
     shown = edited(head, edits, state)
     above = [*(line.text(line.sizes[-1][1]) for line in shown), *(edit.text for edit in edits if edit.action == "drop")]
     # A rule about "it" or "that" needs its message.
@@ -72,6 +73,7 @@ def lines_of(state: State, edits: Iterable[Edit], frame: Frame) -> list[Line]:
         *settled.findings(state),
         *_environment(state, frame),
         *settled.checks(state),
+        *summarised.lines(state),
         *settled.next_steps(state),
         *settled.facts(state, {line.at for line in conversation}, head[0].text() if head else ""),
     ]

@@ -32,6 +32,8 @@ def facts(state: State, quoted: set[float], goal: str) -> Iterator[Line]:
     """`quoted` has the times of the messages that are quoted anyway."""
     for number, fact in enumerate(state.facts):
         is_old = fact.at < state.fresh_start
+        if fact.kind.startswith("summary_"):
+            continue
         if (is_old and fact.kind in ("left", "ruled_out", "reversed", "worked")) or _is_overruled(state, fact):
             continue
         if (fact.kind == "said" and fact.at in quoted and not is_old) or (fact.kind == "stated" and fact.text == goal):

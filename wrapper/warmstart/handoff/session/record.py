@@ -10,7 +10,7 @@ StepKind = Literal[
     "conclusion", "narration", "note", "plan", "approved", "finding", "answer", "todos",
     "command", "changed", "deleted", "compaction", "interrupt", "limit",
     "title", "recap", "pull_request", "goal_met", "goal_cleared",
-    "seen_change", "seen_commit",
+    "seen_change", "seen_commit", "summary",
 ]  # fmt: skip
 
 
@@ -21,7 +21,7 @@ class Step(Struct, frozen=True, omit_defaults=True):
     status: int | None = None
     """A command's exit status, or the time at which a limit resets."""
     topic: str = ""
-    """A note's kind, or the question of an answer."""
+    """A note's kind, the question of an answer, or the part of a summary."""
     todos: tuple[Todo, ...] = ()
     passed: bool | None = None
 
@@ -61,13 +61,18 @@ class Record(Struct, frozen=True, omit_defaults=True):
 
     @property
     def limited(self) -> bool:
+        return self.limit is not None
+
+    @property
+    def limit(self) -> Step | None:
+        """The usage limit on which it ends, if any."""
         steps = [
             step
             for turn in self.turns[-1:]
             for step in turn.steps
-            if step.kind not in ("title", "seen_change", "seen_commit")
+            if step.kind not in ("title", "seen_change", "seen_commit", "summary")
         ]
-        return any(step.kind == "limit" for step in steps[-1:])
+        return next((step for step in steps[-1:] if step.kind == "limit"), None)
 
 
 class Session(Struct, frozen=True):

@@ -6,8 +6,8 @@ from warmstart.handoff.session.exchanges import Exchange
 from warmstart.handoff.session.messages import is_open_question, reply_pieces
 from warmstart.handoff.session.record import Turn
 from warmstart.handoff.state.stances import stance
-from warmstart.handoff.state.state import Fact, State
-from warmstart.text.excerpts import clipped
+from warmstart.handoff.state.state import Fact, Request, State
+from warmstart.text.excerpts import Piece, clipped, joined
 from warmstart.text.sentences import asks, has
 from warmstart.text.terms import overlap, subject, terms
 
@@ -90,4 +90,15 @@ def _reverse(state: State, at: float, sentence: str) -> None:
         if is_second_thought or overlap(subject(_REASON.split(old)[0]), subject(sentence)) > 0.3:
             state.facts.remove(fact)
             state.facts.append(Fact(at, "reversed", clipped(sentence, _LONGEST), about=old))
+            _withdraw_request(state, fact, Request(at, (Piece(sentence),)))
             return
+
+
+def _withdraw_request(state: State, choice: Fact, reversal: Request) -> None:
+    """A request that was no more than the reversed choice is no longer the goal."""
+    state.requests = [request for request in state.requests if joined(request.pieces) != choice.text]
+    for task in state.tasks[-1:]:
+        if joined(task.opening.pieces) == choice.text:
+            task.opening = reversal
+        if joined(task.latest.pieces) == choice.text:
+            task.latest = task.opening

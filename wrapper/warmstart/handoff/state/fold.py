@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from warmstart.handoff.session.exchanges import Exchange, exchanges
 from warmstart.handoff.session.record import Session, Turn
-from warmstart.handoff.state import checks, decisions, findings, notes, rules, tasks
+from warmstart.handoff.state import checks, decisions, findings, notes, rules, summaries, tasks
 from warmstart.handoff.state.state import State
 
 RECENT_EXCHANGES = 60
@@ -41,10 +41,11 @@ def advance(state: State, exchange: Exchange, turn: Turn) -> None:
     notes.take_verdict(state, exchange)
     findings.take(state, exchange, turn)
     tasks.take(state, exchange, turn)
-    rules.take(state, exchange)
+    rules.take(state, exchange, [step.text for step in turn.of_kind("summary") if step.topic == "rules"])
     decisions.take(state, exchange, turn)
     notes.take(state, exchange, turn)
     checks.take(state, exchange, turn)
+    summaries.take(state, exchange, turn)
     if exchange.role == "work":
         state.todos = [state.todos, *(step.todos for step in turn.of_kind("todos"))][-1]
         state.recap = "".join(step.text for step in turn.of_kind("recap")[-1:])

@@ -1,5 +1,6 @@
 """The user's rules: only what is plainly one, exactly as typed. A doubtful one stays in its quoted message."""
 
+from collections.abc import Sequence
 from itertools import takewhile
 from typing import Literal
 
@@ -15,7 +16,8 @@ _LONGEST_RULE = 400
 _ACKNOWLEDGEMENT = 40
 
 
-def take(state: State, exchange: Exchange) -> None:
+def take(state: State, exchange: Exchange, pointed_out: Sequence[str] = ()) -> None:
+    """`pointed_out` are the sentences in which a model saw a rule."""
     if exchange.via not in ("steer", "feedback"):
         lapse(state, "turn")
     if not exchange.is_typed:
@@ -24,7 +26,7 @@ def take(state: State, exchange: Exchange) -> None:
         permits = has(sentence, "permit", "retract") and _is_firm(sentence) and not exchange.message.is_document
         if permits and _relaxes(state, exchange.at, sentence):
             continue
-        if is_rule(sentence, exchange.message):
+        if sentence in pointed_out or is_rule(sentence, exchange.message):
             _add(state, Rule(exchange.at, sentence, scope(sentence, exchange.message)))
     if _was_only_acknowledged(exchange) and not any(rule.at == exchange.at for rule in state.rules[-1:]):
         state.facts.append(Fact(exchange.at, "said", exchange.words))

@@ -99,11 +99,16 @@ class State(Struct, omit_defaults=True):
     repository: Repository = field(default_factory=Repository)
     recap: str = ""
     was_compacted: bool = False
+    summarised: dict[str, float] = {}
+    """The sessions whose summaries are among the facts, and until when each tells."""
 
     @property
     def fresh_start(self) -> float:
         """When the present line of tasks began."""
         return next((task.began for task in reversed(self.tasks) if task.is_fresh), 0.0)
+
+    def is_summarised(self, exchange: Exchange) -> bool:
+        return exchange.at <= self.summarised.get(exchange.session, 0)
 
     def before(self, exchange: Exchange) -> Exchange | None:
         """What its user saw last. A session's first message follows the handoff."""

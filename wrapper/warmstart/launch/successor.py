@@ -1,0 +1,42 @@
+"""Which CLI can go on with the work when one is at its usage limit."""
+
+from __future__ import annotations
+
+import time
+
+from warmstart import adapters
+from warmstart.adapters.program import find
+from warmstart.store import limits
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from warmstart.store.project import Project
+
+
+def candidates(project: Project) -> list[str]:
+    """The installed ones, in the user's order. A CLI that `clis` leaves out is never chosen for them."""
+    known = adapters.names()
+    wanted = project.settings.clis.replace(",", " ").split() or known
+    return [cli for cli in wanted if cli in known and find(cli)]
+
+
+def successor(project: Project, current: str) -> str:
+    """Empty if there is none."""
+    free = (cli for cli in candidates(project) if limits.reset_time(project.home, cli, time.time()) is None)
+    return next((cli for cli in free if cli != current), "")
+
+
+def why_none(project: Project, current: str) -> str:
+    if not (others := [cli for cli in candidates(project) if cli != current]):
+        return "No other CLI is installed, or named in `clis`."
+    limited = (cli for cli in (current, *others) if limits.reset_time(project.home, cli, time.time()) is not None)
+    resets = (f"{cli}{until(project, cli) or ' for an unknown time'}" for cli in limited)
+    return f"Every other CLI is at its limit: {', '.join(resets)}."
+
+
+def until(project: Project, cli: str) -> str:
+    """Such as " until 17:30", if that is known."""
+    if not (moment := limits.reset_time(project.home, cli, time.time())):
+        return ""
+    is_today = time.localtime(moment)[:3] == time.localtime()[:3]
+    return time.strftime(" until %H:%M" if is_today else " until %a %d %b %H:%M", time.localtime(moment))
