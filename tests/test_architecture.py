@@ -3,6 +3,7 @@ import graphlib
 import re
 
 from support.user import REPOSITORY
+from warmstart import adapters
 
 PACKAGE = REPOSITORY / "wrapper/warmstart"
 # Each may import only from those before it.
@@ -39,4 +40,4 @@ def test_nothing_outside_the_adapters_names_a_cli():
     paths = [path for name, path in MODULES.items() if not name.startswith("adapters.")]
     paths += [*(REPOSITORY / "shims").iterdir(), *(REPOSITORY / "contexts").iterdir()]
 
-    assert [path.name for path in paths if re.search("claude|codex", path.read_text(), re.IGNORECASE)] == []
+    assert [path.name for path in paths if re.search("|".join(adapters.names()), path.read_text(), re.IGNORECASE)] == []

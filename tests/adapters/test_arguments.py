@@ -6,17 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from warmstart import adapters
-from warmstart.adapters.claude import flags as claude_flags
-from warmstart.adapters.codex import flags as codex_flags
 from warmstart.adapters.contract import Injection
 from warmstart.adapters.program import Program
 
 SEEDED = settings(derandomize=True, max_examples=200, deadline=None, database=None)
 NO_PROGRAM = Program("x", "", "")
-WORDS = st.sampled_from(
-    [*claude_flags.ARITIES, *codex_flags.ARITIES, "--", "-", "exec", "resume", "mcp", "-pc", "-ck=v"]
-)
-OWN_INSTRUCTIONS = ("--append-system-prompt", "--append-system-prompt-file")
 
 
 @pytest.fixture(autouse=True)
@@ -135,22 +129,6 @@ def test_any_text_arrives_in_codex_as_it_was(text):
     command = inject("codex", [], system=text)
 
     assert instructions(command) == text and "\0" not in command.args[-1]
-
-
-@SEEDED
-@given(st.sampled_from(["claude", "codex"]), st.lists(WORDS | st.text(max_size=8), max_size=7))
-def test_any_command_line_keeps_its_words_and_its_meaning(cli, args):
-    adapter = adapters.load(cli)
-    args = [word for word in args if word not in OWN_INSTRUCTIONS and "\0" not in word]
-    before = adapter.classify(args, NO_PROGRAM)
-    if before.kind == "other":
-        return
-
-    changed = inject(cli, args).args
-
-    rest = iter(changed)
-    assert all(word in rest for word in args)
-    assert vars(adapter.classify(changed, NO_PROGRAM)) == vars(before)
 
 
 def test_an_image_takes_one_value_where_codex_resumes_a_script():

@@ -17,10 +17,11 @@ from typing import Any
 import pexpect
 import psutil
 
-from real import anthropic_api, openai_api
+from real import anthropic_api, gemini_api, more_clis, openai_api
 
 Json = dict[str, Any]
-PATIENCE = 40.0
+PATIENCE = 60.0
+READY = {"claude": "❯", "codex": "state=(idle|working)", "opencode": r"ctrl\+p", "gemini": "Type your message"}
 CODEX_CONFIG = """\
 model_provider = "mock"
 check_for_update_on_startup = false
@@ -47,15 +48,18 @@ def strings(value: object) -> Iterator[str]:
 class World:
     def __init__(self, root: Path, cli_dir: Path) -> None:
         self.home, self.data = root, root / "warmstart"
-        self.logs = {cli: root / f"{cli}-requests.jsonl" for cli in ("claude", "codex")}
+        self.logs = {cli: root / f"{cli}-requests.jsonl" for cli in READY}
         self.apis: dict[str, Any] = {
             "claude": anthropic_api.MockServer([], self.logs["claude"]),
             "codex": openai_api.MockServer(0, [], self.logs["codex"]),
+            "opencode": anthropic_api.MockServer([], self.logs["opencode"]),
+            "gemini": gemini_api.MockServer([], self.logs["gemini"]),
         }
         for cli, api in self.apis.items():
             self.logs[cli].touch()
-            (root / f".{cli}").mkdir()
             threading.Thread(target=api.serve_forever, daemon=True).start()
+        for cli in ("claude", "codex", "gemini"):
+            (root / f".{cli}").mkdir()
         node_folder = Path(shutil.which("node")).parent
         self.env = {
             "HOME": str(root),
@@ -74,6 +78,8 @@ class World:
         permissions = {"disableAutoMode": "disable", "allow": ["Bash", "Write", "Edit"]}
         (root / ".claude/settings.json").write_text(json.dumps({"permissions": permissions}))
         (root / ".gitconfig").write_text("[user]\nname = dev\nemail = dev@example.com\n")
+        self.env |= more_clis.set_up_opencode(root, self.apis["opencode"].server_port)
+        self.env |= more_clis.set_up_gemini(root, self.apis["gemini"].server_port)
         self.trusted: Json = {}
         self.project = self.repository("shop")
         self.run(sys.executable, "-m", "warmstart", "setup", "--no-modify-path")
@@ -95,10 +101,11 @@ class World:
         return self.trust(path)
 
     def trust(self, path: Path) -> Path:
-        """Answer both CLIs' first-run dialogs for a directory."""
+        """Answer the CLIs' first-run dialogs for a directory."""
         self.trusted[str(path)] = {"hasTrustDialogAccepted": True}
         state = {"hasCompletedOnboarding": True, "customApiKeyResponses": {"approved": ["0" * 20]}}
         (self.home / ".claude.json").write_text(json.dumps(state | {"projects": self.trusted}))
+        (self.home / ".gemini/trustedFolders.json").write_text(json.dumps(dict.fromkeys(self.trusted, "TRUST_FOLDER")))
         with self.codex_config.open("a", encoding="utf-8") as config:
             config.write(f'[projects."{path}"]\ntrust_level = "trusted"\n')
         return path
@@ -123,7 +130,7 @@ class World:
     def work(self, cli: str, prompt: str, *argv: str, cwd: Path | None = None) -> str:
         """Run a whole session in which the agent writes a file; return what the model was sent."""
         terminal = self.start(cli, *argv, cwd=cwd)
-        name = f"step{len(self.requests('claude')) + len(self.requests('codex'))}.py"
+        name = f"step{sum(len(self.requests(one)) for one in READY)}.py"
         sent = terminal.say(prompt, terminal.write(name), {"text": f"Added {name}."})
         terminal.quit()
         return sent
@@ -136,8 +143,8 @@ class Terminal:
         self.child = pexpect.spawn(
             "/usr/bin/env", list(argv), cwd=str(cwd), env=world.env, dimensions=(40, 200), timeout=PATIENCE
         )
-        self.child.expect("❯".encode() if cli == "claude" else b"state=(idle|working)")
-        self.read(1)
+        self.child.expect(READY[cli].encode())
+        self.read(1 if cli in ("claude", "codex") else 3)
 
     def read(self, seconds: float) -> None:
         self.child.expect([pexpect.TIMEOUT, pexpect.EOF], timeout=seconds)
@@ -146,7 +153,9 @@ class Terminal:
         """A scripted turn in which the agent creates a file with its own edit tool."""
         if self.cli == "codex":
             return {"calls": [{"patch": f"*** Begin Patch\n*** Add File: {name}\n+pass\n*** End Patch"}]}
-        return {"tools": [{"name": "Write", "input": {"file_path": str(self.cwd / name), "content": "pass\n"}}]}
+        tool = {"claude": "Write", "opencode": "write", "gemini": "write_file"}[self.cli]
+        key = "filePath" if self.cli == "opencode" else "file_path"
+        return {"tools": [{"name": tool, "input": {key: str(self.cwd / name), "content": "pass\n"}}]}
 
     def type(self, text: str) -> None:
         self.child.send(f"\x1b[200~{text}\x1b[201~".encode())

@@ -111,3 +111,17 @@ class CodexLog(Log):
 
 
 LOGS = {"claude": ClaudeLog, "codex": CodexLog}
+
+
+def opencode_session(database, recording, cwd="/home/dev/shop"):
+    """Makes a database from a recorded one, and returns its main session's address."""
+    import sqlite3
+
+    os.makedirs(os.path.dirname(database), exist_ok=True)
+    with open(f"{os.path.dirname(__file__)}/../recorded/opencode/{recording}.sql", encoding="utf-8") as file:
+        script = file.read().replace("/home/dev/shop", str(cwd))
+    connection = sqlite3.connect(database)
+    connection.executescript(script)
+    (session,) = connection.execute("SELECT id FROM session WHERE parent_id IS NULL").fetchone()
+    connection.close()
+    return f"{database}#{session}"

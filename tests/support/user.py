@@ -12,6 +12,8 @@ from pathlib import Path
 import pexpect
 import psutil
 
+from warmstart import adapters
+
 from .logs import LOGS
 
 HERE = Path(__file__).parent
@@ -186,7 +188,7 @@ def system_tools(parent):
             for top in ("/usr/local/bin", "/opt/homebrew/bin", "/bin", "/usr/bin")
             for path in Path(top).glob("*")
         }
-        for name in programs.keys() - {*LOGS, "agent", "warmstart"}:
+        for name in programs.keys() - {*adapters.names(), "agent", "warmstart"}:
             (folder / name).symlink_to(programs[name])
     return folder
 

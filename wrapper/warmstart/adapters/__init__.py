@@ -19,6 +19,13 @@ def names() -> list[str]:
     return sorted(name for name in os.listdir(folder) if os.path.isfile(f"{folder}/{name}/adapter.py"))
 
 
+def offered() -> list[str]:
+    """Those that get a shim."""
+    from warmstart.adapters.program import find
+
+    return [name for name in names() if not load(name).is_optional or find(name)]
+
+
 def part(name: str, module: str) -> ModuleType:
     """One module of a CLI's package, imported only when needed: `reader` is too heavy for a launch."""
     __import__(path := f"{__name__}.{name}.{module}")

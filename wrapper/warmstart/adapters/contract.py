@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -53,6 +55,10 @@ class CommandLine:
 
     def __init__(self, args: list[str], env: dict[str, str] | None = None, file_text: str = "") -> None:
         self.args, self.env, self.file_text = args, env or {}, file_text
+        self.files: dict[str, str] = {}
+        """Other files to write first, by path. They are removed when the session ends."""
+        self.warning = ""
+        self.is_briefed = True
 
 
 class Trail:
@@ -87,6 +93,12 @@ class Adapter:
     """Set for commands that the CLI runs, so they show a launch inside a session."""
     instruction_files: tuple[str, ...] = ()
     """A project's files that the CLI loads by itself."""
+    is_optional = False
+    """It gets a shim only where it is installed."""
+    briefs_resumed = False
+    """A resumed session takes new system text."""
+    reads_own_files_only = False
+    """It must ask before it reads a file of ours, so the briefing is never given as a path."""
     has_hook = False
     """It reports each session that starts to `read_hook`."""
     can_ask = False
@@ -104,8 +116,20 @@ class Adapter:
         raise NotImplementedError
 
     def transcripts(self, trail: Trail) -> list[str]:
-        """Only files known to belong to this launch, where they are now. None is better than a guess."""
+        """Only those known to belong to this launch, where they are now. None is better than a guess."""
         raise NotImplementedError
+
+    def owns(self, address: str) -> bool:
+        """For a CLI whose transcripts are no JSON lines: whether its `source` module reads this one."""
+        return False
+
+    def revision(self, address: str) -> int:
+        """A number that changes when the transcript does. It is asked before a launch, so it must be cheap."""
+        return os.path.getsize(address)
+
+    def caveat(self, program: Program) -> str:
+        """Why `doctor` should expect less of this installation, if there is a reason."""
+        return ""
 
     def past_transcripts(self, root: str = "", session: str = "") -> list[str]:
         """Files that may be sessions in the checkout `root`, or the one with that id. The caller verifies."""

@@ -66,6 +66,15 @@ class ReaderModule(Protocol):
         """Given a log's first records, takes as few as it needs. None if the log is not this CLI's."""
 
 
+class SourceModule(Protocol):
+    """What a CLI's `source` module offers, in place of a `reader`. Both functions may raise TranscriptError."""
+
+    def head(self, address: str) -> Head: ...
+
+    def read(self, address: str, cursor: dict[str, Any]) -> tuple[Iterable[Event], dict[str, Any], bool]:
+        """The events since a cursor, which is empty at first; the next cursor; and whether they begin afresh."""
+
+
 class Base(Struct, frozen=True):
     """A file whose records come before a log's own, for as long as `includes` holds."""
 

@@ -12,7 +12,7 @@ from msgspec.json import Decoder
 from warmstart import adapters
 from warmstart.adapters.jsonl.lines import Lines
 from warmstart.adapters.jsonl.logfile import NAME_A_TRANSCRIPT, TranscriptError, fingerprint, open_log, skip
-from warmstart.adapters.readers import Base, Reader, ReaderModule
+from warmstart.adapters.readers import Base, Head, Reader, ReaderModule, SourceModule
 from warmstart.handoff.events import Event
 from warmstart.text.nested import map_strings
 from warmstart.text.redact import redact
@@ -52,13 +52,14 @@ class Cursor(Struct, frozen=True, omit_defaults=True):
 def identify(path: str) -> Transcript:
     """Says whose transcript a file is, from its first records."""
     path = os.path.abspath(path)
+    for cli in (cli for cli in adapters.names() if adapters.load(cli).owns(path)):
+        return _transcript(path, cli, _source(cli).head(path))
     # One record is nearly always enough to choose the CLI, which spares the others a long search.
     for patience in (1, HEAD_RECORDS):
-        for cli in adapters.names():
+        for cli in filter(_has_reader, adapters.names()):
             module = _module(cli)
             if module.recognise(islice(_head(path), patience)) and (head := module.recognise(_head(path))):
-                session = head.session or os.path.basename(path).partition(".")[0]
-                return Transcript(path, cli, session, head.cwd, head.started, head.subagent, head.scripted)
+                return _transcript(path, cli, head)
     raise _unrecognised(path)
 
 
@@ -67,11 +68,35 @@ class Reading:
 
     def __init__(self, transcript: Transcript, cursor: Cursor | None = None) -> None:
         self.transcript = transcript
+        self._reading = (_LogReading if _has_reader(transcript.cli) else _SourceReading)(transcript, cursor or Cursor())
+        self.restarted = self._reading.restarted
+        """The cursor was for other content or another reader, so the events start from the beginning."""
+
+    def __iter__(self) -> Iterator[Event]:
+        return iter(self._reading)
+
+    @property
+    def cursor(self) -> Cursor:
+        return self._reading.cursor
+
+
+class _SourceReading:
+    def __init__(self, transcript: Transcript, cursor: Cursor) -> None:
+        self.cursor = cursor
+        self._events, self._state, self.restarted = _source(transcript.cli).read(transcript.path, cursor.state)
+
+    def __iter__(self) -> Iterator[Event]:
+        yield from self._events
+        self.cursor = Cursor(state=self._state)
+
+
+class _LogReading:
+    def __init__(self, transcript: Transcript, cursor: Cursor) -> None:
+        self.transcript = transcript
         self._module = _module(transcript.cli)
         self._version = f"{transcript.cli} {self._module.VERSION}"
-        self.cursor = cursor or Cursor()
+        self.cursor = cursor
         self.restarted = self.cursor.offset != 0 and not self._cursor_fits()
-        """The cursor was for other content or another reader, so the events start from the beginning."""
         if self.restarted:
             self.cursor = Cursor()
 
@@ -120,6 +145,19 @@ class Reading:
         except msgspec.ValidationError:
             return False
         return cursor.fingerprint == fingerprint(self.transcript.path, cursor.offset)
+
+
+def _transcript(path: str, cli: str, head: Head) -> Transcript:
+    session = head.session or os.path.basename(path).partition(".")[0]
+    return Transcript(path, cli, session, head.cwd, head.started, head.subagent, head.scripted)
+
+
+def _has_reader(cli: str) -> bool:
+    return os.path.isfile(f"{os.path.dirname(__file__)}/{cli}/reader.py")
+
+
+def _source(cli: str) -> SourceModule:
+    return cast(SourceModule, adapters.part(cli, "source"))
 
 
 def _module(cli: str) -> ReaderModule:

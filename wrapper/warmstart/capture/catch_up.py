@@ -65,8 +65,10 @@ def _capture_unseen(project: Project, launch: Launch) -> None:
 def revisions(launch: Launch) -> dict[str, int]:
     header = launch.header
     trail = Trail(launch.id, header["logs"], header["directory"], header["at"], launch.reported)
-    found = adapters.load(header["cli"]).transcripts(trail) if header["cli"] in adapters.names() else []
-    return {path: os.path.getsize(path) for path in found}
+    if header["cli"] not in adapters.names():
+        return {}
+    adapter = adapters.load(header["cli"])
+    return {address: adapter.revision(address) for address in adapter.transcripts(trail)}
 
 
 def _has_news(launch: Launch) -> bool:
@@ -89,9 +91,20 @@ def _capture(project: Project, launch: Launch, finish: bool, tell: Listener) -> 
     if finish:
         _retire_briefing(launches.briefing_path(project.folder, launch.id))
         files.remove(launches.pointed_briefing_path(project.folder, launch.id))
+        _remove_files(launch.header.get("files", []))
         files.remove(launch.path)
     else:
         launch.note(captured=found)
+
+
+def _remove_files(paths: list[str]) -> None:
+    """With their folders, if that empties them."""
+    for path in paths:
+        try:
+            files.remove(path)
+            os.rmdir(os.path.dirname(path))
+        except OSError:
+            pass
 
 
 def _retire_briefing(path: str) -> None:

@@ -26,7 +26,7 @@ class PastSession(Struct, frozen=True):
 
 
 def by_id(session: str) -> Transcript | None:
-    if not session.replace("-", "").isalnum():
+    if not session.replace("-", "").replace("_", "").isalnum():
         return None
     paths = (path for cli in adapters.names() for path in adapters.load(cli).past_transcripts(session=session.lower()))
     return next(_identified(paths), None)

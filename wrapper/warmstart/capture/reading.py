@@ -51,7 +51,7 @@ def _rebuilt(project: Project, workstream: Workstream, key: str) -> StoredSessio
     if workstreams.owner_of(project.folder, key):  # It was moved.
         return None
     origin, (cli, _, session) = sessions.origin_of(workstream, key), key.partition("-")
-    if origin and os.path.isfile(origin.transcript):
+    if origin and any(map(os.path.isfile, (origin.transcript, origin.transcript.rpartition("#")[0]))):
         paths = [origin.transcript]
     else:
         paths = adapters.load(cli).past_transcripts(session=session) if cli in adapters.names() else []

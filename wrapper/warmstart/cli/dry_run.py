@@ -22,7 +22,7 @@ def describe_launch(home: Home, request: Request) -> None:
         return Program(cli, find(cli), home.cache)
 
     named = adapters.load(request.cli).classify(request.args, program(request.cli)) if request.cli else None
-    plan = Plan(run.open_project(home, named.directory if named else ""), request, bool(named and named.new_worktree))
+    plan = Plan(run.open_project(home, named.directory if named else ""), request, named)
     cli = plan.adapter.name
     invocation = named or plan.adapter.classify(request.args, program(cli))
     report: dict[str, Any] = {"cli": cli, "mode": plan.mode, "workstream": None, "briefing": ""}

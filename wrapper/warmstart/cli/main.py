@@ -61,6 +61,9 @@ def _launch(home: Home, args: list[str]) -> None:
         error = unknown("command", args[0], [*COMMANDS, *adapters.names()])
         raise UsageError(str(error), f"To send it as a prompt:  agent -- {args[0]}")
     wanted = request.parse(args)
+    if wanted.resume == "" and wanted.cli and _has_workstream(home, wanted.cli):
+        position = args.index(wanted.cli)
+        wanted = request.parse([*args[:position], f"--resume={wanted.cli}", *args[position + 1 :]])
     if wanted.resume == "" and not run.is_bypassed():
         from warmstart.cli.picker import pick_workstream
 
@@ -71,3 +74,11 @@ def _launch(home: Home, args: list[str]) -> None:
         describe_launch(home, wanted)
     else:
         run.launch(home, wanted)
+
+
+def _has_workstream(home: Home, name: str) -> bool:
+    """One can have been named like a CLI before that was installed."""
+    from warmstart.store import names, workstreams
+    from warmstart.store.project import Project
+
+    return bool(names.lookup(workstreams.load_all(Project(home).folder), name))

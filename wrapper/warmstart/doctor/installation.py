@@ -9,7 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from warmstart import adapters
-from warmstart.adapters.program import find
+from warmstart.adapters.program import Program, find
 from warmstart.capture.summarising import attempts_of
 from warmstart.doctor.finding import Finding
 from warmstart.doctor.shell import check_shell
@@ -25,7 +25,7 @@ ERROR_DAYS = 7
 
 def check_installation(home: Home) -> Iterator[Finding]:
     yield Finding("version", "ok", f"warmstart {version('warmstart')}, Python {platform.python_version()}")
-    missing = [name for name in ("warmstart", *adapters.names()) if not os.access(f"{home.bin}/{name}", os.X_OK)]
+    missing = [name for name in ("warmstart", *adapters.offered()) if not os.access(f"{home.bin}/{name}", os.X_OK)]
     if missing:
         yield Finding("shims", "problem", f"{home.bin} lacks {', '.join(missing)}", "Run: warmstart setup")
     elif subprocesses.output_of([f"{home.bin}/warmstart", "--version"], VERSION_TIMEOUT) is None:
@@ -35,7 +35,7 @@ def check_installation(home: Home) -> Iterator[Finding]:
     else:
         yield Finding("shims", "ok", home.bin)
         yield from check_shell(home)
-    yield from _real_programs()
+    yield from _real_programs(home)
     yield _permissions(home)
     yield from _leftovers(home)
 
@@ -68,14 +68,16 @@ def _summaries(project: Project) -> Iterator[Finding]:
         yield Finding("summaries", "note", detail, "The handoff stands without it. To try again: agent refine")
 
 
-def _real_programs() -> Iterator[Finding]:
-    found = {cli: find(cli) for cli in adapters.names()}
+def _real_programs(home: Home) -> Iterator[Finding]:
+    found = {cli: find(cli) for cli in adapters.offered()}
     for cli, real in found.items():
         fix = f"Install it: {adapters.load(cli).install_hint}"
         if not real:
             yield Finding(cli, "note" if any(found.values()) else "problem", "not installed, or not on PATH", fix)
         elif (said := subprocesses.output_of([real, "--version"], VERSION_TIMEOUT)) is None:
             yield Finding(cli, "problem", f"{real} --version fails", fix)
+        elif caveat := adapters.load(cli).caveat(Program(cli, real, home.cache)):
+            yield Finding(cli, "note", f"{said.strip()[:60]} at {real}: {caveat}")
         else:
             yield Finding(cli, "ok", f"{said.strip()[:60]} at {real}")
 

@@ -38,10 +38,11 @@ def write(home: Home, with_agent: bool) -> list[str]:
     if os.pathsep in home.data:
         raise WarmstartError(f'{home.data} has a ":", so it cannot be on PATH', "Set WARMSTART_HOME to another folder.")
     commands = ["warmstart", *[AGENT] * with_agent]
+    offered = adapters.offered()
     scripts = {name: _script(home, "agent.sh", NAME=name) for name in commands}
     for cli in adapters.names():
         adapter = adapters.load(cli)
-        for mode in ("", *modes.personal(home)):
+        for mode in ("", *modes.personal(home)) if cli in offered else ():
             script = _script(home, "cli.sh", CLI=cli, MODE=mode, INSTALL_HINT=adapter.install_hint)
             scripts[f"{cli}-{mode}" if mode else cli] = script
         for path, text in adapter.install(home.integration(cli), _script(home, "hook.sh", CLI=cli)).items():

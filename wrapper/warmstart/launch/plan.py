@@ -17,7 +17,7 @@ from warmstart.handoff import markers
 from warmstart.handoff.markdown.page import inline
 from warmstart.launch import choice
 from warmstart.launch.background import BackgroundJob
-from warmstart.store import handoffs, launches
+from warmstart.store import handoffs, launches, workstreams
 from warmstart.store.recent import Recent
 from warmstart.system import files
 from warmstart.system.git import Inquiry
@@ -45,13 +45,18 @@ TWO_SESSIONS = (
 class Plan:
     """The workstream, CLI and mode of a launch, and then its briefing and command line."""
 
-    def __init__(self, project: Project, request: Request, new_worktree: bool = False) -> None:
+    def __init__(self, project: Project, request: Request, invocation: Invocation | None = None) -> None:
         self.project, self.request = project, request
         self.id, self.at = files.new_id(), time.time()
         self.recent = Recent(project.folder)
         self.shift = self.recent.clock_shift(self.at)
         self.workstream = choice.workstream_for(request, project, self.recent, self.at + self.shift)
-        starts_apart = request.new is not None or (new_worktree and not request.is_deliberate)
+        is_plain = invocation and not request.is_deliberate
+        if invocation and is_plain and invocation.session and adapters.load(request.cli).briefs_resumed:
+            self.workstream = workstreams.owner_of(
+                project.folder, workstreams.session_key(request.cli, invocation.session)
+            )
+        starts_apart = request.new is not None or (invocation and is_plain and invocation.new_worktree)
         self.workstream = None if starts_apart else self.workstream
         self.adapter = adapters.load(request.cli or choice.cli_for(self.workstream))
         self.modes = modes.Modes(project.home, project.checkout.root, Trust(project))
@@ -81,12 +86,12 @@ class Plan:
 
     def command_line(self, program: Program, invocation: Invocation) -> CommandLine:
         """Also fills `files`, `injected` and `delivers_handoff`."""
-        # A resumed session ignores new system text, and may be another workstream's, so it gets no handoff there.
+        # Where a resumed session ignores new system text, a handoff there would surface stale after a compaction.
         by_message = invocation.takes_message and self._wants_message(invocation)
-        self.delivers_handoff = by_message or not invocation.resumes
+        self.delivers_handoff = by_message or not invocation.resumes or self.adapter.briefs_resumed
         self.injected = self.briefing(self.delivers_handoff)
         text = self.injected.text
-        if self.project.settings.inject == "file":
+        if self.project.settings.inject == "file" and not self.adapter.reads_own_files_only:
             path = launches.pointed_briefing_path(self.project.folder, self.id)
             self.files[path] = text
             text = self.injected.wrapped(
@@ -99,9 +104,11 @@ class Plan:
         command = self.adapter.inject(self.request.args, program, injection)
         if command.file_text:
             self.files[path] = command.file_text
+        self.files |= command.files
+        self.warnings += filter(None, [command.warning])
         return command
 
-    def record(self, invocation: Invocation, notice: str) -> Launch:
+    def record(self, invocation: Invocation, command: CommandLine, notice: str) -> Launch:
         checkout, request = self.project.checkout, self.request
         for path, text in self.files.items():
             files.write_bytes(path, text.encode(errors="surrogateescape"), durable=False)
@@ -123,6 +130,7 @@ class Plan:
             "version": self.handoff["version"] if self.handoff else 0,
             "notice": notice,
             "resumes": invocation.resumes,
+            "files": list(command.files),
         }
         launch = launches.begin(self.project.folder, self.id, header)
         if invocation.session:
@@ -149,7 +157,8 @@ class Plan:
 
     def _wants_message(self, invocation: Invocation) -> bool:
         if invocation.resumes:
-            return bool(self.handoff) and not self.adapter.has_hook and not self.request.is_bare
+            has_no_other_way = not (self.adapter.has_hook or self.adapter.briefs_resumed)
+            return bool(self.handoff) and has_no_other_way and not self.request.is_bare
         is_wanted = self.project.settings.inject == "message" or not invocation.takes_system
         return is_wanted and (invocation.has_prompt or _needs_prompt(invocation))
 

@@ -52,7 +52,12 @@ def _take_option(request: Request, rest: list[str]) -> None:
             raise UsageError(f"{option} takes no value")
         setattr(request, option[2:].replace("-", "_"), True)
         return
-    if not equals and rest and not rest[0].startswith("-") and (option == "--mode" or rest[0] not in adapters.names()):
+    if (
+        not equals
+        and rest
+        and not rest[0].startswith("-")
+        and (option == "--mode" or rest[0] not in adapters.offered())
+    ):
         value = rest.pop(0)
     if option == "--mode" and not value:
         raise UsageError("--mode needs a value", "For example: agent --mode review")

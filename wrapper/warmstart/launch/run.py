@@ -96,8 +96,9 @@ def _start(home: Home, request: Request) -> tuple[Plan, Launch, Relay | Direct] 
     if _passes_through(request, invocation):
         return None
     command = plan.command_line(_program(home, request), invocation)
-    notice = "" if project.settings.quiet else inert(home.as_installed(start_line(plan, invocation)))
-    record = plan.record(invocation, notice)
+    is_silent = project.settings.quiet or not command.is_briefed
+    notice = "" if is_silent else inert(home.as_installed(start_line(plan, invocation)))
+    record = plan.record(invocation, command, notice)
     for line in filter(None, [*plan.warnings, notice]):
         say(home.as_installed(line))
     runner = Relay if invocation.kind == "session" and tty.can_relay() else Direct
@@ -105,7 +106,7 @@ def _start(home: Home, request: Request) -> tuple[Plan, Launch, Relay | Direct] 
 
 
 def _plan(project: Project, request: Request, invocation: Invocation | None) -> Plan:
-    plan = Plan(project, request, bool(invocation and invocation.new_worktree))
+    plan = Plan(project, request, invocation)
     if plan.workstream and plan.workstream.done:
         from warmstart.capture.amend import set_done
 

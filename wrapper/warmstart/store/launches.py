@@ -35,6 +35,8 @@ if TYPE_CHECKING:
         notice: NotRequired[str]
         """The start line, for a CLI that can show it."""
         resumes: NotRequired[bool]
+        files: NotRequired[list[str]]
+        """What the adapter had us write for it."""
 
 
 SHAPE = {

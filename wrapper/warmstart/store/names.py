@@ -28,7 +28,7 @@ def folded(name: str) -> str:
 
 
 def checked(name: str) -> str:
-    if name.casefold() in adapters.names():
+    if name.casefold() in adapters.names() and not adapters.load(name.casefold()).is_optional:
         raise UsageError(f'"{name}" is the name of a CLI', f"Try another, such as {name}-work.")
     if not 0 < len(name) <= MAX_LENGTH or name[0] in "-." or not all(map(_is_allowed, name)):
         raise UsageError(

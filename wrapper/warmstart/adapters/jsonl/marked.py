@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from warmstart.system.quick_json import loads
 
 TYPE_CHECKING = False
@@ -13,11 +15,11 @@ if TYPE_CHECKING:
 HEAD_BYTES = 4 << 20
 
 
-def carries_marker(path: str, marker: str, is_injected: Callable[[Any], bool]) -> bool:
+def carries_marker(path: str, marker: str, is_injected: Callable[[Any], bool], within: int = HEAD_BYTES) -> bool:
     """`is_injected` judges the record that holds it: another session's tool output can quote a marker too."""
     try:
         with open(path, "rb") as file:
-            head = file.read(HEAD_BYTES)
+            head = file.read(min(within, os.fstat(file.fileno()).st_size))
     except OSError:
         return False
     needle, end = marker.encode(), 0

@@ -43,7 +43,7 @@ def import_(source: str | None, name: str, yes: bool, as_json: bool) -> None:
         done = _import_past(project, name, yes, as_json)
         if done is None:
             return
-    elif not os.path.exists(source):
+    elif not os.path.exists(source) and not os.path.isfile(source.rpartition("#")[0]):
         if not (transcript := past.by_id(source)):
             raise UsageError(f"{source} is neither a file nor the id of a session", "See past sessions:  agent import")
         done = [_import_transcript(project, transcript, name)]

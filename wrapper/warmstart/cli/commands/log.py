@@ -43,9 +43,9 @@ def log(name: str, only_sessions: bool, as_json: bool) -> None:
 
 
 def _spending(workstream: Workstream) -> list[str]:
-    lines = [
-        f"Summary of {short_id(key)} by {' '.join(filter(None, [one.cli, one.model]))}: about {one.tokens_sent:,} "
-        f"tokens sent and {one.tokens_received:,} received{', ' * bool(one.problem)}{one.problem}{', undone' * one.is_undone}"
-        for one, key in reversed(attempts_of(workstream, list(workstream.sessions)))
-    ]
+    lines = []
+    for one, key in reversed(attempts_of(workstream, list(workstream.sessions))):
+        cost = f"about {one.tokens_sent:,} tokens sent and {one.tokens_received:,} received"
+        outcome = ", ".join(filter(None, [cost, one.problem, "undone" * one.is_undone]))
+        lines.append(f"Summary of {short_id(key)} by {f'{one.cli} {one.model}'.strip()}: {outcome}")
     return [*lines, ""] if lines else []

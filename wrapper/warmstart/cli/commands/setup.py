@@ -37,7 +37,7 @@ def setup(no_modify_path: bool, take_name: bool, remove: bool, refine: bool | No
         output.text(
             f"{foreign} has the name `agent`, so use `warmstart` instead. To take the name: warmstart setup --agent"
         )
-    for cli in adapters.names():
+    for cli in adapters.offered():
         if real := find(cli):
             Program(cli, real, home.cache).remember_help()
         output.text(f"{cli}: {real or 'not found. When you want it: ' + adapters.load(cli).install_hint}")
@@ -51,7 +51,7 @@ def setup(no_modify_path: bool, take_name: bool, remove: bool, refine: bool | No
         except OSError as error:
             output.text(f"Cannot change {path} ({error.strerror}). Add this line to it yourself:")
             output.text(f"  {startup_files.line_for(home, path)}")
-    output.text(f"Open a new shell, and type {' or '.join(adapters.names())} as usual.")
+    output.text(f"Open a new shell, and type {' or '.join(adapters.offered())} as usual.")
 
 
 def _offer_summaries(home: Home, choice: bool | None) -> None:

@@ -73,8 +73,8 @@ def lines_of(state: State, edits: Iterable[Edit], frame: Frame) -> list[Line]:
         *settled.findings(state),
         *_environment(state, frame),
         *settled.checks(state),
-        *summarised.lines(state),
         *settled.next_steps(state),
+        *summarised.lines(state),
         *settled.facts(state, {line.at for line in conversation}, head[0].text() if head else ""),
     ]
     lines = edited(lines, edits, state)

@@ -101,17 +101,17 @@ def with_summary(record: Record, attempts: Sequence[Attempt]) -> Record:
 
 
 def _as_typed(rules: Sequence[str], record: Record) -> Iterator[str]:
-    """Always whole sentences, so that no quotation loses its "not". What the user only pasted binds nobody."""
+    """Always whole sentences, so that no quotation loses its "not". What was pasted or retold binds nobody."""
     typed = [turn.text for turn in record.prompts if turn.via != "delegation"]
     own = [sentence for text in reversed(typed) for sentence in message_of(text).own]
-    answers = [step.text for turn in record.turns for step in turn.of_kind("answer", "approved")]
+    retold = [step.text for turn in record.turns for step in turn.of_kind("answer", "approved", "compaction")]
     for rule in rules:
         for quoted in filter(terms, sentences(rule)):
             holders = [one for one in own if plain(quoted) in plain(one)]
             holders += [one for one in own if min(_shares(quoted, one)) >= _MOSTLY]
             if holders:
                 yield from (one for one in holders[:1] if len(one) <= _LONGEST_RULE)
-            elif not any(_shares(quoted, text)[0] >= _MOSTLY for text in (*typed, *answers)):
+            elif not any(_shares(quoted, text)[0] >= _MOSTLY for text in (*typed, *retold)):
                 raise WarmstartError(f"the model's reply has a rule that the user did not give: “{quoted[:120]}”")
 
 

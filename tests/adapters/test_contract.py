@@ -1,0 +1,110 @@
+"""What holds for every adapter."""
+
+import json
+import shutil
+
+import msgspec
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from readers.logs import RECORDED
+from support.logs import opencode_session
+from warmstart import adapters
+from warmstart.adapters.contract import Adapter, Injection, Trail
+from warmstart.adapters.program import Program
+from warmstart.adapters.transcripts import Cursor, Reading, identify
+from warmstart.handoff.events import FileChange, Limit, Place, Prompt
+
+pytestmark = pytest.mark.parametrize("cli", adapters.names())
+LIMITED = {
+    "claude": "claude/rate-limited.jsonl",
+    "codex": "codex/0.177.3-exec-usage-limit/*.jsonl",
+    "gemini": "gemini/*76574122.jsonl",
+}
+SCRIPTED = {"claude": ["-p", "hi"], "codex": ["exec", "hi"], "gemini": ["-p", "hi"], "opencode": ["run", "hi"]}
+RESUMING = {"claude": ["-c"], "codex": ["resume", "--last"], "gemini": ["-r"], "opencode": ["-c"]}
+NO_PROGRAM = Program("x", "", "")
+ID = "0123456789abcdef"
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    for name in ("CI", "GITHUB_ACTIONS", "CODEX_HOME", "CLAUDE_CONFIG_DIR", "XDG_DATA_HOME", "XDG_CONFIG_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / ".gemini").mkdir()
+    (tmp_path / ".gemini/trustedFolders.json").write_text(json.dumps({str(tmp_path): "TRUST_FOLDER"}))
+    return tmp_path
+
+
+def inject(cli, args, home, message=""):
+    return adapters.load(cli).inject(
+        args, NO_PROGRAM, Injection("OURS", message, f"{home}/{ID}.warmstart.md", "/plugin")
+    )
+
+
+def test_command_lines_are_told_apart(cli):
+    lines = [[], RESUMING[cli], SCRIPTED[cli], ["--help"], ["--version"], ["mcp", "list"]]
+
+    found = [adapters.load(cli).classify(args, NO_PROGRAM) for args in lines]
+
+    assert [one.kind for one in found] == ["session", "session", "scripted", "other", "other", "other"]
+    assert [one.resumes for one in found[:3]] == [False, True, False] and found[2].has_prompt
+
+
+@pytest.mark.parametrize("is_scripted", [False, True])
+def test_the_briefing_and_a_first_message_are_given_once(cli, home, is_scripted):
+    command = inject(cli, SCRIPTED[cli] * is_scripted, home, "FIRST")
+
+    everything = "\0".join([*command.args, command.file_text, *command.files.values()])
+    assert everything.count("OURS") == everything.count("FIRST") == 1 and ("FIRST\n\nhi" in everything) == is_scripted
+    assert adapters.load(cli).classify(command.args, NO_PROGRAM).has_prompt
+
+
+def test_any_command_line_keeps_its_words_and_its_meaning(cli, home):
+    flags = [flag for flag in adapters.part(cli, "flags").ARITIES if "system-prompt" not in flag]
+
+    @settings(derandomize=True, max_examples=200, deadline=None, database=None)
+    @given(st.lists(st.sampled_from([*flags, "--", "-", ".", "run", "exec", "a b"]), max_size=6))
+    def check(args):
+        if (before := adapters.load(cli).classify(args, NO_PROGRAM)).kind != "other":
+            rest = iter(changed := inject(cli, args, home).args)
+            assert all(word in rest for word in args)
+            assert vars(adapters.load(cli).classify(changed, NO_PROGRAM)) == vars(before)
+
+    check()
+
+
+def test_with_no_history_nothing_is_found(cli, home):
+    adapter = adapters.load(cli)
+
+    assert (
+        adapter.transcripts(Trail(ID, adapter.logs_folder(), str(home), 0, [])) == adapter.past_transcripts("/") == []
+    )
+
+
+def test_what_is_declared_is_there(cli):
+    adapter = adapters.load(cli)
+
+    assert adapter.can_ask == (type(adapter).ask is not Adapter.ask)
+    assert adapter.has_hook == (type(adapter).read_hook is not Adapter.read_hook)
+
+
+def test_a_session_is_read_once_and_ends_on_its_limit(cli, home):
+    if cli in LIMITED:
+        address = str(shutil.copy(next(RECORDED.glob(LIMITED[cli])), home))
+    else:
+        address = opencode_session(home / "opencode.db", "usage-limit")
+    transcript = identify(address)
+    events = list(reading := Reading(transcript))
+
+    again = Reading(transcript, msgspec.json.decode(msgspec.json.encode(reading.cursor), type=Cursor))
+
+    assert transcript.cli == cli and transcript.cwd.startswith("/home/dev/") and adapters.load(cli).revision(address)
+    assert {Place, Prompt, FileChange} <= set(map(type, events)) and isinstance(events[-1], Limit)
+    assert [one.at for one in events] == sorted(one.at for one in events) and (list(again), again.restarted) == (
+        [],
+        False,
+    )

@@ -1,0 +1,100 @@
+"""Reads Gemini CLI's arguments. It has no flag for instructions, so ours are the GEMINI.md of an included folder."""
+
+from __future__ import annotations
+
+import os
+
+from warmstart.adapters.arguments import Arguments
+from warmstart.adapters.contract import CommandLine, Injection, Invocation
+from warmstart.adapters.gemini import flags
+from warmstart.adapters.gemini.trust import VARIABLE, Trust
+from warmstart.system import quick_json
+from warmstart.system.checkout import Checkout
+
+UNTRUSTED = "Gemini CLI does not trust this folder, so it cannot be given the handoff."
+UNDECIDED = "Gemini CLI is given the handoff only once you trust this folder in it."
+COMMA = "Gemini CLI cannot be given the handoff from a folder with a comma in its path."
+
+
+def classify(args: list[str], gemini_home: str) -> Invocation:
+    parsed = Arguments(args, flags.ARITIES)
+    words = parsed.bare_words()
+    if parsed.named(*flags.NO_SESSION_HERE) or any(
+        word in flags.SUBCOMMANDS for word in words[: 1 if parsed.is_certain else None]
+    ):
+        return Invocation("other")
+    is_headless = parsed.named(*flags.SCRIPTED) or "true" in map(os.environ.get, ("CI", "GITHUB_ACTIONS"))
+    resumes, session = bool(parsed.named(*flags.RESUMING)), parsed.last_value(*flags.RESUME)
+    is_trusted = Trust(gemini_home, bool(parsed.named("--skip-trust"))).of_project()
+    return Invocation(
+        "scripted" if is_headless else "session",
+        resumes=resumes,
+        has_prompt=bool(words or parsed.named(*flags.SCRIPTED, *flags.FIRST_MESSAGE)),
+        # With a resume, or before the trust dialog is answered, a first message goes astray (0.72.0).
+        takes_message=parsed.is_certain and not resumes and bool(is_trusted) and not _prompt(parsed).startswith("/"),
+        session=session if len(session) == 36 else "",
+        new_worktree=bool(parsed.named("-w", "--worktree")),
+    )
+
+
+def inject(args: list[str], injection: Injection, gemini_home: str) -> CommandLine:
+    parsed, trust = Arguments(args, flags.ARITIES), Trust(gemini_home, "--skip-trust" in args)
+    command = CommandLine(_with_message(parsed, injection) if injection.message else list(args))
+    marker, is_trusted = os.path.basename(injection.file).partition(".")[0], trust.of_project()
+    folder = _folder(f"{os.path.dirname(injection.file)}/{marker}", marker, trust)
+    if is_trusted is False or (is_trusted is None and not folder.startswith(f"{os.getcwd()}/")) or "," in folder:
+        command.warning = COMMA if is_trusted else UNTRUSTED if is_trusted is False else UNDECIDED
+        command.is_briefed = False
+        if not parsed.named(*flags.RESUMING, "--session-id"):  # With no briefing to mark it, its id finds the session.
+            command.args.insert(0, f"--session-id={marker[:8]}-0000-4000-8000-0000{marker[8:]}")
+        return command
+    command.args.insert(0, f"--include-directories={folder}")
+    command.files = {f"{folder}/GEMINI.md": _fenced(injection.system)}
+    if is_trusted is None:
+        command.warning = UNDECIDED
+    elif not trust.of(folder):
+        # Else a dialog would ask about our folder. The project is trusted already, so none asks about that.
+        path = injection.file.removesuffix(".md") + ".json"
+        command.files[path] = quick_json.dumps({**trust.rules, folder: "TRUST_FOLDER"}).decode()
+        command.env[VARIABLE] = path
+    return command
+
+
+def escaped(text: str) -> str:
+    """In a prompt, @word reads a file."""
+    return text.replace("@", "\\@")
+
+
+def _folder(in_store: str, marker: str, trust: Trust) -> str:
+    """Best is one that the user's own answers cover: in our store, else in the project's git directory."""
+    git_dir = Checkout(".").git_dir
+    is_covered = git_dir and (
+        trust.of(git_dir) or (trust.of_project() is None and git_dir.startswith(f"{os.getcwd()}/"))
+    )
+    is_usable = is_covered and "," not in git_dir and os.access(git_dir, os.W_OK)
+    return f"{git_dir}/warmstart-{marker}" if is_usable and not trust.of(in_store) else in_store
+
+
+def _fenced(text: str) -> str:
+    """In a context file, @word imports a file, unless it is in code."""
+    fence = "```"
+    while fence in text:
+        fence += "`"
+    return f"{fence}\n{text}\n{fence}\n" if "@" in text else text
+
+
+def _prompt(parsed: Arguments) -> str:
+    return "".join(parsed.bare_words()[:1]) or parsed.last_value(*flags.SCRIPTED, *flags.FIRST_MESSAGE)
+
+
+def _with_message(parsed: Arguments, injection: Injection) -> list[str]:
+    words = list(parsed.args)
+    text = "\n\n".join(filter(None, [escaped(injection.message), _prompt(parsed)]))
+    if parsed.bare_words():
+        words[parsed.positionals[0]] = text
+    elif own := parsed.named(*flags.SCRIPTED, *flags.FIRST_MESSAGE):
+        name = "--prompt" if own[-1].name in flags.SCRIPTED else "--prompt-interactive"
+        words[own[-1].start : own[-1].end] = [f"{name}={text}"]
+    else:
+        words.insert(0, f"--prompt-interactive={text}")
+    return words

@@ -1,0 +1,137 @@
+"""Reads a Gemini CLI transcript: a log of changes, in which a message is written again whenever it grows."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from msgspec import Struct, field
+
+from warmstart.adapters.gemini.tools import ToolCall, events_of
+from warmstart.adapters.readers import MAX_REWIND, Head, Reader, objects, remember, seconds, string
+from warmstart.handoff.events import Command, Compaction, Event, Interrupt, Limit, Place, Prompt, Reply, Rewind
+
+__all__ = ["VERSION", "LogReader", "Record", "recognise"]
+
+VERSION = 1
+_CONTEXT, _SNAPSHOT = "<session_context>", "<state_snapshot>"
+_FIRST_DIRECTORY = re.compile(r"Workspace Directories:\**\n +- (.+)")
+_TYPED_COMMAND = re.compile(r"(?s)I ran the following shell command:\n```sh\n(.*?)\n```")
+_LIMIT = re.compile(r"(?i)exhausted your (?:daily )?(?:quota|capacity)|usage limit|PerDay")
+
+
+class Part(Struct, gc=False):
+    text: str = ""
+
+
+class Patch(Struct, gc=False):
+    removeIds: list[str] = []
+
+
+class Record(Struct, gc=False):
+    id: str = ""
+    type: str = ""
+    timestamp: Any = None
+    content: str | list[Part] | None = None
+    displayContent: str | list[Part] | None = None
+    toolCalls: list[ToolCall] = []
+    sessionId: Any = None
+    settings: Any = field(name="$set", default=None)
+    patch: Patch | None = field(name="$patch", default=None)
+    rewind_to: str | None = field(name="$rewindTo", default=None)
+
+
+def recognise(records: Iterable[dict[str, Any]]) -> Head | None:
+    found = iter(records)
+    first = next(found, {})
+    if not ("sessionId" in first and "projectHash" in first):
+        return None
+    context = next((record for record in found if "content" in record), {})
+    directories = first.get("directories")
+    cwd = _directory_in("".join(string(part.get("text")) for part in objects(context.get("content"))))
+    cwd = cwd or (string(directories[0]) if isinstance(directories, list) and directories else "")
+    return Head(string(first["sessionId"]), cwd, seconds(first.get("startTime")), first.get("kind") == "subagent")
+
+
+class LogReader(Reader):
+    cwd: str = ""
+    prompts: int = 0
+    seen: dict[str, int] = field(default_factory=dict)
+    """For each recent message, how many prompts came before it."""
+    finished_calls: dict[str, None] = field(default_factory=dict)
+    may_go_on: bool = False
+    """The last reply was logged before any tool call that it may have."""
+    is_copying: bool = False
+    """After a compression, recent messages are written again under new ids."""
+    rewind_to: str = ""
+    """It waits for the next record, since an API error rewinds too."""
+
+    def read(self, records: Iterable[Record]) -> Iterator[Event]:
+        for record in records:
+            if self.rewind_to and not record.settings:
+                yield from self._rewind(record)
+            if record.id and record.type:
+                yield from self._message(record)
+            elif record.rewind_to:
+                self.rewind_to = record.rewind_to
+            elif record.patch:
+                self.is_copying = self.is_copying and not record.patch.removeIds
+            elif not (record.settings or record.sessionId):
+                self.unknown = True
+
+    def _rewind(self, following: Record) -> Iterator[Event]:
+        before, self.rewind_to = self.seen.get(self.rewind_to, self.prompts), ""
+        if following.type != "error" and before < self.prompts:
+            yield Rewind(self.clock, self.prompts - before)
+            self.prompts = before
+
+    def _message(self, record: Record) -> Iterator[Event]:
+        is_new, text = record.id not in self.seen, _text(record.displayContent or record.content)
+        if is_new:
+            remember(self.seen, record.id, self.prompts, MAX_REWIND)
+        if record.type == "gemini" and isinstance(record.content, str):  # A copy has a list of parts.
+            self.is_copying = False
+            yield from self._reply(record, text if is_new else "")
+        elif record.type == "user" and is_new and not self.is_copying:
+            yield from self._user(record, text)
+        elif record.type == "error" and is_new and _LIMIT.search(text):
+            yield Limit(self.at(record.timestamp))
+        elif record.type == "info" and is_new and text == "Request cancelled.":
+            yield Interrupt(self.at(record.timestamp))
+        elif record.type not in ("user", "gemini", "error", "info", "warning"):
+            self.unknown = True
+
+    def _user(self, record: Record, text: str) -> Iterator[Event]:
+        at, self.understood = self.at(record.timestamp), True
+        if text.startswith(_CONTEXT):
+            if (cwd := _directory_in(text)) and cwd != self.cwd:
+                self.cwd = cwd
+                yield Place(at, cwd)
+        elif _SNAPSHOT in text and text.startswith((_SNAPSHOT, "<scratchpad>")):
+            self.is_copying = True
+            yield Compaction(at, re.sub(r"</?\w{1,40}>", "", text.partition(_SNAPSHOT)[2]).strip())
+        elif typed := _TYPED_COMMAND.match(text):
+            yield Command(at, typed[1])
+        elif text and not self.subagent and not text.startswith("System: "):
+            self.prompts += 1
+            is_command = bool(record.displayContent) and text.startswith("/")
+            yield Prompt(at, text, "command" if is_command else "typed")
+
+    def _reply(self, record: Record, text: str) -> Iterator[Event]:
+        at, self.understood = self.at(record.timestamp), True
+        if text:
+            yield Reply(at, text, final=not record.toolCalls)
+        elif record.toolCalls and self.may_go_on:
+            yield Reply(at, "", final=False)
+        self.may_go_on = bool(text) and not record.toolCalls
+        for call in record.toolCalls:
+            if call.status in ("success", "error", "cancelled") and call.id not in self.finished_calls:
+                remember(self.finished_calls, call.id, None)
+                yield from events_of(call, self.at(call.timestamp), self.cwd)
+
+
+def _text(content: str | list[Part] | None) -> str:
+    return (content if isinstance(content, str) else "".join(part.text for part in content or ())).strip()
+
+
+def _directory_in(context: str) -> str:
+    return match[1] if (match := _FIRST_DIRECTORY.search(context[:5000])) else ""

@@ -1,0 +1,73 @@
+"""Launching OpenCode. Every launch imports this file, so the rest is imported where it is used."""
+
+from __future__ import annotations
+
+import os
+
+from warmstart.adapters.contract import Adapter, CommandLine, Invocation
+from warmstart.system import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from warmstart.adapters.contract import Injection, Trail
+    from warmstart.adapters.program import Program
+
+
+class OpenCode(Adapter):
+    name = "opencode"
+    title = "OpenCode"
+    install_hint = "npm install -g opencode-ai"
+    session_variables = ("OPENCODE_PID",)
+    instruction_files = ("AGENTS.md", "CLAUDE.md")
+    is_optional = briefs_resumed = reads_own_files_only = can_ask = True
+
+    def classify(self, args: list[str], program: Program) -> Invocation:
+        from warmstart.adapters.opencode.command_line import classify
+
+        return Invocation("other") if self.caveat(program) else classify(args)
+
+    def inject(self, args: list[str], program: Program, injection: Injection) -> CommandLine:
+        from warmstart.adapters.opencode.command_line import inject
+
+        return inject(args, injection)
+
+    def caveat(self, program: Program) -> str:
+        """Only version 2 has --standalone. Asking takes a second, so npm's name for version 1 is believed."""
+        is_second = "/opencode-ai/" not in os.path.realpath(program.path) and "--standalone" in program.help()
+        return "version 2 has another database and plugin interface, so it is passed through untouched" * is_second
+
+    def logs_folder(self) -> str:
+        """The database, which holds every project's sessions."""
+        data = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
+        return os.path.join(os.path.abspath(data), "opencode", os.environ.get("OPENCODE_DB") or "opencode.db")
+
+    def transcripts(self, trail: Trail) -> list[str]:
+        from warmstart.adapters.opencode.run_log import sessions_of
+
+        sessions = dict.fromkeys([*trail.reported, *sessions_of(trail.logs, trail.marker)])
+        return [f"{trail.logs}#{session}" for session in sessions] if os.path.isfile(trail.logs) else []
+
+    def past_transcripts(self, root: str = "", session: str = "") -> list[str]:
+        from warmstart.adapters.opencode.database import addresses
+
+        return addresses(self.logs_folder(), session)
+
+    def owns(self, address: str) -> bool:
+        return "#ses_" in address or address.endswith(".db")
+
+    def revision(self, address: str) -> int:
+        return sum(files.stamp(address.rpartition("#")[0] + suffix) for suffix in ("", "-wal"))
+
+    def install(self, folder: str, hook_script: str) -> dict[str, str]:
+        with open(f"{os.path.dirname(__file__)}/plugin.js", encoding="utf-8") as plugin:
+            return {f"{folder}/plugin.js": plugin.read()}
+
+    def ask(self, program: Program, instructions: str, text: str, schema: dict[str, Any], timeout: float) -> object:
+        from warmstart.adapters.opencode.oneshot import ask
+
+        return ask(program, instructions, text, timeout)
+
+
+ADAPTER = OpenCode()

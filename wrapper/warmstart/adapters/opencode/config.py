@@ -1,0 +1,69 @@
+"""OpenCode's layers of config. It joins their lists, so ours adds to the user's instructions and plugins."""
+
+from __future__ import annotations
+
+import os
+
+from warmstart.adapters.loose_json import settings_in
+from warmstart.errors import WarmstartError
+from warmstart.system import quick_json
+from warmstart.system.checkout import Checkout
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+FILE, CONTENT = "OPENCODE_CONFIG", "OPENCODE_CONFIG_CONTENT"
+# OpenCode rewrites a file that lacks it.
+SCHEMA = "https://opencode.ai/config.json"
+PLUGIN_PACKAGE = "@opencode-ai/plugin"
+_KINDS_OF_DEPENDENCY = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
+
+
+def has_own_file() -> bool:
+    """The variable can also be left over from a launch of ours."""
+    return bool(path := os.environ.get(FILE)) and not str(path).endswith(".warmstart.json")
+
+
+def as_text(layer: Mapping[str, object]) -> str:
+    """OpenCode replaces {env:…} and {file:…} before it parses, and a path of ours may hold one."""
+    return quick_json.dumps(layer).decode().replace("{env:", "\\u007benv:").replace("{file:", "\\u007bfile:")
+
+
+def with_content(layer: Mapping[str, Any]) -> dict[str, str]:
+    """The variable's value: the user's, with `layer` joined to it."""
+    own = settings_in(os.fsencode(os.environ.get(CONTENT, "")), CONTENT)
+    for key, value in layer.items():
+        own[key] = [*own.get(key, []), *value] if isinstance(value, list) else value
+    return {CONTENT: quick_json.dumps(own).decode()}
+
+
+def loads_plugins_at_once(directory: str) -> bool:
+    """With any plugin, OpenCode waits for its install into each config folder, and offline it waits for ever."""
+    checkout, home = Checkout(directory, ignored_too=True), os.path.expanduser("~")
+    above = [checkout.directory]
+    while above[-1] != (checkout.root if checkout.git_dir else "/"):
+        above.append(os.path.dirname(above[-1]))
+    folders = [f"{os.environ.get('XDG_CONFIG_HOME') or f'{home}/.config'}/opencode"]
+    folders += filter(os.path.isdir, (f"{folder}/.opencode" for folder in (*above, home)))
+    folders += filter(None, [os.environ.get("OPENCODE_CONFIG_DIR")])
+    return not os.environ.get("OPENCODE_PURE") and all(map(_is_installed_in, folders))
+
+
+def _is_installed_in(folder: str) -> bool:
+    try:
+        locked = _dependencies(_read(f"{folder}/package-lock.json")["packages"][""])
+        wanted = _dependencies(_read(f"{folder}/package.json")) if os.path.exists(f"{folder}/package.json") else set()
+    except (OSError, LookupError, TypeError, AttributeError, WarmstartError):
+        return False
+    return os.path.isdir(f"{folder}/node_modules") and {PLUGIN_PACKAGE, *wanted} <= locked
+
+
+def _read(path: str) -> dict[str, Any]:
+    with open(path, "rb") as file:
+        return settings_in(file.read(), path)
+
+
+def _dependencies(package: dict[str, Any]) -> set[str]:
+    return {name for kind in _KINDS_OF_DEPENDENCY for name in package.get(kind, {})}
