@@ -18,8 +18,5 @@ def newcomer(tmp_path):
 
 @pytest.fixture
 def user(newcomer, installation):
-    """A user with an empty store. The shims are shared, and follow WARMSTART_HOME."""
-    newcomer.data.mkdir()
-    for part in ("bin", "integrations", "shell"):
-        (newcomer.data / part).symlink_to(installation / part)
-    return newcomer
+    """A user with an empty store."""
+    return newcomer.share(installation)

@@ -8,8 +8,8 @@ from warmstart import adapters
 PACKAGE = REPOSITORY / "wrapper/warmstart"
 # Each may import only from those before it.
 LAYERS = """
-    errors messages terminal text handoff home system settings adapters store briefing capture launch install doctor
-    cli boot __main__
+    errors messages terminal text handoff home system settings adapters store briefing capture sharing launch install
+    doctor cli boot __main__
 """.split()
 MODULES = {".".join(path.relative_to(PACKAGE).with_suffix("").parts): path for path in PACKAGE.rglob("*.py")}
 

@@ -14,7 +14,7 @@ from warmstart import adapters
 from warmstart.adapters.contract import Adapter, Injection, Trail
 from warmstart.adapters.program import Program
 from warmstart.adapters.transcripts import Cursor, Reading, identify
-from warmstart.handoff.events import FileChange, Limit, Place, Prompt
+from warmstart.handoff.events import Limit, Place, Prompt
 
 pytestmark = pytest.mark.parametrize("cli", adapters.names())
 LIMITED = {
@@ -70,7 +70,8 @@ def test_any_command_line_keeps_its_words_and_its_meaning(cli, home):
     @given(st.lists(st.sampled_from([*flags, "--", "-", ".", "run", "exec", "a b"]), max_size=6))
     def check(args):
         if (before := adapters.load(cli).classify(args, NO_PROGRAM)).kind != "other":
-            rest = iter(changed := inject(cli, args, home).args)
+            changed = inject(cli, args, home).args
+            rest = iter(changed)
             assert all(word in rest for word in args)
             assert vars(adapters.load(cli).classify(changed, NO_PROGRAM)) == vars(before)
 
@@ -103,7 +104,7 @@ def test_a_session_is_read_once_and_ends_on_its_limit(cli, home):
     again = Reading(transcript, msgspec.json.decode(msgspec.json.encode(reading.cursor), type=Cursor))
 
     assert transcript.cli == cli and transcript.cwd.startswith("/home/dev/") and adapters.load(cli).revision(address)
-    assert {Place, Prompt, FileChange} <= set(map(type, events)) and isinstance(events[-1], Limit)
+    assert {Place, Prompt} <= set(map(type, events)) and isinstance(events[-1], Limit)
     assert [one.at for one in events] == sorted(one.at for one in events) and (list(again), again.restarted) == (
         [],
         False,

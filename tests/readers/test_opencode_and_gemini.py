@@ -69,7 +69,8 @@ def test_subagents_give_no_prompts(session):
 def test_a_redo_and_a_row_changed_in_place_are_read_again(session):
     list(first := Reading(identify(session)))
     change(session, "UPDATE session SET revert = NULL")
-    assert texts(Prompt, list(second := Reading(identify(session), first.cursor)))[-1] == "Delete the tests."
+    second = Reading(identify(session), first.cursor)
+    assert texts(Prompt, list(second))[-1] == "Delete the tests."
 
     change(session, "UPDATE part SET data = replace(data, 'Deleted.', 'Gone.'), time_updated = time_updated + 1")
 

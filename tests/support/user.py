@@ -64,6 +64,13 @@ class User:
         self.run(*WARMSTART, "setup", "--no-modify-path")
         return self
 
+    def share(self, installation):
+        """Another user's shims, which follow WARMSTART_HOME. That is quicker than a setup."""
+        self.data.mkdir()
+        for part in ("bin", "integrations", "shell"):
+            (self.data / part).symlink_to(installation / part)
+        return self
+
     def repository(self, name):
         path = self.home / name
         path.mkdir(parents=True)
@@ -149,7 +156,7 @@ class User:
         return sorted((self.data / "store").glob(f"*/{pattern}"))
 
     def all_stored(self):
-        found = (path for path in self.data.rglob("*") if path.is_file() and "bin" not in path.parts[-2:])
+        found = (path for path in self.data.rglob("*") if path.is_file() and not {"bin", "lock"} & {*path.parts[-2:]})
         return "".join(f"{path.name}\n{path.read_text(errors='replace')}" for path in found)
 
     def turn_clock(self, seconds):

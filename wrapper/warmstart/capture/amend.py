@@ -19,10 +19,10 @@ from warmstart.system import files
 from warmstart.system.checkout import Checkout
 
 
-def begin(project: Project, name: str = "", branch: str = "") -> Workstream:
+def begin(project: Project, name: str = "", branch: str = "", chosen_id: str = "") -> Workstream:
     """A workstream that is stored with its first session or edit."""
     project.create()
-    workstream = Workstream(project.folder, files.new_id())
+    workstream = Workstream(project.folder, chosen_id or files.new_id())
     workstream.name, workstream.named = name, bool(name)
     workstream.branch = branch or project.checkout.label
     workstream.head = project.checkout.head if workstream.branch == project.checkout.label else ""
@@ -60,7 +60,7 @@ def rename(project: Project, workstream: Workstream, name: str) -> None:
     with project.lock():
         names.ensure_free(project, name, but=workstream.id)
         _reload(project, workstream)
-        workstream.name, workstream.named = name, True
+        workstream.name, workstream.named, workstream.renamed = name, True, time.time()
         publish(project, workstream)
 
 

@@ -9,6 +9,7 @@ from warmstart.handoff.markdown import observed, page
 from warmstart.store import handoffs, workstreams
 from warmstart.system import files
 from warmstart.system.git import Inquiry
+from warmstart.system.git_process import answer
 from warmstart.system.lock import PATIENCE
 from warmstart.text.nested import map_strings
 
@@ -59,7 +60,7 @@ def with_git(project: Project, workstream: Workstream, handoff: dict[str, Any], 
         return handoff
     stored = {shown["text"]: shown for shown in handoff["items"] if shown["kind"] in observed.KINDS}
     fresh = [*observed.git_items(now, workstream.base, handoff["git"]), *_drift(workstream, project.checkout)]
-    fresh += _left_elsewhere(now, handoff["git"])
+    fresh += [*_left_elsewhere(now, handoff["git"]), *_not_on_this_machine(now, handoff.get("pulled"))]
     fresh = map_strings(project.erased.scrubbed, fresh, ("section", "kind"))
     fresh = [stored.get(shown["text"]) or _checked(shown, now, handoff["git"]) for shown in fresh]
     outdated = (*observed.KINDS, *["logged"] * bool(now["status"] or now["head"] != handoff["git"]["head"]))
@@ -82,6 +83,21 @@ def _left_elsewhere(now: Snapshot, last: Snapshot) -> list[Item]:
     if last["root"] == now["root"] or not (last["status"] and last["status"]["count"] and os.path.isdir(last["root"])):
         return []
     return [page.item("change", f"The last session ran in {last['root']}, and left uncommitted changes there.")]
+
+
+def _not_on_this_machine(now: Snapshot, pulled: dict[str, Any] | None) -> list[Item]:
+    if not pulled:
+        return []
+    lines, commit = [], pulled["head"]
+    if commit and commit != now["head"]:
+        is_here = answer(now["root"], "rev-parse", "--quiet", "--verify", f"{commit}^{{commit}}")
+        state = (
+            "which is not the one checked out: check `git log`" if is_here else "which is not on this machine: fetch it"
+        )
+        lines.append(f"{pulled['author']} worked at commit {commit[:7]}, {state} first.")
+    if paths := ", ".join(pulled["uncommitted"]):
+        lines.append(f"{pulled['author']} left uncommitted changes that are not on this machine: {paths}")
+    return [page.item("change", line) for line in lines]
 
 
 def _checked(shown: Item, now: Snapshot, last: Snapshot) -> Item:

@@ -22,7 +22,7 @@ def move(project: Project, source: Workstream, target: Workstream, key: str, sto
     target.base, target.done = target.base or record.head or source.base, 0.0
     if at >= target.active or not target.cli:
         target.active, target.branch, target.head = at, branch, source.head if is_last else record.head
-        target.cli, target.source, target.mode = origin.cli, origin.source, origin.mode
+        target.cli, target.source, target.mode = origin.cli, origin.title, origin.mode
     publish(project, target, "agent move")
     _settle(project, source, "agent move")
 
@@ -38,7 +38,7 @@ def discard(project: Project, source: Workstream, key: str) -> None:
 
 def _settle(project: Project, workstream: Workstream, cause: str) -> None:
     """It goes back to the last session that it still has."""
-    if last := max(workstream.sessions.values(), key=lambda about: about["ended"], default=None):
+    if last := workstream.last_session:
         workstream.cli, workstream.source, workstream.mode = last["cli"], last["source"], last["mode"]
         workstream.active = min(workstream.active, max(last["ended"], workstream.edited))
         workstream.branches = {branch: min(at, workstream.active) for branch, at in workstream.branches.items()}

@@ -1,6 +1,7 @@
 """A handoff as a file for somebody else. It holds only what its reader can see."""
 
 import re
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -10,15 +11,29 @@ from warmstart.store.project import Project
 from warmstart.store.rooted import ROOT, plant, uproot
 from warmstart.system import files
 from warmstart.system.errorlog import log_error
+from warmstart.text.terms import plain
 
-HEADER = f"<!-- warmstart export, format {files.FORMAT}. {ROOT} is your checkout. Load it with: agent import FILE -->"
+HEADER = f"<!-- warmstart export, format {files.FORMAT}. {ROOT} is your checkout. Load it with: agent import FILE"
 STATE_FOLDER = ".agent-handoff"
 
 
 def exported(handoff: dict[str, Any]) -> str:
     """Without the history's path, which leads nowhere on another machine."""
     body = "\n".join(line for line in handoff["text"].split("\n") if not line.startswith(POINTERS)).rstrip()
-    return f"{HEADER}\n{uproot(body, handoff['root'])}\n"
+    identity = " ".join(
+        [f"workstream:{handoff.get('id', '')}", *(f"dropped:{one}" for one in handoff.get("dropped", []))]
+    )
+    return f"{HEADER} ({identity}) -->\n{uproot(body, handoff['root'])}\n"
+
+
+def identity_in(text: str) -> tuple[str, list[str]]:
+    """The id of the workstream that it came from, if it says, and the fingerprints of the lines dropped there."""
+    header = text.partition("-->")[0] if text.lstrip().startswith("<!--") else ""
+    return "".join(re.findall(r"workstream:([0-9a-f]{16})\b", header)[:1]), re.findall(r"dropped:(\w{8})", header)
+
+
+def fingerprint(line: str, root: str) -> str:
+    return f"{zlib.crc32(plain(uproot(line, root)).encode()):08x}"
 
 
 def looks_exported(text: str) -> bool:

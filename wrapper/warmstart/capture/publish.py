@@ -21,6 +21,7 @@ from warmstart.system import files, git, project_type
 from warmstart.text.tokens import estimate
 
 SESSIONS_IN_INDEX = 10
+MOST_DROPS_NAMED = 20
 
 
 def publish(project: Project, workstream: Workstream, source: str = "", seen: Snapshot | None = None) -> dict[str, Any]:
@@ -71,6 +72,11 @@ def publish(project: Project, workstream: Workstream, source: str = "", seen: Sn
         "tokens": estimate(text),
         "tasks": state.task_count,
         "git": seen,
+        "id": workstream.id,
+        "dropped": [portable.fingerprint(edit.text, frame.root) for edit in edits if edit.action == "drop"][
+            -MOST_DROPS_NAMED:
+        ],
+        "pulled": _pulled_position(workstream),
         "hidden": [edit.text for edit in edits if edit.action == "drop" and edit.kind in (*observed.KINDS, "change")],
     }
     handoffs.write_current(workstream, current)
@@ -82,6 +88,12 @@ def publish(project: Project, workstream: Workstream, source: str = "", seen: Sn
 def _open_since(project: Project, workstream: Workstream) -> float:
     running = (launch for launch in launches.running(project.folder) if launch.workstream in ("", workstream.id))
     return min((launch.header["at"] + launch.header["shift"] for launch in running), default=inf)
+
+
+def _pulled_position(workstream: Workstream) -> Any:
+    """Where git stood on the other machine, for as long as the latest work is from there."""
+    shape = {"author": str, "head": str, "uncommitted": [str]}
+    return files.read(f"{workstream.folder}/pulled.json", shape) if workstream.last_session.get("author") else None
 
 
 def _has_all(version: dict[str, Any], inputs: str, workstream: Workstream) -> bool:

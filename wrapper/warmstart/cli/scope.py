@@ -20,6 +20,11 @@ from warmstart.system import files
 name_argument = click.argument("name", required=False, default="", shell_complete=completion.names)
 
 
+remote_option = click.option(
+    "--remote", "remote_name", default="", metavar="REMOTE", help="By default the branch's own, or origin."
+)
+
+
 def home() -> Home:
     found: Home = click.get_current_context().obj
     return found

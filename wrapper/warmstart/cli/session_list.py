@@ -19,6 +19,7 @@ def session_rows(workstream: Workstream, keys: list[str]) -> list[dict[str, Any]
             "id": short_id(key),
             "session": key.partition("-")[2],
             "cli": stored.origin.cli,
+            "author": stored.origin.author or None,
             "started": stored.record.started,
             "ended": stored.record.ended,
             "tokens_spent": sum(one.tokens_sent + one.tokens_received for one in stored.attempts),
@@ -32,5 +33,13 @@ def print_sessions(rows: list[dict[str, Any]], as_json: bool) -> None:
     if as_json:
         output.as_json([row | {key: output.iso(row[key]) for key in ("started", "ended")} for row in rows])
     elif rows:
-        cells = [[row["id"], age(time.time() - row["ended"]), row["cli"], row["opening"]] for row in rows]
+        cells = [
+            [
+                row["id"],
+                age(time.time() - row["ended"]),
+                ", by ".join(filter(None, [row["cli"], row["author"]])),
+                row["opening"],
+            ]
+            for row in rows
+        ]
         output.table(["session", "ended", "cli", "first message"], cells)

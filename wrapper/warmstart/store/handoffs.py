@@ -62,6 +62,6 @@ def circumstances(project: Project, workstream: Workstream) -> str:
     """Changes whenever the current handoff must be rendered again. Each write of ours changes its folder's time."""
     facts: list[object] = [files.FORMAT, project.checkout.root, project.settings.budget, project.settings.cap]
     facts += [workstream.name, workstream.folder, os.path.exists(workstream.record_path)]
-    names = ["sessions", "edits", "history", *(f"sessions/{key}.json" for key in workstream.sessions)]
+    names = ["sessions", "edits", "history", "pulled.json", *(f"sessions/{key}.json" for key in workstream.sessions)]
     names += [f"edits/{stem}.json" for stem in files.stems(f"{workstream.folder}/edits", ".json")]
     return repr([*facts, sum(files.stamp(f"{workstream.folder}/{name}") for name in names)])

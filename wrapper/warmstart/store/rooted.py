@@ -5,8 +5,10 @@ import re
 ROOT = "{project-root}"
 
 
-def uproot(text: str, root: str) -> str:
-    return text if root == "/" else re.sub(rf"(?<![\w/]){re.escape(root)}(?![\w-]|\.\w)", ROOT, text, flags=re.ASCII)
+def uproot(text: str, root: str, mark: str = ROOT) -> str:
+    if root == "/" or root not in text:
+        return text
+    return re.sub(rf"(?:(?<![\w/])|(?<=://)){re.escape(root)}(?![\w-]|\.\w)", mark, text, flags=re.ASCII)
 
 
 def plant(text: str, root: str) -> str:

@@ -30,6 +30,12 @@ class Origin(Struct, frozen=True):
     shift: float = 0.0
     forced: bool = False
     """A variable turned us on for its launch, whatever the settings file says."""
+    author: str = ""
+    """Set if the session was pulled from another machine."""
+
+    @property
+    def title(self) -> str:
+        return f"{self.source}, by {self.author}" if self.author else self.source
 
 
 class StoredSession(Struct, frozen=True):
@@ -44,7 +50,7 @@ class StoredSession(Struct, frozen=True):
 
     def for_fold(self, key: str) -> Session:
         record = with_summary(with_sightings(self.record, self.seen), self.attempts)
-        return Session(key, self.origin.source, record, self.origin.mode, self.origin.deliberate)
+        return Session(key, self.origin.title, record, self.origin.mode, self.origin.deliberate)
 
 
 def path_of(workstream: Workstream, key: str) -> str:

@@ -21,7 +21,7 @@ SHAPE = {
     "branches": dict,
     "sessions": dict,
 }
-OPTIONAL_TIMES = ("done", "imported")
+OPTIONAL_TIMES = ("done", "imported", "renamed")
 
 
 class Workstream:
@@ -32,8 +32,8 @@ class Workstream:
         self.named = False
         """Whether a person chose the name."""
         self.active = self.edited = 0.0
-        self.done = self.imported = 0.0
-        """When a person called it finished, and when past work was last brought into it."""
+        self.done = self.imported = self.renamed = 0.0
+        """When a person called it finished, when work was last imported or pulled, and when it was given its name."""
         self.version = 0
         self.goal = ""
         self.cli = self.source = self.mode = self.branch = self.head = ""
@@ -52,6 +52,11 @@ class Workstream:
     @property
     def history_folder(self) -> str:
         return f"{self.folder}/history"
+
+    @property
+    def last_session(self) -> dict[str, Any]:
+        """Its origin and times. Empty if there is none."""
+        return max(self.sessions.values(), key=lambda about: about["ended"], default={})
 
     def session_keys(self) -> list[str]:
         return sorted({*self.sessions, *files.stems(f"{self.folder}/sessions", ".json")})

@@ -64,5 +64,5 @@ def _with_message(parsed: Arguments, invocation: Invocation, injection: Injectio
 
 def _as_url(path: str) -> str:
     return "file://" + "".join(
-        chr(byte) if 47 <= byte < 123 and byte not in b"?\\" else f"%{byte:02x}" for byte in os.fsencode(path)
+        chr(byte) if 45 <= byte < 123 and byte not in b"?\\" else f"%{byte:02x}" for byte in os.fsencode(path)
     )

@@ -3,7 +3,7 @@
 # In the order of the help.
 COMMANDS = """
     list show log search alias switch done move rm edit note refine undo erase remember instincts forget
-    extract import export trust setup doctor
+    extract import export push pull trust setup doctor
 """.split()
 
 

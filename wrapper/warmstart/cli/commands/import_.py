@@ -10,11 +10,12 @@ import click
 
 from warmstart.adapters.transcripts import Transcript, identify
 from warmstart.capture import amend, past, portable
+from warmstart.capture.current import published
 from warmstart.cli import output, scope
 from warmstart.errors import UsageError, WarmstartError
 from warmstart.handoff.markdown.parse import parse
-from warmstart.handoff.state.edits import Edit
 from warmstart.messages import age, count
+from warmstart.sharing.returning import edits_from
 from warmstart.store import names, workstreams
 from warmstart.store.project import Project
 from warmstart.store.recent import STALE_SECONDS
@@ -59,9 +60,9 @@ def import_(source: str | None, name: str, yes: bool, as_json: bool) -> None:
         output.note(f"Imported into {workstream.name}, version {workstream.version}. {way_on} {workstream.name}")
 
 
-def _target(project: Project, name: str, branch: str = "") -> Workstream:
+def _target(project: Project, name: str, branch: str = "", chosen_id: str = "") -> Workstream:
     existing = names.lookup(workstreams.load_all(project.folder), name) if name else None
-    return existing or amend.begin(project, name, branch)
+    return existing or amend.begin(project, name, branch, chosen_id)
 
 
 def _exported_text(path: str) -> str | None:
@@ -78,17 +79,24 @@ def _import_handoff(project: Project, path: str, text: str, name: str) -> Workst
         items = parse(portable.imported(text, path, project.checkout.root))
     except WarmstartError as error:
         raise WarmstartError(f"{path}: {error}") from None
-    # These describe the sender's checkout; ours are added afresh. Their uncommitted files are only changed ones here.
-    kept = (shown for shown in items if shown["kind"] not in ("environment", "change"))
-    edits = [
-        Edit(0, "add", "file" if shown["kind"] == "uncommitted" else shown["kind"], shown["text"], scope.author())
-        for shown in kept
-    ]
-    if not edits:
+    if not items:
         raise WarmstartError(f"{path} has headings, but no lines under them", "Export it again.")
+    sent_id, dropped = portable.identity_in(text)
     title = re.search(r"^# ?Handoff: ?([^\s,]{1,64}),", text, re.IGNORECASE | re.MULTILINE)
-    workstream = _target(project, name or (names.if_usable(project, title[1]) if title else ""))
-    amend.apply(project, workstream, "import", edits)
+    original = workstreams.load(project.folder, sent_id)
+    if original and not name:
+        workstream = original
+    else:
+        name = name or (names.if_usable(project, title[1]) if title else "")
+        workstream = _target(project, name, chosen_id="" if original else sent_id)
+    if workstream.has_content():
+        published(project, workstream)
+    if edits := edits_from(items, dropped, workstream, project.checkout.root, scope.author()):
+        amend.apply(project, workstream, "import", edits)
+    elif workstream.has_content():
+        output.note(f"{path} has nothing that {workstream.name} lacks.")
+    else:
+        raise WarmstartError(f"{path} has no lines about the work", "Export it again.")
     return workstream
 
 

@@ -31,6 +31,8 @@ def edited(lines: list[Line], edits: Iterable[Edit], state: State) -> list[Line]
         if edit.action == "drop":
             lines = [kept for line in lines if (kept := _without(line, replace(edit, text=text)))]
         elif new := _added(replace(edit, text=text), state):
+            is_later_stop = edit.imported and new.section == "Where it stopped"
+            lines = [line for line in lines if not (is_later_stop and line.section == new.section and line.at < new.at)]
             lines = [*(line for line in lines if not _replaces(new, line)), new]
     return [line for line in lines if not _is_overruled(line, lines)]
 

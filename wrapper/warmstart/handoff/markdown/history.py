@@ -36,7 +36,8 @@ def index(name: str, state: State, edits: Iterable[Edit], latest: Iterable[tuple
         "Tasks": tasks,
         "The user's rules": [rule.text for rule in state.rules],
         "Edits": [
-            f"{timestamp(edit.at, 0)}, by a {edit.by}: {edit.action} {edit.kind}: {clean(edit.text)}"
+            f"{timestamp(edit.at, 0)}, by {edit.author or f'a {edit.by}'}: "
+            f"{edit.action} {edit.kind}: {clean(edit.text)}"
             for edit in sorted(edits, key=lambda edit: edit.at)
         ],
         "Latest sessions": [f"{timestamp(at, 0)}: {_file(key)}" for at, key in latest],

@@ -16,3 +16,5 @@ class Edit(Struct, frozen=True, omit_defaults=True):
     by: Author = "person"
     imported: bool = False
     """It came with a whole handoff, whose progress ages as any other does."""
+    author: str = ""
+    """Who made it, if it was pulled."""
