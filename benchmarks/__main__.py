@@ -6,17 +6,21 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import age, capture, commands, launch, relay
+from benchmarks import age, capture, commands, launch, quota, relay
 from tests.support.user import User
 
 BENCHMARKS = {
     "launch": launch.with_history,
     "launch-git": launch.in_repositories,
+    "launch-options": launch.with_options,
     "age": age.captures,
     "bypass": launch.bypassed,
     "extract": capture.extract,
     "extract-2gb": capture.extract_huge,
     "exit": capture.exit_to_prompt,
+    "database": capture.from_a_database,
+    "paste": capture.long_pastes,
+    "quota": quota.exit_and_switch,
     "relay": relay.keys_and_idling,
     "commands": commands.reports,
 }

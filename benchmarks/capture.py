@@ -1,14 +1,18 @@
 """Reading large transcripts, by `extract` and at exit."""
 
+import json
 import os
 import shutil
+import sqlite3
 import sys
 import time
+from contextlib import closing
+from functools import partial
 
 from benchmarks import history
 from benchmarks.big_logs import write_log
 from benchmarks.timing import OnTerminal, in_turns, ms, with_usage
-from tests.support.logs import CodexLog
+from tests.support.logs import CodexLog, opencode_session
 from tests.support.user import until
 from warmstart.adapters.transcripts import identify
 
@@ -79,3 +83,31 @@ def exit_to_prompt(user):
         result = f"{first[0] / LIMIT:.2f}× at first, {later[0] / LIMIT:.2f}× when resumed"
         yield f"From exit to prompt, {megabytes} MB log", result, f"the limit, {ms(LIMIT)}"
     yield "The whole capture of that log, when resumed", f"{later[1] / first[1]:.2f}×", f"its first, {ms(first[1])}"
+
+
+def from_a_database(user):
+    """One recorded OpenCode session, alone and among 1 GB of others."""
+    small, large = (opencode_session(user.home / f"{name}/opencode.db", "auth-refactor") for name in ("small", "large"))
+    with closing(sqlite3.connect(large.rpartition("#")[0])) as database, database:
+        data = json.dumps({"type": "text", "text": "word " * 800})
+        for number in range(250_000):
+            ids = (f"msg_{number // 5}", f"ses_{number // 500}")
+            database.execute("INSERT OR IGNORE INTO message VALUES (?, ?, 0, 0, '{}')", ids)
+            database.execute("INSERT INTO part VALUES (?, ?, ?, 0, 0, ?)", (f"prt_{number}", *ids, data))
+
+    def capture(address):
+        user.agent("rm", "work", "--yes", status=None)
+        return with_usage(user, ["agent", "import", address, "--as", "work"]).seconds
+
+    times = in_turns(11, small=partial(capture, small), large=partial(capture, large))
+    what = f"A capture from an OpenCode database of {os.path.getsize(large.rpartition('#')[0]) / 1e9:.1f} GB"
+    yield what, f"{times['large'] / times['small']:.2f}×", f"from a small one, {ms(times['small'])}"
+
+
+def long_pastes(user):
+    def capture(lines):
+        log = "".join(f"Could not resolve host node{number}, giving up now.\n" for number in range(lines))
+        return with_usage(user, ["agent", "import", user.past("claude", f"Why?\n\n{log}").path]).cpu
+
+    times = in_turns(3, short=partial(capture, 20_000), long=partial(capture, 200_000))
+    yield "CPU for a paste of 10 MB", f"{times['long'] / times['short']:.1f}×", f"one of 1 MB, {ms(times['short'])}"

@@ -37,5 +37,5 @@ def replace_cli(user, cli, body):
     script = write_script(
         user.home / f"package/{cli}.js", f'#!/bin/sh\n[ "$1" = --help ] && exec echo --no-daemon\n{body}\n'
     )
-    (user.real / cli).unlink()
+    (user.real / cli).unlink(missing_ok=True)
     (user.real / cli).symlink_to(script)

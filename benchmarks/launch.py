@@ -1,5 +1,6 @@
 """The time added before the CLI starts."""
 
+import json
 import shutil
 from functools import partial
 
@@ -8,6 +9,7 @@ from benchmarks.timing import BARE_PYTHON, OnTerminal, in_turns, ms, piped
 from tests.support.user import until
 
 ROUNDS = 41
+CLIS = ("claude", "codex", "opencode", "gemini")
 
 
 def until_started(user, argv, expect=b"", **env):
@@ -20,8 +22,10 @@ def until_started(user, argv, expect=b"", **env):
 
 
 def with_history(user):
-    for cli in ("claude", "codex"):
+    for cli in CLIS:
         history.replace_cli(user, cli, "echo '<started>'")
+    user.write(user.home / ".gemini/trustedFolders.json", json.dumps({str(user.project): "TRUST_FOLDER"}))
+    user.set_up()
     for workstreams, more_transcripts in ((200, 2000), (2000, 18_000)):
         history.add_workstreams(user, workstreams)
         history.add_transcripts(user, more_transcripts)
@@ -29,9 +33,9 @@ def with_history(user):
             ROUNDS,
             python=lambda: OnTerminal(user, BARE_PYTHON).end(),
             direct=lambda: until_started(user, [user.real / "claude"]),
-            **{cli: partial(until_started, user, [cli], b"current v1") for cli in ("claude", "codex")},
+            **{cli: partial(until_started, user, [cli], b"current v1") for cli in CLIS},
         )
-        added = [f"`{cli}` {(times[cli] - times['direct']) / times['python']:.1f}×" for cli in ("claude", "codex")]
+        added = [f"`{cli}` {(times[cli] - times['direct']) / times['python']:.1f}×" for cli in CLIS]
         what = f"Added before the CLI starts; {workstreams:,} workstreams, {workstreams * 10:,} transcripts"
         yield what, ", ".join(added), f"bare Python, {ms(times['python'])}"
         if workstreams == 200 and (continues := shutil.which("continues")):
@@ -66,6 +70,45 @@ def in_repositories(user):
         )
         what = f"Added before the CLI starts; {tracked:,} files in git" + f", {untracked:,} untracked" * bool(untracked)
         yield what, f"{(times['ours'] - times['direct']) / times['python']:.1f}×", f"bare Python, {ms(times['python'])}"
+
+
+def with_options(user):
+    """Each against the default, in one repository."""
+    history.replace_cli(user, "claude", "echo '<started>'")
+    user.seed("current")
+    (user.project / "src").mkdir()
+
+    def below():
+        top, user.project = user.project, user.project / "src"
+        elapsed = until_started(user, ["claude"], b" v1")
+        user.project = top
+        return elapsed
+
+    def layered():
+        path = user.write(user.data / "SOUL.md", "Be brief.\n")
+        elapsed = until_started(user, ["claude"], b" v1")
+        path.unlink()
+        return elapsed
+
+    options = {
+        "by default": partial(until_started, user, ["claude"], b" v1"),
+        "with `refine`": partial(until_started, user, ["claude"], b" v1", WARMSTART_REFINE="auto"),
+        "with `on_limit`": partial(until_started, user, ["claude"], b" v1", WARMSTART_ON_LIMIT="switch"),
+        "in a subfolder": below,
+        "with a layer": layered,
+    }
+    imports = {name: partial(piped, user, [*BARE_PYTHON[:-1], f"import {name}"]) for name in ("json", "signal", "os")}
+    times = in_turns(
+        ROUNDS,
+        python=lambda: OnTerminal(user, BARE_PYTHON).end(),
+        direct=lambda: until_started(user, [user.real / "claude"]),
+        **options,
+        **imports,
+    )
+    result = ", ".join(f"{(times[name] - times['direct']) / times['python']:.1f}× {name}" for name in options)
+    yield "Added before the CLI starts", result, f"bare Python, {ms(times['python'])}"
+    result = ", ".join(f"{(times[name] - times['os']) / times['python']:.1f}×" for name in ("json", "signal"))
+    yield "Saved by importing `_json` and `_signal` instead of `json` and `signal`", result, "bare Python"
 
 
 def bypassed(user):

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 
 import msgspec
 import pytest
@@ -14,7 +15,9 @@ from warmstart import adapters
 from warmstart.adapters.contract import Adapter, Injection, Trail
 from warmstart.adapters.program import Program
 from warmstart.adapters.transcripts import Cursor, Reading, identify
+from warmstart.capture.preload import preload
 from warmstart.handoff.events import Limit, Place, Prompt
+from warmstart.store.launches import Launch
 
 pytestmark = pytest.mark.parametrize("cli", adapters.names())
 LIMITED = {
@@ -109,3 +112,9 @@ def test_a_session_is_read_once_and_ends_on_its_limit(cli, home):
         [],
         False,
     )
+
+
+def test_a_capture_can_be_prepared_while_the_session_runs(cli):
+    preload(Launch(f"/{ID}.jsonl", {"cli": cli}, []))
+
+    assert {f"warmstart.adapters.{cli}.reader", f"warmstart.adapters.{cli}.source"} & sys.modules.keys()

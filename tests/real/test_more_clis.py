@@ -105,6 +105,19 @@ def test_gemini_outside_git_asks_nothing_and_is_captured(w, level):
     assert (w.home / ".gemini/trustedFolders.json").read_text() == answers
 
 
+def test_gemini_keeps_the_users_answer_about_trust_and_is_then_briefed(w):
+    w.work("codex", TASK)
+    (answers := w.home / ".gemini/trustedFolders.json").write_text("{}")
+    terminal = w.start("gemini", ready="Do you trust")
+
+    terminal.child.send(b"\r")
+    terminal.read(25)
+
+    expect(terminal.say("Never use MD5.", "Noted."), "Do not touch billing/")
+    terminal.quit()
+    assert json.loads(answers.read_text()) == {str(w.project): "TRUST_FOLDER"} and len(shown(w)["rules"]) == 2
+
+
 @BOTH
 def test_a_summary_is_one_request_without_tools_that_leaves_no_session(w, cli):
     w.work(cli, TASK)

@@ -123,9 +123,9 @@ class World:
         entries = map(json.loads, self.logs[cli].read_text().split("\n")[:-1])
         return [entry["body"] for entry in entries if entry["kind"] in ("main", "turn")]
 
-    def start(self, cli: str, *argv: str, cwd: Path | None = None) -> Terminal:
+    def start(self, cli: str, *argv: str, cwd: Path | None = None, ready: str = "") -> Terminal:
         """Launch `argv`, by default the bare shim, which is expected to open the TUI of `cli`."""
-        return Terminal(self, cli, argv or (cli,), cwd or self.project)
+        return Terminal(self, cli, argv or (cli,), cwd or self.project, ready or READY[cli])
 
     def work(self, cli: str, prompt: str, *argv: str, cwd: Path | None = None) -> str:
         """Run a whole session in which the agent writes a file; return what the model was sent."""
@@ -137,14 +137,15 @@ class World:
 
 
 class Terminal:
-    def __init__(self, world: World, cli: str, argv: Sequence[str], cwd: Path) -> None:
+    def __init__(self, world: World, cli: str, argv: Sequence[str], cwd: Path, ready: str) -> None:
         self.world, self.cli, self.cwd = world, cli, cwd
         self.before = len(world.requests(cli))
         self.child = pexpect.spawn(
             "/usr/bin/env", list(argv), cwd=str(cwd), env=world.env, dimensions=(40, 200), timeout=PATIENCE
         )
-        self.child.expect(READY[cli].encode())
-        self.read(1 if cli in ("claude", "codex") else 3)
+        self.child.expect(ready.encode())
+        # Gemini CLI loses what is typed while it is still loading.
+        self.read({"opencode": 3, "gemini": 8}.get(cli, 1))
 
     def read(self, seconds: float) -> None:
         self.child.expect([pexpect.TIMEOUT, pexpect.EOF], timeout=seconds)

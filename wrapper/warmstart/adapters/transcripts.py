@@ -147,6 +147,11 @@ class _LogReading:
         return cursor.fingerprint == fingerprint(self.transcript.path, cursor.offset)
 
 
+def load_reader(cli: str) -> None:
+    """Imports it ahead of its use."""
+    (_module if _has_reader(cli) else _source)(cli)
+
+
 def _transcript(path: str, cli: str, head: Head) -> Transcript:
     session = head.session or os.path.basename(path).partition(".")[0]
     return Transcript(path, cli, session, head.cwd, head.started, head.subagent, head.scripted)

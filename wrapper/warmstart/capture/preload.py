@@ -2,7 +2,7 @@
 
 import importlib
 
-from warmstart import adapters
+from warmstart.adapters import transcripts
 from warmstart.handoff.events import Command, Event, Prompt, Reply
 from warmstart.handoff.markdown.render import Frame, lines_of, render
 from warmstart.handoff.session.record import Record, Session
@@ -18,7 +18,7 @@ SAMPLE: list[Event] = [Prompt(1, "- Add a test. Never skip it."), Command(2, "ma
 def preload(launch: Launch) -> None:
     for module in ("warmstart.capture.intake", "warmstart.store.retention"):
         importlib.import_module(module)
-    adapters.part(launch.header["cli"], "reader")
+    transcripts.load_reader(launch.header["cli"])
     for cue in lexicon.CUES:
         pattern(cue)
     frame = Frame("", 1, "/")

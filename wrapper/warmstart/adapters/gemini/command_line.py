@@ -8,6 +8,7 @@ from warmstart.adapters.arguments import Arguments
 from warmstart.adapters.contract import CommandLine, Injection, Invocation
 from warmstart.adapters.gemini import flags
 from warmstart.adapters.gemini.trust import VARIABLE, Trust
+from warmstart.handoff.markers import BRIEFING_CLOSE
 from warmstart.system import quick_json
 from warmstart.system.checkout import Checkout
 
@@ -39,6 +40,9 @@ def classify(args: list[str], gemini_home: str) -> Invocation:
 
 def inject(args: list[str], injection: Injection, gemini_home: str) -> CommandLine:
     parsed, trust = Arguments(args, flags.ARITIES), Trust(gemini_home, "--skip-trust" in args)
+    briefing, closing, greeting = injection.message.rpartition(BRIEFING_CLOSE)
+    if "@" in briefing:  # In a prompt, @word reads a file, and an escape would stay in the text.
+        injection = Injection(briefing + closing, greeting.strip(), injection.file, injection.integration)
     command = CommandLine(_with_message(parsed, injection) if injection.message else list(args))
     marker, is_trusted = os.path.basename(injection.file).partition(".")[0], trust.of_project()
     folder = _folder(f"{os.path.dirname(injection.file)}/{marker}", marker, trust)
@@ -58,11 +62,6 @@ def inject(args: list[str], injection: Injection, gemini_home: str) -> CommandLi
         command.files[path] = quick_json.dumps({**trust.rules, folder: "TRUST_FOLDER"}).decode()
         command.env[VARIABLE] = path
     return command
-
-
-def escaped(text: str) -> str:
-    """In a prompt, @word reads a file."""
-    return text.replace("@", "\\@")
 
 
 def _folder(in_store: str, marker: str, trust: Trust) -> str:
@@ -89,7 +88,7 @@ def _prompt(parsed: Arguments) -> str:
 
 def _with_message(parsed: Arguments, injection: Injection) -> list[str]:
     words = list(parsed.args)
-    text = "\n\n".join(filter(None, [escaped(injection.message), _prompt(parsed)]))
+    text = "\n\n".join(filter(None, [injection.message, _prompt(parsed)]))
     if parsed.bare_words():
         words[parsed.positionals[0]] = text
     elif own := parsed.named(*flags.SCRIPTED, *flags.FIRST_MESSAGE):
