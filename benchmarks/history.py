@@ -15,8 +15,9 @@ def add_workstreams(user, count):
     if not user.stored("workstreams"):
         write_log("claude", user.home / "session.jsonl", 2)
         user.agent("import", user.home / "session.jsonl", "--as", "current")
+        user.turn_clock(json.loads(user.stored("workstreams/*/workstream.json")[0].read_text())["active"] - time.time())
     folders = user.stored("workstreams/*")
-    original = next(folder for folder in folders if '"name":"current"' in (folder / "workstream.json").read_text())
+    original = next(folder for folder in folders if '"current"' in (folder / "workstream.json").read_text())
     about = json.loads((original / "workstream.json").read_text())
     for number in range(len(folders), count):
         copy = shutil.copytree(original, original.with_name(os.urandom(8).hex()))

@@ -12,6 +12,7 @@ from warmstart.system.git import Inquiry
 from warmstart.system.git_process import answer
 from warmstart.system.lock import PATIENCE
 from warmstart.text.nested import map_strings
+from warmstart.text.secrets.hints import may_hold_secret
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -58,11 +59,13 @@ def published(project: Project, workstream: Workstream, patience: float = PATIEN
 def with_git(project: Project, workstream: Workstream, handoff: dict[str, Any], now: Snapshot) -> dict[str, Any]:
     if "git" not in handoff:  # An old version stands in, and only its text is known.
         return handoff
+    known = _texts_in(handoff["git"])
+    now = map_strings(lambda text: text if text in known else _cleaned(text), now, ("root", "head", "id", "problem"))
     stored = {shown["text"]: shown for shown in handoff["items"] if shown["kind"] in observed.KINDS}
     fresh = [*observed.git_items(now, workstream.base, handoff["git"]), *_drift(workstream, project.checkout)]
     fresh += [*_left_elsewhere(now, handoff["git"]), *_not_on_this_machine(now, handoff.get("pulled"))]
     fresh = map_strings(project.erased.scrubbed, fresh, ("section", "kind"))
-    fresh = [stored.get(shown["text"]) or _checked(shown, now, handoff["git"]) for shown in fresh]
+    fresh = [stored.get(shown["text"]) or _measured(shown) for shown in fresh]
     outdated = (*observed.KINDS, *["logged"] * bool(now["status"] or now["head"] != handoff["git"]["head"]))
     kept = [shown for shown in handoff["items"] if shown["kind"] not in outdated]
     items = page.in_order([*(shown for shown in fresh if shown["text"] not in handoff["hidden"]), *kept])
@@ -100,17 +103,23 @@ def _not_on_this_machine(now: Snapshot, pulled: dict[str, Any] | None) -> list[I
     return [page.item("change", line) for line in lines]
 
 
-def _checked(shown: Item, now: Snapshot, last: Snapshot) -> Item:
-    """A new name or subject may hold a secret. With nothing new, a launch saves the import."""
-    if now["status"] or (now["head"], now["branch"]) != (last["head"], last["branch"]):
-        from warmstart.text.redact import clean
+def _texts_in(seen: Snapshot) -> set[str]:
+    paths = [file["path"] for file in seen["status"]["files"]] if seen["status"] else []
+    return {*paths, *(commit["subject"] for commit in seen["commits"])}
 
-        shown["text"] = clean(shown["text"])
-    return {
-        **shown,
-        "rank": page.OBSERVED_RANK,
-        "tokens": round(len(page.line_of(shown).encode()) / _BYTES_PER_TOKEN) + 5,
-    }
+
+def _cleaned(text: str) -> str:
+    """A new name or subject may hold a secret. Most plainly do not, which spares a launch the import."""
+    if not may_hold_secret(text):
+        return text
+    from warmstart.text.redact import clean
+
+    return clean(text)
+
+
+def _measured(shown: Item) -> Item:
+    tokens = round(len(page.line_of(shown).encode()) / _BYTES_PER_TOKEN) + 5
+    return {**shown, "rank": page.OBSERVED_RANK, "tokens": tokens}
 
 
 def _within(handoff: dict[str, Any], items: list[Item], budget: int, cap: int) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from enum import IntEnum
 
+from warmstart.text.secrets.hints import NAME_HINTS, OTHER_KEYS, OTHER_PASSWORDS
 from warmstart.text.secrets.values import is_code, is_random, is_stand_in, is_wordy
 
 
@@ -16,18 +17,16 @@ class Strength(IntEnum):
     PASSWORD = 3
 
 
-_OTHER_LANGUAGES = "passwort|kennwort|contraseña|senha|mot de passe|wachtwoord|пароль|パスワード|비밀번호|密[码碼]|口令"
-_OTHER_KEYS = "密[钥鑰]|秘钥|金鑰|令牌|токен|トークン"
-_HINT = re.compile(rf"pass|pw|psk|secret|token|key|cred|auth|sess|sid|sig|salt|pin|{_OTHER_LANGUAGES}|{_OTHER_KEYS}")
+_HINT = re.compile(NAME_HINTS)
 _NAME_START, _NAME_END = re.compile(r"[A-Za-z0-9_.-]*\Z"), re.compile(r"(?:[.-]?[A-Za-z0-9_]){0,60}")
 _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+|[A-Z]")
 _PASSWORD = re.compile(
     r"(?:pass(?:word|wd|phrase|code)|\b(?:\w+ pass|(?:db|ssh|store|key|require|root|user)?pass|pw|pwd|psk|\w+ pin)"
-    rf"|secret(?: ?key)?|masterauth|{_OTHER_LANGUAGES})$"
+    rf"|secret(?: ?key)?|masterauth|{OTHER_PASSWORDS})$"
 )
 _KEY = re.compile(
     r"(?:token|credentials?|creds|\bauth|sess(?:ion)?id|\bsid|\bsig|\bsalt|(?:api|access|private|signing|licen[cs]e|auth"
-    rf"|master|encryption|app|account|subscription|shared|service|client|admin|deploy|role|hmac) ?key|{_OTHER_KEYS})$"
+    rf"|master|encryption|app|account|subscription|shared|service|client|admin|deploy|role|hmac) ?key|{OTHER_KEYS})$"
 )
 _SAYS_WHICH = re.compile(
     r"(?: (?:base|value|string|data|prod|production|dev|staging|test|live|old|new|confirm\w*|b|hex))+$"
