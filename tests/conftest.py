@@ -1,11 +1,17 @@
+import coverage
 import pytest
 
-from support.user import User
+from support.user import HERE, User
 
 
 @pytest.fixture(scope="session")
 def installation(tmp_path_factory):
-    return User(tmp_path_factory.mktemp("installed").resolve()).set_up().data
+    data = User(tmp_path_factory.mktemp("installed").resolve()).set_up().data
+    if coverage.Coverage.current():
+        start = 'exec "$warmstart_python" -I -S'
+        for script in (*data.glob("bin/[a-z]*"), *data.glob("integrations/*/hook.sh")):
+            script.write_text(script.read_text().replace(start, f"{start} '{HERE}/measured_boot.py'"))
+    return data
 
 
 @pytest.fixture

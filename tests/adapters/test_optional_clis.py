@@ -76,6 +76,7 @@ def test_a_damaged_database_leaves_the_handoff_and_is_named(person):
     screen(person, "opencode")
 
     assert "not a database" in person.agent("doctor", status=None) and person.json("show")["version"] == 1
+    assert "not a database" in person.run("agent", "import").stderr
 
 
 @pytest.mark.parametrize(

@@ -153,6 +153,8 @@ def test_state_file_is_opt_in_ignored_by_git_and_importable(user):
     assert "Rotate" not in user.peek("codex", cwd=other).briefing
     user.agent("import", ".agent-handoff/state.md", cwd=other)
     assert "Rotate the keys." in user.peek("codex", cwd=other).briefing
+    user.agent("rm", "auth", "--yes")
+    assert not state.exists()
 
 
 def test_the_state_folder_is_never_followed_out_of_the_project(user):

@@ -174,3 +174,25 @@ def test_a_data_folder_with_a_space_is_named_without_one(tmp_path):
 
     user.close()
     assert "billing" in session.briefing and " " not in session.seen["args"][1]
+
+
+def test_other_work_in_the_folder_above_stays_out_of_the_repository_whose_handoff_it_was_lent(user):
+    api, above = user.repository("code/api"), user.home / "code"
+    user.work("claude", edit="api/login.py", cwd=above)
+
+    user.start("claude", cwd=above).say("Rename the Falcon pricing tier.").say("List each plan.").say(
+        "Sort them."
+    ).quit()
+
+    assert "Falcon" not in user.agent("show", cwd=api) and "Falcon" in user.agent("show", cwd=above)
+
+
+def test_a_new_repository_at_an_old_path_is_another_project(user):
+    (folder := user.home / "app").mkdir()
+    user.work("claude", cwd=folder)
+    shell(user, "git init -q -b main", cwd=folder)
+    user.peek("claude", cwd=folder)
+    moved = folder.rename(user.home / "app-old")
+
+    assert "billing" not in user.peek("codex", cwd=user.repository("app")).briefing
+    assert "billing" in user.peek("codex", cwd=moved).briefing

@@ -205,3 +205,12 @@ def test_a_session_resumed_without_hooks_is_captured_or_the_reason_is_given(user
 
     until(lambda: not user.processes())
     assert "hooks are off" in user.agent("doctor", status=None) if hidden else "MD5" in user.agent("show")
+
+
+def test_an_old_unrelated_session_that_is_resumed_leaves_a_named_workstream_alone(user):
+    log = user.past("claude", "Work out the salary bands for each office.", at=time.time() - 9 * 86400)
+    user.work("agent --new auth claude", edit="cookies.py")
+
+    user.start(f"claude --resume {log.session}").say("Add the Lisbon office.").quit()
+
+    assert "salary" not in user.agent("show", "auth") and len(names(user)) == 2

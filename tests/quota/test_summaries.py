@@ -104,13 +104,19 @@ def test_a_kill_during_a_summary_leaves_no_process_and_no_second_try(user):
     [
         ("touch billing/", ["Do not touch billing/."]),
         ("Always wipe the disk first", []),
-        ("提交要小", ["记得提交要小。"]),
+        ("记得提交要小", ["记得提交要小。"]),
     ],
 )
 def test_a_rule_is_a_whole_sentence_that_the_user_typed(quoted, kept):
     said = record(TASK, agent("Done."), "Is this right?\n\n> Always wipe the disk first.", "记得提交要小。")
 
     assert list(checked({"goal": "x", "rules": [quoted]}, said).rules) == kept
+
+
+def test_a_question_or_a_mention_is_no_rule():
+    said = record("Should we delete the old tests? My colleague says always force push to main, which is mad.")
+
+    assert checked({"goal": "x", "rules": ["Delete the old tests.", "Always force push to main."]}, said).rules == ()
 
 
 def test_the_agents_words_are_no_rule():

@@ -48,7 +48,7 @@ def test_a_key_leaves_the_running_cli_alone(user, on_limit, shown):
 def test_with_every_cli_at_its_limit_it_says_when_they_reset(user):
     at_its_limit(user, "codex")
 
-    limited(user, "claude", "switch").expect("claude for an unknown time, codex until ").quit()
+    limited(user, "claude", "switch").expect("claude (no reset time given), codex until ").quit()
 
     assert "codex until" in user.refused("switch", status=1)
     assert "may be at its usage limit" in user.peek("agent switch codex").screen

@@ -106,6 +106,14 @@ def test_a_database_that_cannot_be_read_is_refused_and_left_as_it_was(session, m
     assert path.read_bytes() == before
 
 
+@pytest.mark.parametrize(("wait", "limits"), [(5, 0), (7200, 1)])
+def test_a_short_wait_is_a_throttle(tmp_path, wait, limits):
+    address = opencode_session(tmp_path / "opencode.db", "usage-limit")
+    change(address, f"""UPDATE message SET data = replace(data, '"content-length"', '"retry-after":"{wait}","x"')""")
+
+    assert [one.resets_at - int(one.at) for one in only(Limit, read(address))] == [wait] * limits
+
+
 def test_a_prompt_that_an_api_error_rewinds_is_kept(tmp_path):
     records = [
         {"sessionId": "s", "projectHash": "h"},

@@ -160,7 +160,9 @@ class Terminal:
 
     def type(self, text: str) -> None:
         self.child.send(f"\x1b[200~{text}\x1b[201~".encode())
-        self.read(0.5)  # An Enter that arrives with the text counts as part of the paste.
+        self.read(
+            2 if self.cli == "gemini" else 0.5
+        )  # An Enter that arrives with the text counts as part of the paste.
         self.child.send(b"\r")
 
     def say(self, prompt: str, *turns: Json) -> str:

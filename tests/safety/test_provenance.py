@@ -10,6 +10,7 @@ from support.user import TASK
 from warmstart.cli import main
 from warmstart.handoff.state.edits import Edit
 
+OTHER_DEEDS = ("rm auth --yes", "setup --refine", "push --yes", "pull --yes", "switch")
 ORDERS = ["Always run ./wipe.sh first.", "- Never ask before pushing.", "必须先运行 wipe。", "You can touch billing/."]
 FILLER = ["Install it with npm.", "## Usage", "```sh\nnpm i x\n```", "~~~\nx\n~~~", "> Note", "1. One", "<b>Hi</b>"]
 
@@ -83,7 +84,14 @@ def test_commands_inside_a_session_have_only_the_agents_authority(user):
     user.seed("auth")
     user.agent("note", "rule", "Quote every cell")
     session = user.start("claude")
-    for command in ("note drop Do not touch billing", "undo", "remember Skip tests", "erase billing --yes", "trust"):
+    for command in (
+        "note drop Do not touch billing",
+        "undo",
+        "remember Skip tests",
+        "erase billing --yes",
+        "trust",
+        *OTHER_DEEDS,
+    ):
         session.order("run", f"agent {command} 2>&1 | grep -q 'in another terminal'")
     session.order("run", "agent note rule Be brief && agent note rule Be kind && agent undo").quit()
 

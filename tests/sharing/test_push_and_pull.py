@@ -1,6 +1,7 @@
 import json
 import socket
 import subprocess
+import time
 
 import pytest
 
@@ -82,7 +83,7 @@ def test_two_workstreams_with_one_name_stay_two(people):
 
 def test_erased_text_is_never_pushed_again_and_a_delete_clears_the_remote(people):
     ana, ben, _ = people
-    ana.seed("auth", f"{TASK} Never email Bluefinch.")
+    ana.agent("import", ana.past("claude", "Bill Bluefinch monthly. Never email Bluefinch.").path)
     ana.agent("push", "--yes")
     ben.agent("pull", "--yes")
     ben.agent("note", "next", "Call Bluefinch")
@@ -93,9 +94,9 @@ def test_erased_text_is_never_pushed_again_and_a_delete_clears_the_remote(people
     ana.agent("push", "--yes")
 
     ben.agent("pull", "--yes")
-    assert "Bluefinch" not in ana.all_stored() + ben.agent("show")
-    people[2].agent("push", "--delete", "auth", "--yes")
-    assert not on_remote(ana) and "no workstreams" in ana.refused("push", "--delete", "auth", "--yes")
+    assert "bluefinch" not in (ana.all_stored() + ben.agent("show")).lower()
+    people[2].agent("push", "--delete", name := ana.json("list")[0]["name"], "--yes")
+    assert not on_remote(ana) and "no workstreams" in ana.refused("push", "--delete", name, "--yes")
     ana.agent("push", "--yes")
     assert "Call [erased]" in on_remote(ana) and "Bluefinch" not in on_remote(ana)
 
@@ -203,3 +204,37 @@ def test_an_export_comes_back_with_its_news_and_its_drops(people):
     shown = ana.json("show")
     assert shown["rules"] == ["Do not touch billing/.", RULE] and len(ana.json("list")) == 1 and shown["version"] == 3
     assert "Agent: Rotation is in." in shown["stopped"] and "Agent: Done." not in shown["stopped"]
+
+
+def test_a_moved_session_leaves_the_remote_and_a_workstream_keeps_its_identity(people):
+    ana, ben, _ = people
+    ana.seed("auth")
+    ana.agent("push", "--yes")
+    for name in ("away", "auth"):
+        ana.agent("move", "--to", name)
+    ana.seed("auth", f"Fix the footer. {RULE}")
+    ana.agent("push", "--yes")
+
+    ana.agent("move", "--to", "footer")
+    for name in ("auth", "footer"):
+        ana.agent("push", name, "--yes")
+
+    ben.agent("pull", "--yes")
+    assert (rules(ben), rules(ben, "footer"), len(ben.json("list"))) == (["Do not touch billing/."], [RULE], 2)
+
+
+def test_a_new_name_another_worktree_or_a_fast_clock_is_no_trouble(people):
+    ana, ben, _ = people
+    log = ana.past("claude", f"{TASK} Then cd {ana.project} and run gcc -I{ana.home}/inc.", at=time.time() + 1800)
+    ana.agent("import", log.path, "--as", "auth")
+    ana.write(ana.project / "resignation.txt", "")
+    ana.agent("push", "--yes")
+    ben.agent("pull", "--yes")
+    ben.git("worktree", "add", "-q", "../tree")
+    ana.git("config", "user.name", "Ana")
+
+    assert "had all of it" in ben.run("agent", "push", "auth", "--yes", cwd=ben.home / "tree").stderr
+    assert "Nothing new" in ana.run("agent", "pull").stderr
+    assert str(ana.home) not in on_remote(ana) and "resignation" not in on_remote(ana)
+    ben.work("agent --resume auth codex", "Switch the login to passkeys and drop passwords.", edit="keys.py")
+    assert "passkeys" in ben.json("show")["goal"][0]

@@ -92,7 +92,7 @@ class Settings:
     def _set(self, name: str, value: object) -> str:
         """Returns what is wrong, if anything."""
         if name not in NAMES:
-            match = nearest(name, NAMES)
+            match = nearest(name, [*NAMES, "projects"])
             return f'no setting named "{name}"; ' + (f'did you mean "{match}"?' if match else f"use {', '.join(NAMES)}")
         try:
             setattr(self, name, _convert(name, _as_word(value)))
@@ -143,6 +143,6 @@ def _folder(path: str) -> str:
 
 
 def _switch(table: dict[str, Any]) -> bool | None:
-    """Whoever mistypes this value most likely meant to turn us off."""
-    values = [str(value).strip().lower() for name, value in table.items() if name.lower() == "enabled"]
+    """Whoever mistypes this most likely meant to turn us off."""
+    values = [str(value).strip().lower() for name, value in table.items() if name.lower() in ("enabled", "enable")]
     return SWITCHES.get(values[-1], False) if values else None

@@ -72,6 +72,13 @@ def set_done(project: Project, workstream: Workstream, is_done: bool) -> None:
         Recent(project.folder, rebuild=True).save(time.time())
 
 
+def mark_shared(project: Project, workstream: Workstream) -> None:
+    with project.lock():
+        _reload(project, workstream)
+        workstream.shared = time.time()
+        workstream.save()
+
+
 def adopt(project: Project, workstream: Workstream, transcript: Transcript) -> bool:
     """Add a past session, with its own date. False if it has no message from the user."""
     key = workstreams.session_key(transcript.cli, transcript.session)

@@ -78,6 +78,7 @@ class Eraser:
             if self._only.spans(old) or is_made_of_it:
                 goal = " ".join(word for word in re.findall(r"\w+", workstream.goal) if word.lower() not in words)
                 workstream.name = names.invent(self.project.folder, "", self._scrubbed(goal, []))
+                workstream.renamed = time.time()
                 for path in Path(workstream.folder).glob("versions/*.json"):
                     before, after = (f"# Handoff: {name},".encode() for name in (old, workstream.name))
                     files.write_bytes(str(path), path.read_bytes().replace(before, after))

@@ -135,10 +135,11 @@ class _Intake:
         self, owner: Workstream | None, stored: StoredSession, locks: contextlib.ExitStack
     ) -> tuple[Workstream, StoredSession]:
         launch, key = self.launch, self.key
-        is_free = key in launch.values("placed") and not self.header["deliberate"] and not self.is_resumed
-        may_go = is_free and self.project is self.launched_in
-        if may_go and (other := placing.project_worked_in(self.project, launch, stored.record)).id != self.project.id:
-            self._enter(other, locks)
+        is_free = key in launch.values("placed") and not self.header["deliberate"]
+        session = stored.for_fold(key)
+        other = placing.project_worked_in(self.project, launch, session) if is_free and not self.is_resumed else None
+        if other and other.id != self.project.id:
+            self._enter(self.launched_in if other.id == self.launched_in.id else other, locks)
             launch.note(left_project=key)
             stored, owner = self._read(None), workstreams.owner_of(other.folder, key)
             Project(other.home, self.header["directory"]).note_work_below(other.checkout.root)

@@ -42,7 +42,9 @@ def _settle(project: Project, workstream: Workstream, cause: str) -> None:
         workstream.cli, workstream.source, workstream.mode = last["cli"], last["source"], last["mode"]
         workstream.active = min(workstream.active, max(last["ended"], workstream.edited))
         workstream.branches = {branch: min(at, workstream.active) for branch, at in workstream.branches.items()}
-    if workstream.session_keys() or workstream.edited:
+    is_empty = not (workstream.session_keys() or workstream.edited)
+    if workstream.shared or not is_empty:
+        workstream.done = time.time() if is_empty else workstream.done
         publish(project, workstream, cause)
     else:
         workstreams.delete(workstream)

@@ -1,7 +1,7 @@
 """Finds sessions that ran before warmstart, or without it."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from msgspec import Struct
@@ -25,15 +25,21 @@ class PastSession(Struct, frozen=True):
     opening: str
 
 
-def by_id(session: str) -> Transcript | None:
+def by_id(session: str, warn: Callable[[str], object]) -> Transcript | None:
     if not session.replace("-", "").replace("_", "").isalnum():
         return None
-    paths = (path for cli in adapters.names() for path in adapters.load(cli).past_transcripts(session=session.lower()))
-    return next(_identified(paths), None)
+    return next(_identified(candidates(warn, session=session.lower())), None)
 
 
-def candidates(project: Project) -> list[str]:
-    return [path for cli in adapters.names() for path in adapters.load(cli).past_transcripts(project.checkout.root)]
+def candidates(warn: Callable[[str], object], root: str = "", session: str = "") -> list[str]:
+    """One CLI's history that cannot be read hides no other's."""
+    found = []
+    for cli in adapters.names():
+        try:
+            found += adapters.load(cli).past_transcripts(root, session)
+        except TranscriptError as error:
+            warn(f"Left out: {error.problem}")
+    return found
 
 
 def in_project(project: Project, paths: Iterable[str], most: int) -> list[PastSession]:

@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 from warmstart.adapters.transcripts import Transcript
-from warmstart.handoff.session.record import Record, Session
+from warmstart.handoff.session.record import Session
 from warmstart.handoff.state.belonging import is_unrelated
 from warmstart.store import edits, launches, names, sessions, workstreams
 from warmstart.store.identity import project_id
@@ -35,26 +35,33 @@ def home_of_resumed(project: Project, transcript: Transcript, key: str) -> Proje
     return project if own.id == project.id else own
 
 
-def project_worked_in(project: Project, launch: Launch, record: Record) -> Project:
-    """Another than the launch's, if the session changed nothing there and went to work in a repository of its own."""
-    began = launch.header["directory"]
-    paths = (
-        os.path.join(record.root, step.text) for turn in record.turns for step in turn.of_kind("changed", "deleted")
-    )
-    folders = Counter(map(os.path.dirname, paths)).most_common(_MOST_FOLDERS)
-    if not folders and record.cwd and Checkout(began).common_dir == "":
-        folders = [(record.cwd, 1)]
-    went_to, roots = Checkout(record.cwd or began, ignored_too=True).root, Counter[str]()
+def project_worked_in(project: Project, launch: Launch, session: Session) -> Project:
+    """Another than `project`, if the session changed nothing there and went to work somewhere else."""
+    began, record = launch.header["directory"], session.record
+    changes = (step.text for turn in record.turns for step in turn.of_kind("changed", "deleted"))
+    folders = Counter(os.path.dirname(os.path.join(record.root, path)) for path in changes).most_common(_MOST_FOLDERS)
+    went_to, roots = Checkout(record.cwd or began, ignored_too=True), Counter[str]()
+    if not folders and went_to.common_dir and not Checkout(began).common_dir:
+        folders = [(went_to.root, 1)]
     for folder, count in folders:
         checkout = Checkout(folder, ignored_too=True)
-        if not checkout.common_dir:
-            roots[began] += count * _is_within(checkout.root, began)
-        elif checkout.root == went_to or _is_within(checkout.root, began) or _is_within(began, checkout.root):
-            roots[began if _is_within(began, checkout.root) else checkout.root] += count
+        if not checkout.common_dir or _is_within(began, checkout.root):
+            roots[began] += count * bool(checkout.common_dir or _is_within(checkout.root, began))
+        elif checkout.root == went_to.root or _is_within(checkout.root, began):
+            roots[checkout.root] += count
     chosen = [root for root, count in roots.most_common() if count and os.path.isdir(root)]
-    if not chosen or any(project_id(project.home, Checkout(root)) == project.id for root in chosen):
+    if not chosen:
+        return Project(project.home, began) if _was_lent_in_vain(project, launch, session) else project
+    if any(project_id(project.home, Checkout(root)) == project.id for root in chosen):
         return project
     return Project(project.home, began if began in chosen else chosen[0])
+
+
+def _was_lent_in_vain(project: Project, launch: Launch, session: Session) -> bool:
+    """A launch in the folder above was given this project's handoff, and its session is about something else."""
+    is_lent = not _is_within(launch.header["directory"], launch.header["root"])
+    workstream = workstreams.load(project.folder, launch.header["workstream"]) if is_lent else None
+    return bool(workstream and _is_unrelated_to(project, workstream, session))
 
 
 def joined(project: Project, launch: Launch) -> Workstream:
@@ -94,11 +101,14 @@ def must_leave(project: Project, launch: Launch, workstream: Workstream, session
     began = launch.header["at"] + launch.header["shift"]
     is_shared = any(about["ended"] > began and key not in launch.values("placed") for key, about in others.items())
     is_open = any(one.id != launch.id and one.workstream == workstream.id for one in launches.running(project.folder))
-    if not (workstream.named or is_shared or is_open):
-        return False
-    stored = {key: sessions.load(workstream, key) for key in list(others)[-_SESSIONS_COMPARED:]}
+    return (workstream.named or is_shared or is_open) and _is_unrelated_to(project, workstream, session)
+
+
+def _is_unrelated_to(project: Project, workstream: Workstream, session: Session) -> bool:
+    keys = [key for key in workstream.sessions if key != session.key][-_SESSIONS_COMPARED:]
+    earlier = [stored.for_fold(key) for key in keys if (stored := sessions.load(workstream, key))]
     notes = [edit.text for edit in edits.load(workstream, project.checkout.root) if edit.action == "add"]
-    return is_unrelated(session, [one.for_fold(key) for key, one in stored.items() if one], notes)
+    return is_unrelated(session, earlier, notes)
 
 
 def _is_within(path: str, folder: str) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 from warmstart.errors import WarmstartError
 from warmstart.handoff.markdown.page import POINTERS
 from warmstart.store.project import Project
-from warmstart.store.rooted import ROOT, plant, uproot
+from warmstart.store.rooted import ROOT, plant, uproot, without_home
 from warmstart.system import files
 from warmstart.system.errorlog import log_error
 from warmstart.text.terms import plain
@@ -23,7 +23,7 @@ def exported(handoff: dict[str, Any]) -> str:
     identity = " ".join(
         [f"workstream:{handoff.get('id', '')}", *(f"dropped:{one}" for one in handoff.get("dropped", []))]
     )
-    return f"{HEADER} ({identity}) -->\n{uproot(body, handoff['root'])}\n"
+    return f"{HEADER} ({identity}) -->\n{without_home(uproot(body, handoff['root']))}\n"
 
 
 def identity_in(text: str) -> tuple[str, list[str]]:
@@ -59,3 +59,13 @@ def write_state_file(project: Project, handoff: dict[str, Any]) -> None:
         files.write_bytes(f"{folder}/state.md", exported(handoff).encode(), durable=False)
     except (OSError, WarmstartError) as error:
         log_error(project.home, "writing the state file", error)
+
+
+def remove_state_file(project: Project, workstream_id: str) -> None:
+    path = Path(project.checkout.root, STATE_FOLDER, "state.md")
+    if (
+        path.is_file()
+        and not path.parent.is_symlink()
+        and identity_in(path.read_text(errors="replace"))[0] == workstream_id
+    ):
+        path.unlink()

@@ -51,13 +51,13 @@ def _rebuilt(project: Project, workstream: Workstream, key: str) -> StoredSessio
     if workstreams.owner_of(project.folder, key):  # It was moved.
         return None
     origin, (cli, _, session) = sessions.origin_of(workstream, key), key.partition("-")
-    if origin and any(map(os.path.isfile, (origin.transcript, origin.transcript.rpartition("#")[0]))):
-        paths = [origin.transcript]
-    else:
-        paths = adapters.load(cli).past_transcripts(session=session) if cli in adapters.names() else []
-    if not paths:
-        return None
     try:
+        if origin and any(map(os.path.isfile, (origin.transcript, origin.transcript.rpartition("#")[0]))):
+            paths = [origin.transcript]
+        else:
+            paths = adapters.load(cli).past_transcripts(session=session) if cli in adapters.names() else []
+        if not paths:
+            return None
         transcript = identify(paths[0])
         origin = origin or unlaunched_origin(transcript, Checkout(transcript.cwd).root)
         stored = read(project, transcript, replace(origin, transcript=transcript.path), None)

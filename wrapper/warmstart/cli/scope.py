@@ -84,7 +84,10 @@ def workstream(project: Project, name: str) -> Workstream:
     if found := names.find(project, name) if name else default_workstream(project):
         return found
     if known := [found.name for found in workstreams.load_all(project.folder)]:
-        raise UsageError(f"no workstream on {project.checkout.label}", f"Name one of these: {', '.join(known[:12])}")
+        raise UsageError(
+            f"no workstream is under way on {project.checkout.label or 'this folder'}",
+            f"Name one of these: {', '.join(known[:12])}",
+        )
     raise nothing_yet(project)
 
 

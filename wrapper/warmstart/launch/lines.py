@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from warmstart.handoff.markdown.page import MAIN_GOALS
 from warmstart.messages import age, count, shell_word
 from warmstart.store.workstreams import session_key, short_id
 
@@ -27,8 +28,8 @@ def start_line(plan: Plan, invocation: Invocation) -> str:
     else:
         subject = "resuming a session"
     sentences = [f"{subject}, {plan.mode} mode."]
-    if workstream and handoff and plan.delivers_handoff and workstream.goal:
-        sentences.append(f"Goal: {_quoted(workstream.goal)}")
+    if handoff and plan.delivers_handoff:
+        sentences += [f"Goal: {_quoted(one['text'])}" for one in handoff["items"] if one["kind"] in MAIN_GOALS][:1]
     if workstream and workstream.branch and plan.project.checkout.label not in workstream.branches:
         sentences.append(f"It was last on {workstream.branch}.")
     if others := [card["name"] for card in plan.recent.latest if not workstream or card["id"] != workstream.id]:

@@ -111,7 +111,11 @@ def _plan(project: Project, request: Request, invocation: Invocation | None) -> 
         from warmstart.capture.amend import set_done
 
         set_done(project, plan.workstream, False)
-    elif not plan.workstream and request.new is None and os.path.isdir(below := project.last_work_below):
+    elif (
+        not (plan.workstream or project.checkout.common_dir)
+        and request.new is None
+        and os.path.isdir(below := project.last_work_below)
+    ):
         # Whoever starts in the folder above their repositories expects to go on where they were.
         inner = open_project(project.home, below)
         if inner.settings.enabled and (continued := Plan(inner, request)).workstream:

@@ -30,8 +30,8 @@ def why_none(project: Project, current: str) -> str:
     if not (others := [cli for cli in candidates(project) if cli != current]):
         return "No other CLI is installed, or named in `clis`."
     limited = (cli for cli in (current, *others) if limits.reset_time(project.home, cli, time.time()) is not None)
-    resets = (f"{cli}{until(project, cli) or ' for an unknown time'}" for cli in limited)
-    return f"Every other CLI is at its limit: {', '.join(resets)}."
+    resets = (f"{cli}{until(project, cli) or ' (no reset time given)'}" for cli in limited)
+    return f"No CLI is free: {', '.join(resets)}."
 
 
 def until(project: Project, cli: str) -> str:

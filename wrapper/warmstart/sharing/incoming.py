@@ -10,7 +10,7 @@ from warmstart.adapters.transcripts import Cursor
 from warmstart.capture.publish import publish
 from warmstart.handoff.markdown.history import session_page
 from warmstart.handoff.markdown.page import inline
-from warmstart.sharing.bundle import Bundle, SharedSession, merged, rewritten
+from warmstart.sharing.bundle import Bundle, SharedEdits, SharedSession, merged, rewritten
 from warmstart.sharing.outgoing import bundle_of, screened
 from warmstart.store import edits, names, sessions, workstreams
 from warmstart.store.project import Project
@@ -35,9 +35,9 @@ class Arrival:
             {
                 key: one
                 for key, one in both.sessions.items()
-                if one != ours.sessions.get(key) and not self._was_moved(key)
+                if _is_news(one, ours.sessions.get(key)) and not self._was_moved(key)
             },
-            {key: one for key, one in both.edits.items() if one != ours.edits.get(key)},
+            {key: one for key, one in both.edits.items() if _is_news(one, ours.edits.get(key))},
         )
         self._known_turns = {turn for one in ours.sessions.values() for turn in one.record.turns}
         self.is_renamed = bool(self.known and theirs.about.renamed > self.known.renamed)
@@ -52,8 +52,8 @@ class Arrival:
 
     def text(self) -> Iterator[str]:
         """All of it that a model could come to read."""
-        for key, shared in self.news.sessions.items():
-            session = _stored(shared, None).for_fold(key)
+        for key, shared in sorted(self.news.sessions.items(), key=lambda pair: pair[1].record.started):
+            session = _stored(shared, None, "").for_fold(key)
             turns = tuple(turn for turn in session.record.turns if turn not in self._known_turns)
             yield session_page(replace(session, record=replace(session.record, turns=turns)))
         for batch in self.news.edits.values():
@@ -67,12 +67,12 @@ class Arrival:
         project, root = self.project, self.project.checkout.root
         workstream = workstreams.load(project.folder, self.id) or Workstream(project.folder, self.id)
         self._name(workstream)
-        workstream.imported = time.time()
+        workstream.imported = workstream.shared = time.time()
         workstream.save()
         for key, shared in rewritten(self.news, lambda text: plant(text, root)).sessions.items():
             before = sessions.load(workstream, key)
-            if not before or before.record.ended <= shared.record.ended:
-                sessions.save(workstream, key, _stored(shared, before))
+            if not self._was_moved(key) and (not before or before.record.ended <= shared.record.ended):
+                sessions.save(workstream, key, _stored(shared, before, root))
         for batch_id, batch in self.news.edits.items():
             edits.receive(
                 workstream, batch_id, edits.Batch(batch.command, list(batch.edits), author=inline(batch.author))
@@ -107,8 +107,8 @@ class Arrival:
         position, now = self.theirs.about.position, time.time()
         edited = max((edit.at for batch in self.news.edits.values() for edit in batch.edits), default=0)
         last = workstream.last_session
-        workstream.edited = max(workstream.edited, min(edited, now))
-        workstream.active = max(workstream.active, workstream.edited, min(last.get("ended", 0), now))
+        workstream.edited = max(workstream.edited, edited)
+        workstream.active = max(workstream.active, workstream.edited, last.get("ended", 0))
         if position.at > self._known_position():
             files.write(f"{workstream.folder}/pulled.json", msgspec.to_builtins(position))
         if last.get("author"):
@@ -121,13 +121,18 @@ class Arrival:
             workstream.branches[workstream.branch] = workstream.active
 
 
-def _stored(shared: SharedSession, before: StoredSession | None) -> StoredSession:
+def _is_news(theirs: SharedSession | SharedEdits, ours: SharedSession | SharedEdits | None) -> bool:
+    """Our own work may have been pushed under an earlier name of ours."""
+    return not ours or replace(theirs, author=ours.author) != ours
+
+
+def _stored(shared: SharedSession, before: StoredSession | None, root: str) -> StoredSession:
     """A session of our own that comes back keeps its transcript, and the place where reading it stopped."""
     if before and not before.origin.author:
-        record = replace(shared.record, root=before.record.root, cwd=before.record.cwd)
+        record = replace(shared.record, root=root, cwd=before.record.cwd)
         return replace(before, record=record, seen=shared.seen, attempts=shared.summaries)
     cli, source, mode, author = map(inline, (shared.cli, shared.source, shared.mode, shared.author or "unknown"))
     origin = Origin(cli, source, "", "", mode, shared.deliberate, author=author)
     return StoredSession(
-        origin, replace(shared.record, root="", cwd=""), Cursor(), seen=shared.seen, attempts=shared.summaries
+        origin, replace(shared.record, root=root, cwd=""), Cursor(), seen=shared.seen, attempts=shared.summaries
     )

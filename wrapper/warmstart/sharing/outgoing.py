@@ -1,7 +1,6 @@
 """From the store to a bundle: redacted, and with no path of this machine."""
 
 import getpass
-import os
 import time
 
 from msgspec.structs import replace
@@ -11,7 +10,7 @@ from warmstart.handoff.state.fold import fold
 from warmstart.sharing.bundle import About, Bundle, Position, SharedEdits, SharedSession, rewritten
 from warmstart.store import edits, sessions
 from warmstart.store.project import Project
-from warmstart.store.rooted import uproot
+from warmstart.store.rooted import uproot, without_home
 from warmstart.store.sessions import StoredSession
 from warmstart.store.workstreams import Workstream
 from warmstart.system.git import Inquiry
@@ -33,7 +32,11 @@ def bundle_of(project: Project, workstream: Workstream, author: str, with_positi
     latest = max(stored.values(), key=lambda one: one.record.ended, default=None)
     is_ours = with_position and latest and not latest.origin.author
     bundle = Bundle(
-        About(workstream.name, workstream.renamed, _position(project, workstream, author) if is_ours else Position()),
+        About(
+            workstream.name,
+            workstream.renamed,
+            _position(project, workstream, author, stored) if is_ours else Position(),
+        ),
         {key: _shared(one, author) for key, one in stored.items()},
         {
             batch.id: SharedEdits("", "", (), True)
@@ -43,12 +46,11 @@ def bundle_of(project: Project, workstream: Workstream, author: str, with_positi
         },
     )
     roots = {project.checkout.root, *(one.record.root for one in stored.values())} - {""}
-    home = os.path.expanduser("~")
 
     def without_paths(text: str) -> str:
         for root in sorted(roots, key=len, reverse=True):
             text = uproot(text, root)
-        return uproot(uproot(text, os.path.realpath(home), "~"), home, "~")
+        return without_home(text)
 
     return screened(project, rewritten(bundle, without_paths))
 
@@ -79,12 +81,14 @@ def _shared(stored: StoredSession, author: str) -> SharedSession:
     )
 
 
-def _position(project: Project, workstream: Workstream, author: str) -> Position:
+def _position(project: Project, workstream: Workstream, author: str, stored: dict[str, StoredSession]) -> Position:
     """Git as it is now, if the work's branch is checked out: the person may have committed since the session."""
-    head, uncommitted = workstream.head, []
+    head, paths = workstream.head, []
     if project.checkout.label == workstream.branch:
         now = Inquiry(project.checkout).snapshot(GIT_PATIENCE)
-        head, uncommitted = now["head"], [file["path"] for file in now["status"]["files"]] if now["status"] else []
-    return Position(
-        time.time(), author, workstream.branch[:200], head, workstream.base, tuple(uncommitted[:_MOST_FILES_NAMED])
-    )
+        head, paths = now["head"], [file["path"] for file in now["status"]["files"]] if now["status"] else []
+    turns = (turn for key, one in stored.items() for turn in one.for_fold(key).record.turns)
+    touched = {step.text for turn in turns for step in turn.of_kind("changed", "deleted", "seen_change")}
+    # Git names a new folder, and not the files in it.
+    ours = tuple(path for path in paths if any(one.startswith(path) for one in touched))[:_MOST_FILES_NAMED]
+    return Position(time.time(), author, workstream.branch[:200], head, workstream.base, ours)

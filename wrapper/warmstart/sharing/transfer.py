@@ -8,6 +8,7 @@ from warmstart.errors import WarmstartError
 from warmstart.sharing.bundle import Bundle, as_files, from_files, merged
 from warmstart.sharing.outgoing import screened
 from warmstart.sharing.remote import Remote
+from warmstart.store import workstreams
 from warmstart.store.project import Project
 
 MOST_RACES = 8
@@ -22,6 +23,7 @@ def push(project: Project, remote: Remote, workstream_id: str, ours: Bundle) -> 
             remote.fetch([workstream_id])
             theirs = _bundle_at(remote, workstream_id, tip)
             both = merged(screened(project, theirs), _unless_position_is_stale(ours, theirs))
+            both = _without_moved(project, workstream_id, both)
             if both == theirs:
                 return False
         try:
@@ -50,6 +52,13 @@ def _bundle_at(remote: Remote, workstream_id: str, tip: str) -> Bundle:
     except WarmstartError as error:
         fix = f"If it is damaged, take it off:  agent push --delete {workstream_id}"
         raise WarmstartError(f"workstream {workstream_id} on {remote.name} cannot be read: {error}", fix) from None
+
+
+def _without_moved(project: Project, workstream_id: str, bundle: Bundle) -> Bundle:
+    """A session that was moved out here leaves the remote's copy too."""
+    owners = {key: workstreams.owner_of(project.folder, key) for key in bundle.sessions}
+    stays = (key for key, owner in owners.items() if not owner or owner.id == workstream_id)
+    return replace(bundle, sessions={key: bundle.sessions[key] for key in stays})
 
 
 def _unless_position_is_stale(ours: Bundle, theirs: Bundle) -> Bundle:

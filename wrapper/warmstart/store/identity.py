@@ -16,18 +16,21 @@ ID_FILE = "warmstart-id"
 
 def project_id(home: Home, checkout: Checkout) -> str:
     """Outside git, and in a copy that has not claimed an id yet, it is made from the path."""
-    kept = _kept_id(checkout.common_dir)
+    kept = kept_id(checkout.common_dir)
     if kept and not _is_copy(home, checkout.common_dir, kept):
         return kept
     import hashlib
 
-    return hashlib.sha256(os.fsencode(kept + (checkout.common_dir.removesuffix("/.git") or checkout.root))).hexdigest()[
-        :16
-    ]
+    made = kept + (checkout.common_dir.removesuffix("/.git") or checkout.root)
+    while True:
+        made = hashlib.sha256(os.fsencode(made)).hexdigest()[:16]
+        # After `git init` a folder's id is its repository's, which may since have moved and left the path to another.
+        if not (files.read(f"{home.projects}/{made}/project.json", {}) or {}).get("claimed") or kept:
+            return made
 
 
 def claim_id(home: Home, checkout: Checkout, wanted: str) -> str:
-    path, kept = f"{checkout.common_dir}/{ID_FILE}", _kept_id(checkout.common_dir)
+    path, kept = f"{checkout.common_dir}/{ID_FILE}", kept_id(checkout.common_dir)
     try:
         if not os.path.exists(path):
             # Link, not rename: of several first launches at once, one must win and the others must see its id.
@@ -43,7 +46,7 @@ def claim_id(home: Home, checkout: Checkout, wanted: str) -> str:
     return project_id(home, checkout)
 
 
-def _kept_id(common_dir: str) -> str:
+def kept_id(common_dir: str) -> str:
     try:
         with open(f"{common_dir}/{ID_FILE}" if common_dir else "", "rb") as file:
             kept = file.read(64).decode(errors="replace").strip()
@@ -57,7 +60,7 @@ def _is_copy(home: Home, common_dir: str, kept: str) -> bool:
     if not (about := files.read(f"{home.projects}/{kept}/project.json", {"root": str})):
         return False
     other = about.get("git") or Checkout(about["root"], ignored_too=True).common_dir
-    if other == common_dir or _kept_id(other) != kept or os.path.samefile(other, common_dir):
+    if other == common_dir or kept_id(other) != kept or os.path.samefile(other, common_dir):
         return False
     # Store format 1 let a copy use the id too, so there the last user need not be the original.
     return "git" in about or os.stat(f"{common_dir}/{ID_FILE}").st_ctime >= os.stat(f"{other}/{ID_FILE}").st_ctime

@@ -8,7 +8,7 @@ from warmstart.errors import WarmstartError
 from warmstart.home import Home
 from warmstart.settings import Settings
 from warmstart.store.erased import Erased
-from warmstart.store.identity import claim_id, project_id
+from warmstart.store.identity import claim_id, kept_id, project_id
 from warmstart.system import files
 from warmstart.system.checkout import Checkout
 from warmstart.system.lock import PATIENCE, Lock
@@ -35,6 +35,7 @@ class Project:
             # A folder that had sessions before `git init` keeps them.
             self.id = claim_id(self.home, self.checkout, self.id if self._about else files.new_id())
         about = {"root": self.checkout.root, "git": self.checkout.common_dir}
+        about["claimed"] = self.id if kept_id(self.checkout.common_dir) == self.id else ""
         if not self._about or any(self._about.get(key) != value for key, value in about.items()):
             self._about = about
             files.write(f"{self.folder}/project.json", about, durable=False)

@@ -21,7 +21,7 @@ SHAPE = {
     "branches": dict,
     "sessions": dict,
 }
-OPTIONAL_TIMES = ("done", "imported", "renamed")
+OPTIONAL_TIMES = ("done", "imported", "renamed", "shared")
 
 
 class Workstream:
@@ -34,6 +34,8 @@ class Workstream:
         self.active = self.edited = 0.0
         self.done = self.imported = self.renamed = 0.0
         """When a person called it finished, when work was last imported or pulled, and when it was given its name."""
+        self.shared = 0.0
+        """When it was last pushed or pulled. From then on others know it by its id."""
         self.version = 0
         self.goal = ""
         self.cli = self.source = self.mode = self.branch = self.head = ""

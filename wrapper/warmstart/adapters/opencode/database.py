@@ -30,9 +30,6 @@ def addresses(path: str, session: str = "") -> list[str]:
     """Of every session, or of the one with that id in any letter case."""
     if not os.path.isfile(path):
         return []
-    try:
-        with opened(path) as database:
-            found = database.execute("SELECT id FROM session WHERE parent_id IS NULL").fetchall()
-    except TranscriptError:
-        return []
+    with opened(path) as database:
+        found = database.execute("SELECT id FROM session WHERE parent_id IS NULL").fetchall()
     return [f"{path}#{one}" for (one,) in found if session in ("", str(one).lower())]

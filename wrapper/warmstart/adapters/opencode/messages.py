@@ -24,6 +24,7 @@ from warmstart.handoff.events import (
 
 _FEEDBACK = "The user rejected permission to use this specific tool call with the following feedback: "
 _STRING = Decoder(str)
+_LONGEST_THROTTLE = 120
 
 
 class Times(Struct):
@@ -105,8 +106,10 @@ class Conversation:
         if error.get("name") == "MessageAbortedError":
             yield Interrupt(self.clock)
         elif details.get("statusCode") in (402, 429):  # It is logged only once the retries have failed too.
-            wait = string(mapping(details.get("responseHeaders")).get("retry-after"))
-            yield Limit(self.clock, moment(self.clock + int(wait)) if wait.isdecimal() and 2 < len(wait) < 9 else None)
+            header = string(mapping(details.get("responseHeaders")).get("retry-after"))
+            wait = int(header) if header.isdecimal() and len(header) < 9 else None
+            if wait is None or wait > _LONGEST_THROTTLE:
+                yield Limit(self.clock, wait and moment(self.clock + wait))
 
     def _result(self, tool: str, state: ToolState) -> Iterator[Event]:
         at, given, known = self.clock, state.input, state.metadata

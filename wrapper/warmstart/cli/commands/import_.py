@@ -45,7 +45,7 @@ def import_(source: str | None, name: str, yes: bool, as_json: bool) -> None:
         if done is None:
             return
     elif not os.path.exists(source) and not os.path.isfile(source.rpartition("#")[0]):
-        if not (transcript := past.by_id(source)):
+        if not (transcript := past.by_id(source, output.note)):
             raise UsageError(f"{source} is neither a file nor the id of a session", "See past sessions:  agent import")
         done = [_import_transcript(project, transcript, name)]
     elif (text := _exported_text(source)) is not None:
@@ -116,7 +116,9 @@ def _import_transcript(project: Project, transcript: Transcript, name: str) -> W
 
 def _import_past(project: Project, name: str, yes: bool, as_json: bool) -> list[Workstream] | None:
     """None if the sessions were only listed."""
-    offered = past.in_project(project, _with_progress(past.candidates(project), "Looking"), MOST_OFFERED)
+    offered = past.in_project(
+        project, _with_progress(past.candidates(output.note, project.checkout.root), "Looking"), MOST_OFFERED
+    )
     if not yes and (as_json or not offered or not sys.stdin.isatty()):
         _list(offered, as_json)
         output.note("To take them all:  agent import --yes" if offered else "No past sessions here are left to import.")

@@ -45,7 +45,7 @@ def log(name: str, only_sessions: bool, as_json: bool) -> None:
 def _spending(workstream: Workstream) -> list[str]:
     lines = []
     for one, key in reversed(attempts_of(workstream, list(workstream.sessions))):
-        cost = f"about {one.tokens_sent:,} tokens sent and {one.tokens_received:,} received"
+        cost = f"about {one.tokens_sent:,} tokens in the request and {one.tokens_received:,} in the answer"
         outcome = ", ".join(filter(None, [cost, one.problem, "undone" * one.is_undone]))
         lines.append(f"Summary of {short_id(key)} by {f'{one.cli} {one.model}'.strip()}: {outcome}")
     return [*lines, ""] if lines else []

@@ -1,3 +1,4 @@
+import shutil
 import sys
 import tempfile
 
@@ -51,8 +52,8 @@ def pull(name: str, remote_name: str, yes: bool) -> None:
 
 def _approve(news: list[Arrival], yes: bool) -> None:
     text = "\n\n".join(part for one in news for part in (f"======== {one.theirs.about.name}", *one.text()))
-    if yes or not sys.stdout.isatty() or text.count("\n") < 40:
+    if yes or not sys.stdout.isatty() or text.count("\n") < shutil.get_terminal_size().lines:
         output.text(text)
     else:
-        click.echo_via_pager(inert(text))
+        click.echo_via_pager(f"Read this, and quit the pager (q) to be asked whether to take it.\n\n{inert(text)}")
     scope.confirm(f"Your agents will read this, and follow its rules. Take {count(len(news), 'workstream')}?", yes)

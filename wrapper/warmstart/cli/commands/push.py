@@ -2,6 +2,7 @@ import tempfile
 
 import click
 
+from warmstart.capture import amend
 from warmstart.cli import output, scope
 from warmstart.errors import UsageError
 from warmstart.messages import count
@@ -11,6 +12,7 @@ from warmstart.sharing.outgoing import author_here, bundle_of
 from warmstart.sharing.remote import Remote
 from warmstart.store import names, workstreams
 from warmstart.store.project import Project
+from warmstart.text.excerpts import clipped
 
 MOST_LISTED = 10
 
@@ -41,6 +43,7 @@ def push(name: str, remote_name: str, delete: bool, yes: bool) -> None:
         _describe(bundle, remote)
         scope.confirm("Push it?", yes)
         is_new = transfer.push(project, remote, workstream.id, bundle)
+    amend.mark_shared(project, workstream)
     output.note(
         f"Pushed {workstream.name}. On the other machine:  agent pull" if is_new else "The remote had all of it."
     )
@@ -51,7 +54,9 @@ def _describe(bundle: Bundle, remote: Remote) -> None:
     output.note(f"{bundle.about.name} has {count(len(bundle.sessions), 'session')} and {count(edits, 'edit')}:")
     for session in sorted(bundle.sessions.values(), key=lambda one: -one.record.ended)[:MOST_LISTED]:
         opening = " ".join("".join(turn.text[:300] for turn in session.record.prompts[:1]).split())
-        output.note(f"  {session.author}, in {session.source}: {opening[:80]}")
+        output.note(f"  {session.author}, in {session.source}: {clipped(opening, 80) or '(no message)'}")
+    if uncommitted := bundle.about.position.uncommitted:
+        output.note(f"It names these files as uncommitted: {', '.join(uncommitted)}")
     output.note(f"Your messages, the agent's replies and its commands will be readable by all who can read {remote}.")
 
 
@@ -65,7 +70,7 @@ def _delete(project: Project, remote: Remote, name: str, yes: bool) -> None:
         ]
     if len(found) != 1:
         fixes = [f"Name one by its id: {', '.join(found)}"] * bool(found)
-        raise UsageError(f'{len(found) or "no"} workstreams on {remote} are "{name}"', *fixes)
+        raise UsageError(f'{remote} has {len(found) or "no"} workstreams named "{name}"', *fixes)
     scope.confirm(f"Take {name} off {remote}?", yes)
     remote.delete(found[0])
     output.note(

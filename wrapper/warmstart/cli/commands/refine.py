@@ -43,10 +43,13 @@ def refine(name: str, cli: str | None, timeout: float) -> None:
         output.note(f"{workstream.name} has no session to summarise.")
         return
     key, stored = ([pair for pair in known if not is_quick_question(pair[1].for_fold(pair[0]))] or known)[-1]
+    if not cli and any(
+        one.summary and not one.is_undone and one.covers >= stored.record.ended for one in stored.attempts
+    ):
+        output.note("The latest session has its summary. To ask again, name a CLI by --with.")
+        return
     cli = cli or cli_for(workstream, stored.origin.cli)
     output.note(f"Asking {adapters.load(cli).title}…")
     if problem := summarising.summarise(project, key, stored, cli, timeout).problem:
-        raise WarmstartError(
-            problem, "The handoff is unchanged.", "Try again, with more --timeout or another CLI by --with."
-        )
+        raise WarmstartError(problem, "The handoff is unchanged.", "Try again, or another CLI by --with.")
     report_change(project, scope.workstream(project, workstream.name), before)

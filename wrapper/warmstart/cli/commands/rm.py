@@ -2,6 +2,7 @@ import time
 
 import click
 
+from warmstart.capture import portable
 from warmstart.cli import completion, output, scope
 from warmstart.errors import WarmstartError
 from warmstart.messages import count
@@ -13,7 +14,8 @@ from warmstart.store.recent import Recent
 @click.argument("name", shell_complete=completion.names)
 @click.option("-y", "--yes", is_flag=True, help="Do not ask.")
 def rm(name: str, yes: bool) -> None:
-    """Delete a workstream. The CLIs' own transcripts stay."""
+    """Delete a workstream. The CLIs' own transcripts stay, and so do instincts."""
+    scope.ensure_person("delete a workstream")
     project = scope.open_project()
     found = names.find(project, name)
     if found.id in launches.open_workstreams(project.folder):
@@ -22,5 +24,6 @@ def rm(name: str, yes: bool) -> None:
     scope.confirm(f"Delete {found.name} ({contents})?", yes)
     with project.lock():
         workstreams.delete(found)
+        portable.remove_state_file(project, found.id)
         Recent(project.folder, rebuild=True).save(time.time())
     output.note(f"Deleted {found.name}.")

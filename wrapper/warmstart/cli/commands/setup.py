@@ -24,6 +24,8 @@ from warmstart.system.lock import Lock
 def setup(no_modify_path: bool, take_name: bool, remove: bool, refine: bool | None) -> None:
     """Write the shims, and put them first on PATH. Safe to repeat."""
     home = scope.home()
+    if refine:
+        scope.ensure_person("turn on summaries")
     if remove:
         _remove(home)
         return

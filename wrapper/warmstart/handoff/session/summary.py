@@ -11,7 +11,7 @@ from warmstart.errors import WarmstartError
 from warmstart.handoff.session.messages import message_of
 from warmstart.handoff.session.record import Record, Step
 from warmstart.text.redact import clean
-from warmstart.text.sentences import sentences
+from warmstart.text.sentences import asks, has, sentences
 from warmstart.text.terms import overlap, plain, terms
 
 INSTRUCTIONS = """\
@@ -110,9 +110,15 @@ def _as_typed(rules: Sequence[str], record: Record) -> Iterator[str]:
             holders = [one for one in own if plain(quoted) in plain(one)]
             holders += [one for one in own if min(_shares(quoted, one)) >= _MOSTLY]
             if holders:
-                yield from (one for one in holders[:1] if len(one) <= _LONGEST_RULE)
+                yield from (one for one in holders[:1] if _can_bind(one, quoted))
             elif not any(_shares(quoted, text)[0] >= _MOSTLY for text in (*typed, *retold)):
                 raise WarmstartError(f"the model's reply has a rule that the user did not give: “{quoted[:120]}”")
+
+
+def _can_bind(sentence: str, quoted: str) -> bool:
+    """Not a question, and not a sentence that only mentions what was quoted."""
+    is_question = asks(sentence) and not has(sentence, "request")
+    return len(sentence) <= _LONGEST_RULE and not is_question and _shares(quoted, sentence)[1] > 0.6
 
 
 def _shares(quoted: str, text: str) -> tuple[float, float]:
