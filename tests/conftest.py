@@ -10,7 +10,7 @@ def installation(tmp_path_factory):
     if coverage.Coverage.current():
         start = 'exec "$warmstart_python" -I -S'
         for script in (*data.glob("bin/[a-z]*"), *data.glob("integrations/*/hook.sh")):
-            script.write_text(script.read_text().replace(start, f"{start} '{HERE}/measured_boot.py'"))
+            script.write_text(script.read_text().replace(start, f"{start} '{HERE}/traced_boot.py'"))
     return data
 
 

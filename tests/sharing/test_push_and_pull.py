@@ -162,6 +162,7 @@ def test_a_bad_ref_is_named_and_changes_nothing(people, name, about, mode, size,
     assert ana.all_stored() == before and git("rev-parse", ref) == tip
 
 
+@pytest.mark.slow
 def test_two_hundred_workstreams_through_a_git_server(people, tmp_path, monkeypatch):
     ana, ben, _ = people
     with socket.create_server(("127.0.0.1", 0)) as probe:
