@@ -7,6 +7,7 @@ import atexit
 import marshal
 import opcode
 import os
+import resource
 import sys
 
 REPOSITORY = os.path.abspath(f"{__file__}/../../..")
@@ -36,11 +37,13 @@ def follow(frame, _event, _value):
 
 
 def save():
+    if resource.getrlimit(resource.RLIMIT_FSIZE)[0] != resource.RLIM_INFINITY:  # A test's stand-in for a full disk.
+        return
     try:
         with open(f"{FOLDER}/{os.urandom(8).hex()}.arcs", "wb") as file:
             marshal.dump(arcs, file)
     except OSError:
-        pass  # A test has filled the disk, or forbidden writing.
+        pass  # A test has forbidden writing.
 
 
 def saving_first(leave):
@@ -70,7 +73,7 @@ if sys.argv[1:]:
     os._exit, os.execv, os.execve = map(saving_first, (os._exit, os.execv, os.execve))
     with open(sys.argv[0], "rb") as boot:
         program = compile(boot.read(), sys.argv[0], "exec")
-    sys.settrace(follow)
+    sys.settrace(None if os.environ.get("TESTS_UNTRACED") else follow)
     exec(program, {"__name__": "__main__"})
 else:
     merge()

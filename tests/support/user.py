@@ -130,7 +130,7 @@ class User:
         """The exit never waits long for its line, so on a busy machine it can take several sessions to see one."""
         for attempt in range(8):
             before()
-            session = self.start(command)
+            session = self.start(command, TESTS_UNTRACED="1")
             work(session)
             line = session.order("sleep", attempt / 2).quit().screen.rpartition("warmstart: ")[2].strip()
             if "still saving" not in line:
