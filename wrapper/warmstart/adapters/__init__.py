@@ -35,3 +35,14 @@ def part(name: str, module: str) -> ModuleType:
 def load(name: str) -> Adapter:
     adapter: Adapter = part(name, "adapter").ADAPTER
     return adapter
+
+
+def declared_by_all(attribute: str, cache_folder: str) -> list[str]:
+    """The values of one of `Adapter`'s tuples. They are cached, since importing every adapter would slow a launch."""
+    from warmstart.system import cache, files
+
+    def gather() -> list[str]:
+        return [value for name in names() for value in getattr(load(name), attribute)]
+
+    stamps = [files.stamp(f"{os.path.dirname(__file__)}/{name}/adapter.py") for name in names()]
+    return cache.remembered(f"{cache_folder}/{attribute}", repr(stamps), gather)

@@ -80,7 +80,9 @@ class Parts:
     def _point_to_other_instructions(self, adapter: Adapter) -> None:
         root = self.project.checkout.root
         if not any(os.path.exists(f"{root}/{name}") for name in adapter.instruction_files):
-            others = (f"{root}/{name}" for cli in adapters.names() for name in adapters.load(cli).instruction_files)
+            others = (
+                f"{root}/{name}" for name in adapters.declared_by_all("instruction_files", self.project.home.cache)
+            )
             if path := next(filter(os.path.isfile, others), None):
                 pointer = f"This project's instructions for coding agents are in {inline(path)}. Read it."
                 self._add(layers.AGENTS, path, pointer)

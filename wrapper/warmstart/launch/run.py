@@ -82,7 +82,7 @@ def _catch_up_unless_busy(project: Project, report: Callable[[str], object]) -> 
 def _start(home: Home, request: Request) -> tuple[Plan, Launch, Relay | Direct] | None:
     """None for what passes through."""
     invocation = _classify(home, request) if request.cli else None
-    if invocation and _passes_through(request, invocation):
+    if invocation and _passes_through(home, request, invocation):
         return None
     project = open_project(home, invocation.directory if invocation else "")
     if not project.settings.enabled:
@@ -93,7 +93,7 @@ def _start(home: Home, request: Request) -> tuple[Plan, Launch, Relay | Direct] 
     plan = _plan(project, request, invocation)
     request.cli = plan.adapter.name
     invocation = invocation or _classify(home, request)
-    if _passes_through(request, invocation):
+    if _passes_through(home, request, invocation):
         return None
     command = plan.command_line(_program(home, request), invocation)
     is_silent = project.settings.quiet or not command.is_briefed
@@ -127,18 +127,16 @@ def _classify(home: Home, request: Request) -> Invocation:
     return adapters.load(request.cli).classify(request.args, _program(home, request))
 
 
-def _passes_through(request: Request, invocation: Invocation) -> bool:
+def _passes_through(home: Home, request: Request, invocation: Invocation) -> bool:
     if invocation.kind == "other" or not request.is_bare:
         return invocation.kind == "other"
-    return invocation.kind == "scripted" or not tty.can_relay() or _is_inside_a_session()
+    return invocation.kind == "scripted" or not tty.can_relay() or _is_inside_a_session(home)
 
 
-def _is_inside_a_session() -> bool:
+def _is_inside_a_session(home: Home) -> bool:
     if launches.VARIABLE in os.environ:
         return launches.enclosing() is not None
-    return any(
-        variable in os.environ for name in adapters.names() for variable in adapters.load(name).session_variables
-    )
+    return any(variable in os.environ for variable in adapters.declared_by_all("session_variables", home.cache))
 
 
 def _program(home: Home, request: Request) -> Program:
