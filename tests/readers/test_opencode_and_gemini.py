@@ -125,3 +125,41 @@ def test_a_prompt_that_an_api_error_rewinds_is_kept(tmp_path):
     (tmp_path / "log.jsonl").write_bytes(as_lines(records))
 
     assert list(map(type, read(tmp_path / "log.jsonl"))) == [Prompt, Limit]
+
+
+def gemini_prompts(tmp_path, *messages):
+    """Each message is what was sent and, if that differs, what was shown."""
+    records = [{"sessionId": "s", "projectHash": "h"}]
+    for index, versions in enumerate(messages):
+        parts = dict(zip(("content", "displayContent"), ([{"text": text}] for text in versions), strict=False))
+        records.append({"id": str(index), "type": "user", **parts})
+    (tmp_path / "log.jsonl").write_bytes(as_lines(records))
+    return prompts(read(tmp_path / "log.jsonl"))
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        ["- **Workspace Directories:**\n  - /shop\n  - /lib\n- **Directory Structure:**"],
+        ["Here is the user's editor context as a JSON object. This is for your information only.\n{}"],
+        ["Here is a summary of changes in the user's editor context, in JSON format.\n{}"],
+        ["User has manually exited Plan Mode. Switching to Default mode."],
+        ["<hook_context>Never use tabs.</hook_context>"],
+        ["System: Potential loop detected."],
+        ["Please continue.", "Add rotation."],
+        ["The linter failed.", "Add rotation."],
+    ],
+)
+def test_what_gemini_writes_in_the_users_name_is_no_prompt(tmp_path, message):
+    assert gemini_prompts(tmp_path, ["Add rotation."], message) == [("Add rotation.", "typed")]
+
+
+def test_gemini_keeps_what_the_user_repeats_or_says_mid_turn(tmp_path):
+    hooked, command = ["Go on.<hook_context>x</hook_context>", "Go on."], ["Lint every file.", "/lint"]
+    steering = ["User steering update:\n<user_input>\nUse SHA-256.\n</user_input>\nRe-evaluate the plan."]
+
+    assert gemini_prompts(tmp_path, ["Go on."], ["Go on."], hooked, command, command, steering) == [
+        *[("Go on.", "typed")] * 3,
+        *[("/lint", "command")] * 2,
+        ("Use SHA-256.", "steer"),
+    ]

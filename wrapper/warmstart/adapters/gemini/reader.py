@@ -1,6 +1,7 @@
 """Reads a Gemini CLI transcript: a log of changes, in which a message is written again whenever it grows."""
 
 import re
+import zlib
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -16,6 +17,16 @@ VERSION = 1
 _CONTEXT, _SNAPSHOT = "<session_context>", "<state_snapshot>"
 _FIRST_DIRECTORY = re.compile(r"Workspace Directories:\**\n +- (.+)")
 _TYPED_COMMAND = re.compile(r"(?s)I ran the following shell command:\n```sh\n(.*?)\n```")
+_STEERING = re.compile(r"(?s)User steering update:\n<user_input>\n(.*)\n</user_input>")
+# The log has no flag for what the CLI writes in the user's name, so it is known by its fixed opening.
+_WRITTEN_BY_THE_CLI = (
+    "System: ",
+    "<hook_context>",
+    "- **Workspace Directories:**",
+    "Here is the user's editor context as a JSON object.",
+    "Here is a summary of changes in the user's editor context,",
+    "User has manually exited Plan Mode.",
+)
 _LIMIT = re.compile(r"(?i)exhausted your (?:daily )?(?:quota|capacity)|usage limit|PerDay")
 
 
@@ -55,6 +66,8 @@ def recognise(records: Iterable[dict[str, Any]]) -> Head | None:
 class LogReader(Reader):
     cwd: str = ""
     prompts: int = 0
+    last_prompt: int = 0
+    """A checksum, since this state is stored unredacted."""
     seen: dict[str, int] = field(default_factory=dict)
     """For each recent message, how many prompts came before it."""
     finished_calls: dict[str, None] = field(default_factory=dict)
@@ -82,7 +95,7 @@ class LogReader(Reader):
         before, self.rewind_to = self.seen.get(self.rewind_to, self.prompts), ""
         if following.type != "error" and before < self.prompts:
             yield Rewind(self.clock, self.prompts - before)
-            self.prompts = before
+            self.prompts, self.last_prompt = before, 0
 
     def _message(self, record: Record) -> Iterator[Event]:
         is_new, text = record.id not in self.seen, _text(record.displayContent or record.content)
@@ -111,10 +124,21 @@ class LogReader(Reader):
             yield Compaction(at, re.sub(r"</?\w{1,40}>", "", text.partition(_SNAPSHOT)[2]).strip())
         elif typed := _TYPED_COMMAND.match(text):
             yield Command(at, typed[1])
-        elif text and not self.subagent and not text.startswith("System: "):
-            self.prompts += 1
-            is_command = bool(record.displayContent) and text.startswith("/")
-            yield Prompt(at, text, "command" if is_command else "typed")
+        elif text and not self.subagent and not text.startswith(_WRITTEN_BY_THE_CLI):
+            yield from self._prompt(at, text, _text(record.content))
+
+    def _prompt(self, at: float, shown: str, sent: str) -> Iterator[Event]:
+        checksum = zlib.crc32(shown.encode(errors="replace"))
+        if steering := _STEERING.match(shown):
+            prompt = Prompt(at, steering[1], "steer")
+        elif shown != sent and shown.startswith("/"):
+            prompt = Prompt(at, shown, "command")
+        elif checksum == self.last_prompt and not sent.startswith(shown):
+            return  # When the CLI or a hook tells the model to go on, the log shows the prompt again.
+        else:
+            prompt, self.last_prompt = Prompt(at, shown), checksum
+        self.prompts += 1
+        yield prompt
 
     def _reply(self, record: Record, text: str) -> Iterator[Event]:
         at, self.understood = self.at(record.timestamp), True
