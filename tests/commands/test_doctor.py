@@ -23,7 +23,9 @@ def problems(user, *args, **env):
 
 def test_a_healthy_installation_passes(patient):
     assert problems(patient) == {}
-    assert "ok      shell: codex: /bin/bash runs our shim" in patient.agent("doctor")
+    report = patient.agent("doctor")
+    assert "ok      shell: codex: /bin/bash runs our shim" in report
+    assert f"ok      codex: 1.0.0 at {patient.real}/codex" in report
 
 
 def test_it_names_what_wins_over_the_shims(patient):

@@ -77,9 +77,13 @@ def _real_programs(home: Home) -> Iterator[Finding]:
         elif (said := subprocesses.output_of([real, "--version"], VERSION_TIMEOUT)) is None:
             yield Finding(cli, "problem", f"{real} --version fails", fix)
         elif caveat := adapters.load(cli).caveat(Program(cli, real, home.cache)):
-            yield Finding(cli, "note", f"{said.strip()[:60]} at {real}: {caveat}")
+            yield Finding(cli, "note", f"{_first_line(said)} at {real}: {caveat}")
         else:
-            yield Finding(cli, "ok", f"{said.strip()[:60]} at {real}")
+            yield Finding(cli, "ok", f"{_first_line(said)} at {real}")
+
+
+def _first_line(output: str) -> str:
+    return output.strip().partition("\n")[0][:60]
 
 
 def _permissions(home: Home) -> Finding:
