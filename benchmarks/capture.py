@@ -105,9 +105,12 @@ def from_a_database(user):
 
 
 def long_pastes(user):
+    """The second is stored whole, and the third is past the limit of a line."""
+
     def capture(lines):
         log = "".join(f"Could not resolve host node{number}, giving up now.\n" for number in range(lines))
         return with_usage(user, ["agent", "import", user.past("claude", f"Why?\n\n{log}").path]).cpu
 
-    times = in_turns(3, short=partial(capture, 20_000), long=partial(capture, 200_000))
-    yield "CPU for a paste of 10 MB", f"{times['long'] / times['short']:.1f}×", f"one of 1 MB, {ms(times['short'])}"
+    times = in_turns(5, short=partial(capture, 4000), long=partial(capture, 40_000), cut=partial(capture, 200_000))
+    result = ", ".join(f"{times[name] / times['short']:.1f}×" for name in ("long", "cut"))
+    yield "CPU for a paste of 2 MB, and of 10 MB", result, f"one of 0.2 MB, {ms(times['short'])}"
