@@ -153,15 +153,19 @@ def test_a_killed_cli_leaves_a_working_terminal(user):
 
 
 def test_dry_run_shows_the_launch_and_starts_nothing(user):
+    def kept():
+        """All but the cache, which any command may fill."""
+        return sorted(path for path in user.data.rglob("*") if not path.is_relative_to(user.data / "cache"))
+
     user.seed("auth")
-    before = sorted(user.data.rglob("*"))
+    before = kept()
 
     report = json.loads(user.agent("--mode", "review", "--resume", "auth", "--dry-run", "--json", "codex", "--search"))
 
     assert (report["cli"], report["mode"], report["workstream"]) == ("codex", "review", "auth")
     assert "--search" in report["argv"] and "Do not touch billing/" in report["briefing"]
     assert "Would run: " in user.agent("--dry-run")
-    assert sorted(user.data.rglob("*")) == before and not list((user.home / "starts").iterdir())
+    assert kept() == before and not list((user.home / "starts").iterdir())
 
 
 @pytest.mark.parametrize("scripted", [["claude", "-p"], ["codex", "exec"]])
