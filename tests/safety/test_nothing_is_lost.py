@@ -98,6 +98,15 @@ def test_an_edited_handoff_keeps_each_line_as_typed(body, lines):
     assert [item["text"] for item in parse(f"## Rules\n{body}")] == lines
 
 
+@pytest.mark.parametrize("space", ["\u00a0", "\u202f", "\u3000"])
+def test_any_space_may_follow_a_mark(space):
+    typed = "## Said earlier\n- a b\n- c\n\n1. d\n• e".replace(" ", space)
+
+    assert [(item["section"], item["text"]) for item in parse(typed)] == [
+        ("Said earlier", text) for text in (f"a{space}b", "c", "d", "e")
+    ]
+
+
 def test_text_without_sections_is_refused():
     with pytest.raises(WarmstartError, match="no handoff sections"):
         parse("# Title\n- a")

@@ -15,6 +15,8 @@ from warmstart.text.redact import clean
 MOST_LINES, DEEPEST = 1500, 20
 _POINTER = re.compile(f"(?m)^(?:{'|'.join(POINTERS)}).*")
 _TYPED_BULLET = re.compile(r"(?m)^[ \t]{0,20}• ")
+# Mail and chat put a no-break space after a mark, and Chinese input a wide one. Markdown takes neither.
+_SPACE_AFTER_MARK = re.compile(r"(?m)^([ \t]{0,40}(?:#{1,6}|[-*+•]|\d{1,9}[.)]))[^\S\t\n]")
 _HEADINGS_ARE = f"The headings are: {', '.join(SECTIONS)}"
 
 
@@ -43,7 +45,7 @@ def _key(section: str, line: str) -> tuple[str, str]:
 def _entries(text: str) -> list[tuple[str, str]]:
     entries: list[tuple[str, str]] = []
     section = ""
-    for number, level, content in _blocks(_POINTER.sub("", clean(text))):
+    for number, level, content in _blocks(_SPACE_AFTER_MARK.sub(r"\1 ", _POINTER.sub("", clean(text)))):
         if level and (section or level > 1 or _title(content) in SECTIONS):
             section = _section(content, number)
         elif section:
@@ -73,7 +75,7 @@ def _blocks(text: str) -> Iterator[tuple[int, int, str]]:
 
 
 def _title(heading: str) -> str:
-    return heading.strip(" \t#:*").capitalize()
+    return " ".join(heading.split()).strip(" #:*").capitalize()
 
 
 def _section(heading: str, number: int) -> str:
