@@ -18,6 +18,19 @@ def decision(user, tool, **given):
     return answer.read_text() and json.loads(answer.read_text())["hookSpecificOutput"]["permissionDecision"]
 
 
+def test_a_cli_that_is_gone_before_the_answer_is_no_fault_of_ours(user):
+    user.seed("auth")
+    asked = {"file_path": str(user.stored("workstreams/*/record.md")[0])}
+    assert decision(user, "Read", **asked) == "allow"
+    hook = shlex.join(["sh", str(user.data / "integrations/claude/hook.sh")])
+    # The hook has its input only once nobody reads its output.
+    unread = f"{{ sleep 0.3; cat {user.home}/call.json; }} | {hook} | true"
+
+    user.start("claude").order("run", unread).quit()
+
+    assert not (user.data / "errors.log").exists()
+
+
 def test_the_index_leads_to_each_sessions_page(user):
     user.work("claude", reply="Signing works.")
     user.work("codex", "Paginate the orders endpoint.", edit="orders.py")

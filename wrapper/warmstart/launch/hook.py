@@ -44,5 +44,7 @@ def main(home: Home, words: list[str]) -> None:
             text = reminder(home, launch, call, is_first)
         if text or notice:
             os.write(1, (adapter.answer_hook(text) if text else adapter.announce(f"warmstart: {notice}")).encode())
+    except BrokenPipeError:
+        pass  # The CLI ended before it had our answer.
     except Exception as error:
         log_error(home, "answering a hook", error)
