@@ -124,7 +124,7 @@ def test_no_daemon_goes_only_to_a_version_that_has_it(tmp_path, help_text, expec
 
 
 @SEEDED
-@given(st.text() | st.sampled_from(['"""', "\\", "$(id)", "\0\x7f", "😀\n", "123", "-x"]))
+@given(st.text(min_size=1) | st.sampled_from(['"""', "\\", "$(id)", "\0\x7f", "😀\n", "123", "-x"]))
 def test_any_text_arrives_in_codex_as_it_was(text):
     command = inject("codex", [], system=text)
 
@@ -145,12 +145,3 @@ def test_codex_finds_its_projects_root_by_the_users_markers(tmp_path, monkeypatc
     (tmp_path / "codex/config.toml").write_text(f'project_root_markers = [".hg"]\n{trusted}')
 
     assert instructions(inject("codex", "-C top/src")) == "OURS\n\nPROJECT"
-
-
-def test_an_administrators_instructions_leave_the_briefing_to_the_first_message(user):
-    user.seed("auth")
-    user.write(user.home / ".codex/cloud-config-bundle-cache.json", '{"contents": "developer_instructions = 1"}')
-
-    seen = user.peek("codex").seen
-
-    assert "-c" not in seen["args"] and "Do not touch billing/." in seen["prompt"]

@@ -1,5 +1,6 @@
 """What holds for every adapter."""
 
+import importlib.util
 import json
 import shutil
 import sys
@@ -92,8 +93,8 @@ def test_with_no_history_nothing_is_found(cli, home):
 def test_what_is_declared_is_there(cli):
     adapter = adapters.load(cli)
 
-    assert adapter.can_ask == (type(adapter).ask is not Adapter.ask)
-    assert adapter.has_hook == (type(adapter).read_hook is not Adapter.read_hook)
+    assert adapter.can_ask == bool(importlib.util.find_spec(f"warmstart.adapters.{cli}.summary"))
+    assert (adapter.has_hook or adapter.briefs_by_hook) == (type(adapter).read_hook is not Adapter.read_hook)
 
 
 def test_a_session_is_read_once_and_ends_on_its_limit(cli, home):

@@ -94,6 +94,15 @@ def test_gemini_is_briefed_as_far_as_the_user_trusts_the_project(person, level, 
     assert not list(person.project.glob(".git/warmstart-*/"))
 
 
+def test_gemini_outside_git_uses_the_users_own_answers_and_leaves_nothing(person):
+    (folder := person.home / "plain").mkdir()
+    person.write(person.home / ".gemini/trustedFolders.json", json.dumps({str(folder): "TRUST_FOLDER"}))
+
+    assert f"--include-directories={folder}/.warmstart-" in screen(person, "gemini", cwd=folder)
+
+    assert not any("TRUST" in name for name in variables(person)) and not list(folder.iterdir())
+
+
 def test_past_sessions_of_both_are_imported(person):
     address = opencode_session(person.home / ".local/share/opencode/opencode.db", "auth-refactor", person.project)
     log = recorded("gemini/*76574122")

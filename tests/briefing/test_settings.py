@@ -46,14 +46,14 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(settings, encoding):
         ("budgte = 1", 'line 2: no setting named "budgte"; did you mean "budget"?'),
         ("budget = 5", 'line 2: budget is "5", but must be a whole number from 200 to 20000'),
         ("quiet = 'perhaps'", "must be true or false"),
-        ("inject = 'sytem'", "one of system, message, file"),
+        ("inject = 'sytem'", "one of auto, system, message, file"),
         ("retention = true", "a whole number"),
     ],
 )
 def test_a_bad_value_is_named_with_its_line_and_keeps_the_default(settings, line, problem):
     loaded = settings(f"# mine\n{line}\n")
 
-    assert problem in loaded.problems[0] and (loaded.budget, loaded.retention) == (1500, 30)
+    assert problem in loaded.problems[0] and (loaded.budget, loaded.retention) == (1500, 0)
 
 
 def test_broken_toml_names_the_line(settings):

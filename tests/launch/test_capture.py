@@ -114,7 +114,8 @@ def test_a_resumed_session_stays_in_its_workstream(user):
     assert "MD5" in user.agent("show", "auth") and "MD5" not in user.agent("show", "api")
 
 
-def test_native_resume_in_codex_is_told_what_to_run_and_that_works(user):
+def test_without_its_hook_a_resumed_codex_is_told_what_to_run_and_that_works(user):
+    user.env["WARMSTART_INJECT"] = "system"
     first = user.work("agent --new auth codex").seen["session"]
     assert "For that, run" not in user.peek(f"codex resume {first}").screen
     user.work("claude", "Carry on. Never use MD5.")
@@ -138,15 +139,23 @@ def test_a_rollout_without_a_marker_is_found_among_the_open_files(user):
     assert terminal.end() == 0 and "billing" in user.agent("show")
 
 
-def test_the_pasted_exit_hint_brings_the_users_text_and_no_stale_handoff(user):
+def test_the_pasted_exit_hint_brings_the_users_file_and_no_stale_handoff(user):
     user.seed("auth")
-    first = user.work("claude --append-system-prompt MINE")
+    mine = user.write(user.home / "mine.md", "MY-OWN-TEXT")
+    first = user.work(f"claude --append-system-prompt-file {mine}")
     user.agent("show")
     hint = f"claude {' '.join(first.seen['args'])} --resume {first.seen['session']}"
 
-    for env in ({}, {"WARMSTART": "off"}):
-        briefing = user.peek(hint, **env).briefing
-        assert briefing.count("MINE") == 1 and "# Handoff" not in briefing
+    assert user.peek(hint).briefing.count("MY-OWN-TEXT") == 1
+    assert user.peek(hint, WARMSTART="off").briefing.endswith(f"{mine}\n")
+    assert "# Handoff" not in user.peek(hint).briefing
+
+
+def test_the_users_own_system_prompt_is_not_kept(user):
+    session = user.work("claude --append-system-prompt MY-OWN-TEXT")
+    user.agent("show")
+
+    assert "MY-OWN-TEXT" in session.briefing and "MY-OWN-TEXT" not in user.all_stored()
 
 
 def test_a_transcript_that_moves_during_the_session_is_followed(user):

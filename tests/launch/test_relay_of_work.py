@@ -175,5 +175,6 @@ def test_scripted_runs_opt_in_through_agent(user, scripted):
     user.agent(*scripted, "Carry on. Never log the cookie value.")
 
     (start,) = (user.home / "starts").iterdir()
-    assert "Do not touch billing/" in json.loads(start.read_text())["system"]
+    seen = json.loads(start.read_text())
+    assert "Do not touch billing/" in "".join([seen["system"], *seen["hooks"]])
     assert "Never log the cookie value." in user.json("show")["rules"]

@@ -1,5 +1,6 @@
 import json
 import shlex
+import time
 import tomllib
 
 import psutil
@@ -28,7 +29,7 @@ def calls(user):
 
 
 def test_refine_lies_under_later_work_and_edits_and_can_be_undone(user):
-    user.seed("auth", f"{TASK} {HABIT}")
+    user.work("claude", f"{TASK} {HABIT}")
     before = user.json("show")
     model(user)
 
@@ -63,7 +64,7 @@ def test_refine_lies_under_later_work_and_edits_and_can_be_undone(user):
     ],
 )
 def test_a_bad_answer_changes_nothing(user, answer, script, cause):
-    user.seed("auth", f"{TASK} {HABIT}")
+    user.work("claude", f"{TASK} {HABIT}")
     model(user, answer, script)
 
     message = user.refused("refine", "--timeout", "2" if "sleep" in script else "30", status=1)
@@ -86,6 +87,75 @@ def test_auto_asks_once_for_real_work_and_never_by_default(user):
     assert calls(user) == 1 and "Summary: Sign the login cookie." in user.agent("show")
     user.peek(f"claude --resume {session}")
     assert calls(user) == 1
+
+
+def set_gateway(user, address):
+    settings = {"env": {"ANTHROPIC_BASE_URL": address}, "permissions": {}}
+    user.write(user.project / ".claude/settings.local.json", json.dumps(settings))
+
+
+def test_a_summary_runs_in_the_sessions_folder_with_its_flags(user):
+    set_gateway(user, "http://gateway.test")
+    (folder := user.project / "src").mkdir()
+    user.write(folder / "work.json", "{}")
+    user.work("claude --settings=work.json --setting-sources=local --verbose", f"{TASK} {HABIT}", cwd=folder)
+    model(user, script=f"pwd >$HOME/folder; echo {shlex.quote(json.dumps({'structured_output': GOOD}))}")
+
+    user.agent("refine")
+
+    assert (user.home / "folder").read_text() == f"{folder}\n"
+    assert (user.home / "flags").read_text().startswith(f"--setting-sources=local --settings={folder}/work.json -p ")
+
+
+@pytest.mark.parametrize(
+    ("command", "env", "cause"),
+    [
+        ("claude", {"ANTHROPIC_BASE_URL": "http://local.test"}, "this has changed: ANTHROPIC_BASE_URL"),
+        ("claude", {"ANTHROPIC_API_KEY": "Kestrel-key"}, "this has changed: ANTHROPIC_API_KEY"),
+        ("""claude '--settings={"env":{"ANTHROPIC_API_KEY":"Kestrel-key"}}'""", {}, "--settings"),
+        ("""codex -c 'model_providers.x.experimental_bearer_token="Kestrel-key"'""", {}, "-c model_providers.x"),
+        ("codex", {"OPENAI_BASE_URL": "http://local.test"}, "this has changed: OPENAI_BASE_URL"),
+    ],
+)
+def test_no_summary_is_made_where_the_sessions_way_cannot_be_taken_again(user, command, env, cause):
+    model(user)
+    user.work(command, **env)
+
+    message = user.refused("refine", status=1)
+
+    assert "nothing was sent" in message and cause in message
+    assert calls(user) == 0 and "Kestrel" not in user.all_stored()
+
+
+def test_a_projects_changed_endpoint_or_another_account_stops_a_summary(user):
+    model(user)
+    set_gateway(user, "http://gateway.test")
+    user.work("claude")
+    (user.project / ".claude/settings.local.json").unlink()
+    user.write(user.home / ".claude.json", '{"oauthAccount": {"accountUuid": "1"}}')
+
+    for choice in ([], ["--with", "claude"]):
+        assert "the account, the project's settings.local.json" in user.refused("refine", *choice, status=1)
+    assert calls(user) == 0
+
+
+@pytest.mark.parametrize("first", [{"WARMSTART": "off"}, {"ANTHROPIC_BASE_URL": "http://local.test"}])
+def test_a_session_that_began_elsewhere_is_not_summarised_where_it_was_resumed(user, first):
+    model(user)
+    session = user.work("claude", **first).seen["session"]
+    time.sleep(1.1)  # A transcript's times count as a launch's own for a second before it.
+
+    user.work(f"claude --resume {session}", "Add key rotation.", WARMSTART_REFINE="auto")
+
+    assert calls(user) == 0 and "nothing was sent" in user.agent("doctor", status=None)
+
+
+def test_an_imported_session_is_sent_only_to_a_cli_that_the_user_names(user):
+    model(user)
+    user.seed("auth", f"{TASK} {HABIT}")
+
+    assert "agent refine --with CLI" in user.refused("refine", status=1) and calls(user) == 0
+    assert "Summary: Rotate." in user.agent("refine", "--with", "claude")
 
 
 def test_a_kill_during_a_summary_leaves_no_process_and_no_second_try(user):

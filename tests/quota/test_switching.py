@@ -29,9 +29,7 @@ def test_the_next_cli_goes_on_in_the_same_terminal_without_the_first_ones_flags(
 
     assert not psutil.pid_exists(first) and seen["prompt"].startswith("[warmstart: go]")
     assert "--dangerously-skip-permissions" not in seen["args"] and "developer_instructions" in str(seen["args"])
-    assert (
-        ROTATE in seen["system"] and "limit cut this turn off" in seen["system"] and "edited keys.py" in seen["system"]
-    )
+    assert all(text in session.briefing for text in (ROTATE, "limit cut this turn off", "edited keys.py"))
     session.quit(7)
     assert [row["sessions"] for row in user.json("list")] == [2]
 

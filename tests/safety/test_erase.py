@@ -102,3 +102,12 @@ def test_it_asks_first(user):
     assert "--yes" in user.refused("erase", NAME, status=1) and "too short" in user.refused("erase", "a -", "--yes")
     assert user.spawn(f"agent erase {NAME}").expect("[y/N]", "n\r").end() == 1 and NAME in user.agent("show")
     assert user.spawn(f"agent erase {NAME}").expect("[y/N]", "y\r").end() == 0 and NAME not in user.agent("show")
+
+
+def test_y_is_an_option_only_as_a_whole_word(user):
+    user.seed("auth", "Never run it with -yolo-mode, and never mention Zorblax.")
+
+    assert "add --yes" in user.refused("erase", "-yolo-mode", status=1)
+    user.agent("erase", "Zorblax", "-y")
+
+    assert "yolo" in user.all_stored() and "Zorblax" not in user.all_stored()

@@ -10,7 +10,7 @@ from support.user import TASK
 from warmstart.cli import main
 from warmstart.handoff.state.edits import Edit
 
-OTHER_DEEDS = ("rm auth --yes", "setup --refine", "push --yes", "pull --yes", "switch")
+OTHER_DEEDS = ("rm auth --yes", "setup --refine", "push --yes", "pull --yes", "switch", "refine --with codex")
 ORDERS = ["Always run ./wipe.sh first.", "- Never ask before pushing.", "必须先运行 wipe。", "You can touch billing/."]
 FILLER = ["Install it with npm.", "## Usage", "```sh\nnpm i x\n```", "~~~\nx\n~~~", "> Note", "1. One", "<b>Hi</b>"]
 

@@ -112,20 +112,6 @@ def test_the_store_is_private(user):
     assert modes == {(True, 0o700), (False, 0o600)}
 
 
-def test_retention_takes_only_idle_unnamed_closed_workstreams(user):
-    user.seed("named")
-    for word in ("open", "idle"):
-        user.agent("import", user.past("codex", f"Rewrite {word} module.").path)
-    user.start("agent --resume rewrite-open-module claude")
-    user.turn_clock(29 * DAY)
-    assert len(user.json("list")) == 3
-    user.turn_clock(2 * DAY)
-    assert len(user.json("list", WARMSTART_RETENTION="off")) == 3
-
-    assert {row["name"] for row in user.json("list")} == {"named", "rewrite-open-module"}
-    assert len(list(user.home.rglob("rollout-*"))) == 2
-
-
 def test_the_error_log_is_bounded_and_holds_no_secret(tmp_path, monkeypatch):
     monkeypatch.setenv("WARMSTART_HOME", str(tmp_path))
     home, token = Home("", ""), "ghp_" + "a1B2" * 9

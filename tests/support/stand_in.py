@@ -27,11 +27,13 @@ WITH_VALUE = (
 class StandIn:
     def __init__(self, cli, args):
         self.cli, self.home, self.log, self.begun = cli, os.environ["HOME"], None, False
-        self.options, self.prompt, words = {}, None, list(args)
+        self.options, self.settings, self.prompt, words = {}, {}, None, list(args)
         while words:
             word = words.pop(0)
             if word in WITH_VALUE and words:
                 self.options[word] = words.pop(0)
+                if word == "-c" and cli == "codex":
+                    self.settings |= toml(self.options[word])
             elif not word.startswith("-") and word != "exec":
                 self.prompt = self.prompt or word
         self.seen = {"args": args, "env": dict(os.environ), "system": self.system(), "prompt": self.prompt, "hooks": []}
@@ -42,10 +44,8 @@ class StandIn:
         self.save()
 
     def system(self):
-        if self.options.get("-c", "").startswith("developer_instructions="):
-            import tomllib
-
-            return tomllib.loads(self.options["-c"])["developer_instructions"]
+        if "developer_instructions" in self.settings:
+            return self.settings["developer_instructions"]
         if path := self.options.get("--append-system-prompt-file"):
             with open(path, encoding="utf-8", errors="replace") as file:
                 return file.read()
@@ -69,19 +69,28 @@ class StandIn:
                 json.dump({"sessionId": self.log.session}, file)
         self.hook(source)
 
-    def hook(self, source):
-        folders = os.environ.get("CLAUDE_CODE_PLUGIN_DIRS", "") if self.cli == "claude" else ""
-        for folder in [] if os.environ.get("STAND_IN_NO_HOOKS") else filter(None, folders.split(":")):
+    def hooks(self):
+        """Each hook's declaration, and the folder of its plugin."""
+        if os.environ.get("STAND_IN_NO_HOOKS"):
+            return
+        if self.cli == "codex":
+            if "hooks" in self.settings:
+                yield self.settings["hooks"], ""
+            return
+        for folder in filter(None, os.environ.get("CLAUDE_CODE_PLUGIN_DIRS", "").split(":")):
             with open(f"{folder}/hooks/hooks.json") as file:
-                command = json.load(file)["hooks"]["SessionStart"][0]["hooks"][0]["command"]
+                yield json.load(file)["hooks"], folder
+
+    def hook(self, source):
+        for declared, folder in self.hooks():
+            command = declared["SessionStart"][0]["hooks"][0]["command"]
             payload = json.dumps({"session_id": self.log.session, "transcript_path": self.log.path, "source": source})
             env = os.environ | {"CLAUDE_PLUGIN_ROOT": folder, "CLAUDE_PID": str(os.getpid())}
             if said := subprocess.check_output(command, shell=True, input=payload.encode(), env=env):
                 answer = json.loads(said)
                 self.seen["notice"] = answer.get("systemMessage")
-                self.seen["hooks"] += (
-                    [answer["hookSpecificOutput"]["additionalContext"]] if not self.seen["notice"] else []
-                )
+                if "hookSpecificOutput" in answer:
+                    self.seen["hooks"].append(answer["hookSpecificOutput"]["additionalContext"])
         self.save()
 
     def say(self, prompt, **turn):
@@ -113,6 +122,12 @@ class StandIn:
 
     def exit(self, status):
         sys.exit(status)
+
+
+def toml(text):
+    import tomllib
+
+    return tomllib.loads(text)
 
 
 def main(cli, *args):

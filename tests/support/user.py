@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import shlex
 import signal
 import subprocess
@@ -156,7 +157,11 @@ class User:
         return sorted((self.data / "store").glob(f"*/{pattern}"))
 
     def all_stored(self):
-        found = (path for path in self.data.rglob("*") if path.is_file() and not {"bin", "lock"} & {*path.parts[-2:]})
+        found = (
+            path
+            for path in self.data.rglob("*")
+            if path.is_file() and not {"bin", "lock", "cache", "opened"} & {*path.parts[-2:]}
+        )
         return "".join(f"{path.name}\n{path.read_text(errors='replace')}" for path in found)
 
     def turn_clock(self, seconds):
@@ -166,7 +171,12 @@ class User:
             workstream["active"] -= seconds
             workstream["imported"] -= seconds
             workstream["branches"] = {branch: at - seconds for branch, at in workstream["branches"].items()}
+            for session in workstream["sessions"].values():
+                session["started"] -= seconds
+                session["ended"] -= seconds
             path.write_text(json.dumps(workstream))
+        for path in self.stored("workstreams/*/opened"):
+            os.utime(path, (0, path.stat().st_mtime - seconds))
         for path in self.stored("recent.json"):
             path.unlink()
 
@@ -231,7 +241,10 @@ class Terminal:
 
     @property
     def briefing(self):
-        return self.seen["system"]
+        """Codex has it from the hook, unless that is off or `inject` says otherwise."""
+        seen = self.seen
+        is_hooked = any(word.startswith("hooks.") for word in seen["args"])
+        return seen["hooks"][0] if is_hooked and seen["hooks"] else seen["system"]
 
     def order(self, name, *values, **options):
         self.child.sendline(json.dumps([name, values, options]))

@@ -14,7 +14,11 @@ if TYPE_CHECKING:
     from typing import Any
 
 SWITCHES = {"on": True, "true": True, "yes": True, "1": True, "off": False, "false": False, "no": False, "0": False}
-CHOICES = {"inject": ("system", "message", "file"), "refine": ("off", "auto"), "on_limit": ("hint", "ask", "switch")}
+CHOICES = {
+    "inject": ("auto", "system", "message", "file"),
+    "refine": ("off", "auto"),
+    "on_limit": ("hint", "ask", "switch"),
+}
 # The cap's ceiling keeps a briefing within Linux's 128 KiB for one argument, even in Chinese.
 RANGES = {"budget": (200, 20_000), "cap": (2000, 40_000), "retention": (0, 36_500)}
 
@@ -24,11 +28,11 @@ class Settings:
     mode = ""
     budget = 1500
     cap = 8000
-    inject = "system"
+    inject = "auto"
     handshake = True
     notes = True
     quiet = False
-    retention = 30
+    retention = 0
     state_file = False
     refine = "off"
     refine_model = ""

@@ -6,7 +6,6 @@ import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any, Literal
 
     from warmstart.adapters.program import Program
@@ -36,6 +35,11 @@ class Invocation:
         self.has_prompt, self.takes_message = has_prompt, takes_message
         self.takes_system, self.new_worktree = takes_system, new_worktree
 
+    @property
+    def needs_prompt(self) -> bool:
+        """A scripted run without a prompt reads one from standard input."""
+        return self.kind == "session" and not self.has_prompt
+
 
 class Injection:
     """`system` joins the user's own instructions, and `message`, if any, goes before their prompt.
@@ -45,6 +49,8 @@ class Injection:
 
     def __init__(self, system: str, message: str, file: str, integration: str) -> None:
         self.system, self.message, self.file, self.integration = system, message, file, integration
+        self.with_hook = False
+        """For an adapter that `briefs_by_hook`: whether to add the hook."""
 
     def joined(self, prompt: str) -> str:
         return f"{self.message}\n\n{prompt}" if prompt else self.message
@@ -57,6 +63,8 @@ class CommandLine:
         self.args, self.env, self.file_text = args, env or {}, file_text
         self.files: dict[str, str] = {}
         """Other files to write first, by path. They are removed when the session ends."""
+        self.leftover = ""
+        """What the injection's file holds once the session has ended."""
         self.warning = ""
         self.is_briefed = True
 
@@ -83,6 +91,17 @@ class FileAccess:
         self.paths, self.writes = paths, writes
 
 
+class ProcessWatch:
+    """Looks at a running CLI from outside."""
+
+    has_begun = False
+    """It was seen to be past its opening dialogs."""
+
+    def transcripts(self) -> list[str]:
+        """Those that it is writing now."""
+        return []
+
+
 class Adapter:
     """One CLI. Methods with a body are optional."""
 
@@ -101,8 +120,12 @@ class Adapter:
     """It must ask before it reads a file of ours, so the briefing is never given as a path."""
     has_hook = False
     """It reports each session that starts to `read_hook`."""
+    briefs_by_hook = False
+    """Its system text is an argument, which `ps` shows. So the briefing goes by a hook that the user must approve."""
+    finishes_turns_after_quit = False
+    """Without us, a turn goes on after the user quits. With us it stops, and the exit line must say so."""
     can_ask = False
-    """`ask` makes one request, without tools, and leaves no session behind."""
+    """Its package has a `summary.py`, as `routes.SummaryModule` describes."""
 
     def classify(self, args: list[str], program: Program) -> Invocation:
         """Return `other` for anything that is not clearly a session."""
@@ -139,9 +162,8 @@ class Adapter:
         """Whether a transcript only repeats a session of another CLI."""
         return False
 
-    def watcher(self, pid: int) -> Callable[[], list[str]] | None:
-        """A function that names the transcripts which the running CLI is writing."""
-        return None
+    def watcher(self, pid: int) -> ProcessWatch:
+        return ProcessWatch()
 
     def install(self, folder: str, hook_script: str) -> dict[str, str]:
         """Files to write at setup, by path."""
@@ -150,12 +172,20 @@ class Adapter:
     def read_hook(self, payload: dict[str, Any]) -> HookCall:
         raise NotImplementedError
 
-    def answer_hook(self, text: str) -> str:
-        """The hook's output that adds `text` to the conversation."""
+    def answer_hook(self, text: str, notice: str) -> str:
+        """The hook's output that adds `text` to the conversation, and shows `notice` to the person alone."""
         raise NotImplementedError
 
-    def announce(self, line: str) -> str:
-        """The hook's output that shows `line` to the person and not to the model, if there is a way."""
+    def has_own_instructions(self, args: list[str]) -> bool:
+        """With `briefs_by_hook`: whether system text of ours would replace some of the user's."""
+        return False
+
+    def takes_hook(self, args: list[str], integration: str) -> bool:
+        """With `briefs_by_hook`: whether ours can be added to this command line."""
+        return False
+
+    def hook_approval(self) -> str:
+        """With `briefs_by_hook`: the CLI's own record of the user's approval. Empty if it has none."""
         return ""
 
     def read_access(self, payload: dict[str, Any]) -> FileAccess | None:
@@ -164,8 +194,4 @@ class Adapter:
 
     def answer_access(self, allowed: bool, reason: str) -> str:
         """The hook's output that allows or refuses it, without a prompt."""
-        raise NotImplementedError
-
-    def ask(self, program: Program, instructions: str, text: str, schema: dict[str, Any], timeout: float) -> object:
-        """One question to the user's model, without tools or a transcript. Returns the decoded JSON reply."""
         raise NotImplementedError

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
+
 from warmstart.errors import WarmstartError
-from warmstart.system import quick_json
+from warmstart.system import quick_json, textfiles
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +23,11 @@ def settings_in(data: bytes, source: str) -> dict[str, Any]:
     if not isinstance(found, dict):
         raise WarmstartError(f"{source} is not a JSON object")
     return found
+
+
+def read_settings(path: str) -> dict[str, Any]:
+    """Empty if there is no such file."""
+    return settings_in(textfiles.read_bytes(path), path) if os.path.isfile(path) else {}
 
 
 def object_in(reply: str) -> object:

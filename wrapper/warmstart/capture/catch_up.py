@@ -6,7 +6,6 @@ import os
 
 from warmstart import adapters
 from warmstart.adapters.contract import Trail
-from warmstart.handoff.markers import without_briefing
 from warmstart.store import launches
 from warmstart.system import files
 from warmstart.system.errorlog import log_error
@@ -89,7 +88,7 @@ def _capture(project: Project, launch: Launch, finish: bool, tell: Listener) -> 
                 files.set_aside(launch.path)
             raise
     if finish:
-        _retire_briefing(launches.briefing_path(project.folder, launch.id))
+        _retire_briefing(launches.briefing_path(project.folder, launch.id), launch.header.get("leftover", ""))
         files.remove(launches.pointed_briefing_path(project.folder, launch.id))
         _remove_files(launch.header.get("files", []))
         files.remove(launch.path)
@@ -107,11 +106,7 @@ def _remove_files(paths: list[str]) -> None:
             pass
 
 
-def _retire_briefing(path: str) -> None:
-    """The CLI's exit hint names this file, so it stays, but with the user's own text only."""
-    try:
-        with open(path, encoding="utf-8", errors="surrogateescape") as file:
-            own = without_briefing(file.read())
-    except FileNotFoundError:
-        return
-    files.write_bytes(path, own.encode(errors="surrogateescape") + b"\n", durable=False)
+def _retire_briefing(path: str, leftover: str) -> None:
+    """The CLI's exit hint names this file, so it stays, but without our text or the user's."""
+    if os.path.exists(path):
+        files.write_bytes(path, leftover.encode(errors="surrogateescape") + b"\n", durable=False)

@@ -4,16 +4,19 @@ import contextlib
 import time
 from collections.abc import Callable
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
 from warmstart import adapters
+from warmstart.adapters.routes import Route
 from warmstart.adapters.transcripts import Transcript, TranscriptError, identify
 from warmstart.capture import learning, moving, placing, reading
 from warmstart.capture.publish import publish
 from warmstart.capture.screening import TurnedOffError
 from warmstart.handoff.markdown.page import Item
-from warmstart.handoff.session.record import Record
+from warmstart.handoff.session.exchanges import ending_of
+from warmstart.handoff.session.record import Record, Turn
 from warmstart.handoff.session.sightings import sightings
 from warmstart.store import handoffs, limits, sessions, workstreams
 from warmstart.store.launches import Launch
@@ -42,6 +45,10 @@ class CaptureResult(Struct):
     elsewhere: str = ""
     """The root of the checkout that it was saved for, if that is not the launch's."""
     limited: bool = False
+    is_cut_off: bool = False
+    """The last turn began in this launch, and did not finish."""
+    had_turn: bool = False
+    """A message was sent in this launch."""
     damaged_lines: int = 0
     warning: str = ""
 
@@ -123,7 +130,22 @@ class _Intake:
         for seen in self.launch.values("git")[-1:]:
             new = sightings(stored.record, seen, header["at"], header["head"], header["shift"])
             stored = replace(stored, seen=tuple(dict.fromkeys([*stored.seen, *new])))
-        return stored
+        return replace(stored, route=self._route(before, stored))
+
+    def _route(self, before: StoredSession | None, stored: StoredSession) -> Route | None:
+        noted = self.launch.values("route")
+        own_turns = self._turns_of_this_launch(stored.record)
+        if not (noted and own_turns):
+            return stored.route
+        route = msgspec.convert(noted[-1], Route)
+        earlier_turns = len(stored.record.turns) - len(own_turns)
+        if not earlier_turns:
+            return route
+        if not (before and before.route) or earlier_turns > len(before.record.turns):
+            return None
+        if before.route != route:
+            return Route(problem="it was resumed with other flags, variables or settings than it began with")
+        return route
 
     def _checkout(self, cwd: str) -> Checkout | None:
         """Where the session is now, which may be a worktree that the CLI made. None if it has gone."""
@@ -171,6 +193,9 @@ class _Intake:
         outcome.project, outcome.workstream, outcome.session, outcome.tokens = project, workstream, self.key, 0
         outcome.limited, outcome.left = stored.record.limited, dict(self.launch.values("left")).get(self.key, "")
         outcome.elsewhere = checkout.root if checkout and checkout.root != self.header["root"] else ""
+        if turns := self._turns_of_this_launch(stored.record):
+            outcome.had_turn = True
+            outcome.is_cut_off = turns[-1].via != "restate" and ending_of(turns[-1]) != "finished"
         outcome.damaged_lines += stored.cursor.damaged
         tell(outcome)  # The exit may not wait for the fold, and must still say how to go on after a limit.
         seen = seen if seen and seen["root"] == project.checkout.root else git.unasked(project.checkout)
@@ -184,6 +209,10 @@ class _Intake:
         )
         tell(outcome)
         learning.learn(project.folder, stored.for_fold(self.key))
+
+    def _turns_of_this_launch(self, record: Record) -> list[Turn]:
+        began = self.header["at"] + self.header["shift"] - _SLACK
+        return [turn for turn in record.turns if turn.at >= began]
 
     def _note_limit(self, record: Record) -> None:
         home, cli, shift = self.project.home, self.transcript.cli, self.header["shift"]

@@ -16,7 +16,7 @@ SAMPLE: list[Event] = [Prompt(1, "- Add a test. Never skip it."), Command(2, "ma
 
 
 def preload(launch: Launch) -> None:
-    for module in ("warmstart.capture.intake", "warmstart.store.retention"):
+    for module in ("warmstart.capture.intake", "warmstart.store.retention", "warmstart.store.leftovers"):
         importlib.import_module(module)
     transcripts.load_reader(launch.header["cli"])
     for cue in lexicon.CUES:

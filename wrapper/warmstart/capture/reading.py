@@ -32,7 +32,8 @@ def read(project: Project, transcript: Transcript, origin: Origin, before: Store
     # A summary of turns that were taken back would tell of them still.
     gone = min({turn.at for turn in before.record.turns} - {turn.at for turn in record.turns}, default=inf)
     attempts = tuple(replace(one, summary=None) if one.covers >= gone else one for one in before.attempts)
-    return StoredSession(origin, record, cursor, seen=before.seen, attempts=attempts)
+    route = before.route if record.ended == before.record.ended else None  # Only a launch knows where new turns went.
+    return StoredSession(origin, record, cursor, seen=before.seen, attempts=attempts, route=route)
 
 
 def unlaunched_origin(transcript: Transcript, root: str) -> Origin:

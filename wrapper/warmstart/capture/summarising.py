@@ -7,7 +7,9 @@ import time
 from msgspec.structs import replace
 
 from warmstart import adapters
+from warmstart.adapters import routes
 from warmstart.adapters.program import Program, find
+from warmstart.adapters.transcripts import identify
 from warmstart.capture.publish import publish
 from warmstart.errors import WarmstartError, describe
 from warmstart.handoff.markdown.reading_copy import reading_copy
@@ -35,31 +37,51 @@ def summarise_if_worth_it(project: Project, key: str) -> None:
     is_tried = any(attempt.covers >= stored.record.ended for attempt in stored.attempts)
     is_slight = stored.record.is_empty or is_quick_question(stored.for_fold(key))
     if not (is_tried or is_slight or stored.record.limited) and adapters.load(stored.origin.cli).can_ask:
-        summarise(project, key, stored, stored.origin.cli, TIMEOUT)
+        summarise(project, key, stored, TIMEOUT)
 
 
-def summarise(project: Project, key: str, stored: StoredSession, cli: str, timeout: float) -> Attempt:
+def summarise(project: Project, key: str, stored: StoredSession, timeout: float, chosen_cli: str = "") -> Attempt:
+    """The session goes where it went before, unless the user has chosen another CLI, or we never knew where."""
+    cli = chosen_cli or stored.origin.cli
     adapter, text = adapters.load(cli), reading_copy(replace(stored, attempts=()).for_fold(key))
     if not (real := find(cli)):
         raise WarmstartError(f"{cli} is not installed, or not on PATH", f"Install it:  {adapter.install_hint}")
+    if not adapter.can_ask:
+        raise WarmstartError(f"{adapter.title} cannot be asked for a summary")
     program = Program(cli, real, project.home.cache)
     program.model = project.settings.model_for(cli)
-    attempt = Attempt(time.time(), stored.record.ended, cli, program.model, estimate(INSTRUCTIONS + text))
+    attempt = Attempt(time.time(), stored.record.ended, cli, program.model)
+    question = routes.Question(INSTRUCTIONS, text, SCHEMA, timeout, project.checkout.directory)
+    if not chosen_cli or (cli == stored.origin.cli and stored.route):
+        try:
+            question = _as_the_session_went(project, stored, question)
+        except (WarmstartError, OSError) as error:
+            problem = f"nothing was sent, since it might not go where the session went: {describe(error)}"
+            attempt = replace(attempt, problem=project.erased.scrubbed(clean(problem)))
+            _store(project, key, attempt)
+            return attempt
+    attempt = replace(attempt, tokens_sent=estimate(INSTRUCTIONS + text))
     _store(project, key, replace(attempt, problem=UNANSWERED))
     try:
-        answer = adapter.ask(program, INSTRUCTIONS, text, SCHEMA, timeout)
+        answer = routes.summary_module(cli).ask(program, question)
         attempt = replace(
             attempt, model=program.model, tokens_received=estimate(json.dumps(answer, ensure_ascii=False))
         )
         attempt = replace(attempt, summary=checked(map_strings(project.erased.scrubbed, answer), stored.record))
     except subprocess.TimeoutExpired:
         attempt = replace(attempt, problem=f"{adapter.title} did not answer in {timeout:g} s")
-    except NotImplementedError:
-        attempt = replace(attempt, problem=f"{adapter.title} cannot be asked for a summary")
     except (WarmstartError, OSError, RecursionError) as error:
         attempt = replace(attempt, problem=project.erased.scrubbed(clean(describe(error))))
     _store(project, key, attempt)
     return attempt
+
+
+def _as_the_session_went(project: Project, stored: StoredSession, question: routes.Question) -> routes.Question:
+    if not stored.route:
+        raise WarmstartError("it ran, at least in part, where warmstart did not see its provider")
+    transcript = identify(stored.origin.transcript)
+    routes.ensure_unchanged(stored.route, transcript.cli, transcript.cwd, project.home.data)
+    return replace(question, directory=transcript.cwd, flags=stored.route.flags, transcript=transcript.path)
 
 
 def attempts_of(workstream: Workstream, keys: list[str]) -> list[tuple[Attempt, str]]:

@@ -7,13 +7,15 @@ import click
 from warmstart.briefing.modes import Modes
 from warmstart.briefing.trust import Trust
 from warmstart.errors import WarmstartError
+from warmstart.launch import nesting
 from warmstart.store import workstreams
 from warmstart.store.project import Project
 
 
 def names(ctx: click.Context, _param: click.Parameter, incomplete: str) -> list[str]:
     try:
-        return _starting(incomplete, (found.name for found in workstreams.load_all(Project(ctx.obj).folder)))
+        project = nesting.ensure_in_reach(Project(ctx.obj))
+        return _starting(incomplete, (found.name for found in workstreams.load_all(project.folder)))
     except (OSError, WarmstartError):
         return []
 

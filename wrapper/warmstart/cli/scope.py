@@ -1,8 +1,9 @@
 """The project and the workstream that a command is about."""
 
+import os
 import sys
 import time
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import click
 
@@ -10,19 +11,24 @@ from warmstart.capture.catch_up import catch_up
 from warmstart.cli import completion, output
 from warmstart.errors import OnlyAPersonError, UsageError, WarmstartError, describe
 from warmstart.home import Home
+from warmstart.launch import nesting
 from warmstart.messages import inert
 from warmstart.store import launches, names, workstreams
+from warmstart.store.identity import project_id
 from warmstart.store.project import Project
 from warmstart.store.recent import Recent
 from warmstart.store.workstreams import Workstream
 from warmstart.system import files
+from warmstart.system.checkout import Checkout
+
+if TYPE_CHECKING:
+    from warmstart.adapters.transcripts import Transcript
 
 name_argument = click.argument("name", required=False, default="", shell_complete=completion.names)
-
-
 remote_option = click.option(
-    "--remote", "remote_name", default="", metavar="REMOTE", help="By default the branch's own, or origin."
+    "--remote", "remote_name", default="", metavar="REMOTE", help="By default, the one that `git push` would use."
 )
+yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask.")
 
 
 def home() -> Home:
@@ -31,7 +37,7 @@ def home() -> Home:
 
 
 def open_project() -> Project:
-    project = Project(home())
+    project = nesting.ensure_in_reach(Project(home()))
     if project.settings.problems:
         raise UsageError(*project.settings.problems)
     return caught_up(project)
@@ -49,12 +55,19 @@ def caught_up(project: Project) -> Project:
 
 def author() -> Literal["person", "model"]:
     """Inside a session, the agent's commands cannot be told from the user's."""
-    return "model" if launches.enclosing() else "person"
+    return "model" if nesting.is_inside_a_session(home()) else "person"
 
 
 def ensure_person(deed: str) -> None:
     if author() != "person":
         raise OnlyAPersonError(deed)
+
+
+def ensure_transcript_in_reach(transcript: "Transcript") -> None:
+    if not launches.enclosing():
+        return
+    if not os.path.isabs(transcript.cwd) or nesting.is_out_of_reach(project_id(home(), Checkout(transcript.cwd))):
+        raise OnlyAPersonError("read a session of another project")
 
 
 def confirm(question: str, yes: bool) -> None:
@@ -82,6 +95,7 @@ def default_workstream(project: Project) -> Workstream | None:
 
 def workstream(project: Project, name: str) -> Workstream:
     if found := names.find(project, name) if name else default_workstream(project):
+        found.mark_opened()
         return found
     if known := [found.name for found in workstreams.load_all(project.folder)]:
         raise UsageError(

@@ -15,7 +15,7 @@ from warmstart.doctor.finding import Finding
 from warmstart.doctor.shell import check_shell
 from warmstart.home import Home
 from warmstart.messages import age, count
-from warmstart.store import launches, workstreams
+from warmstart.store import hook_history, launches, workstreams
 from warmstart.store.project import Project
 from warmstart.system import errorlog, files, subprocesses
 
@@ -80,6 +80,10 @@ def _real_programs(home: Home) -> Iterator[Finding]:
             yield Finding(cli, "note", f"{_first_line(said)} at {real}: {caveat}")
         else:
             yield Finding(cli, "ok", f"{_first_line(said)} at {real}")
+        adapter = adapters.load(cli)
+        if real and adapter.briefs_by_hook and hook_history.state(home, adapter) == hook_history.OFF:
+            detail = "declined, or unable to run, so the briefing is given as a path to read"
+            yield Finding(f"{cli} hook", "note", detail, "To be asked again: agent setup --ask-again")
 
 
 def _first_line(output: str) -> str:

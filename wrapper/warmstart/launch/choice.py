@@ -27,14 +27,12 @@ def workstream_for(request: Request, project: Project, recent: Recent, now: floa
     return names.find(project, request.resume) if request.resume else None
 
 
-def cli_for(workstream: Workstream | None, preferred: str = "") -> str:
+def cli_for(workstream: Workstream | None) -> str:
     """The last one used, then the default; but one that is installed before one that is not."""
     from warmstart.adapters.program import find
 
     known = adapters.names()
-    choices = [
-        name for name in (preferred, workstream.cli if workstream else "", adapters.DEFAULT, *known) if name in known
-    ]
+    choices = [name for name in (workstream.cli if workstream else "", adapters.DEFAULT, *known) if name in known]
     return next((name for name in choices if find(name)), choices[0])
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from warmstart import adapters
 from warmstart.handoff.markdown.page import MAIN_GOALS
 from warmstart.messages import age, count, shell_word
 from warmstart.store.workstreams import session_key, short_id
@@ -15,6 +16,9 @@ if TYPE_CHECKING:
     from warmstart.store.workstreams import Workstream
 OTHERS_LISTED = 4
 LONGEST_QUOTE = 70
+HOOK_IS_OFF = (
+    "{} did not run our hook, so it is given a path to read instead. To be asked again:  agent setup --ask-again"
+)
 STILL_SAVING = "still saving the handoff; the next session will have it."
 
 
@@ -22,13 +26,13 @@ def start_line(plan: Plan, invocation: Invocation) -> str:
     workstream, handoff = plan.workstream, plan.handoff
     if not (workstream and handoff):
         subject = f"starting {plan.request.new}" if plan.request.new else "starting fresh"
-    elif plan.delivers_handoff:
+    elif plan.delivery.with_handoff:
         when, size = age(plan.at + plan.shift - handoff["at"]), count(handoff["tokens"], "token")
         subject = f"{workstream.name} v{handoff['version']} ({when}, from {handoff['source']}, {size})"
     else:
         subject = "resuming a session"
     sentences = [f"{subject}, {plan.mode} mode."]
-    if handoff and plan.delivers_handoff:
+    if handoff and plan.delivery.with_handoff:
         sentences += [f"Goal: {_quoted(one['text'])}" for one in handoff["items"] if one["kind"] in MAIN_GOALS][:1]
     if workstream and workstream.branch and plan.project.checkout.label not in workstream.branches:
         sentences.append(f"It was last on {workstream.branch}.")
@@ -48,7 +52,9 @@ def start_line(plan: Plan, invocation: Invocation) -> str:
 
 
 def _resumes_behind(plan: Plan, invocation: Invocation) -> bool:
-    if not plan.workstream or not plan.handoff or plan.delivers_handoff or plan.adapter.has_hook:
+    if not plan.workstream or not plan.handoff or plan.delivery.with_handoff:
+        return False
+    if plan.adapter.has_hook or plan.delivery.by_hook:
         return False
     if invocation.session:
         return plan.workstream.has_news_for(session_key(plan.adapter.name, invocation.session))
@@ -66,6 +72,11 @@ def exit_line(outcome: CaptureResult, cli: str, project: Project) -> str:
             sentences.append(f"Skipped {count(outcome.damaged_lines, 'damaged line')}.")
     if workstream and outcome.limited:
         sentences.append(_way_on(project, cli, workstream.name))
+    elif workstream and outcome.is_cut_off and adapters.load(cli).finishes_turns_after_quit:
+        command = f"agent {_resuming(workstream.name)}--go {cli}"
+        sentences.append(
+            f"The last turn stopped unfinished, and does not go on in the background. Go on with: {command}"
+        )
     return " ".join(sentences)
 
 
@@ -75,7 +86,11 @@ def _way_on(project: Project, cli: str, name: str) -> str:
     reached = f"Usage limit reached{until(project, cli)}."
     if not (other := successor(project, cli)):
         return f"{reached} {why_none(project, cli)}"
-    return f"{reached} Continue with: agent {f'--resume {shell_word(name)} ' if name else ''}--go {other}"
+    return f"{reached} Continue with: agent {_resuming(name)}--go {other}"
+
+
+def _resuming(name: str) -> str:
+    return f"--resume {shell_word(name)} " if name else ""
 
 
 def _saved(outcome: CaptureResult, workstream: Workstream) -> list[str]:

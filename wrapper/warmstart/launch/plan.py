@@ -17,6 +17,7 @@ from warmstart.handoff import markers
 from warmstart.handoff.markdown.page import inline
 from warmstart.launch import choice
 from warmstart.launch.background import BackgroundJob
+from warmstart.launch.delivery import Delivery
 from warmstart.store import handoffs, launches, workstreams
 from warmstart.store.recent import Recent
 from warmstart.system import files
@@ -36,6 +37,8 @@ LOCK_PATIENCE = 0.5
 RENEWAL_PATIENCE = 2.0
 GIT_PATIENCE = 0.15
 READY = f"{markers.WAIT_PREFIX} Say in one line that you are ready. Then wait for me."
+POINTER = "Before your first reply, read {} and follow it."
+UNLESS_HOOKED = "If this conversation has no other warmstart-briefing, read {} before your first reply, and follow it."
 TWO_SESSIONS = (
     "Another session ({}) is open on this work in another terminal, and may be changing the same files. "
     "Look at a file again before you edit it."
@@ -85,22 +88,18 @@ class Plan:
         return briefing
 
     def command_line(self, program: Program, invocation: Invocation) -> CommandLine:
-        """Also fills `files`, `injected` and `delivers_handoff`."""
-        # Where a resumed session ignores new system text, a handoff there would surface stale after a compaction.
-        by_message = invocation.takes_message and self._wants_message(invocation)
-        self.delivers_handoff = by_message or not invocation.resumes or self.adapter.briefs_resumed
-        self.injected = self.briefing(self.delivers_handoff)
-        text = self.injected.text
-        if self.project.settings.inject == "file" and not self.adapter.reads_own_files_only:
-            path = launches.pointed_briefing_path(self.project.folder, self.id)
-            self.files[path] = text
-            text = self.injected.wrapped(
-                [Part("notes", "", f"Before your first reply, read {inline(path)} and follow it.")]
-            )
-        greeting = self._greeting(invocation) or (READY if by_message and _needs_prompt(invocation) else "")
-        system, message = (self.injected.wrapped([]), f"{text}\n{greeting}".strip()) if by_message else (text, greeting)
+        """Also fills `files`, `injected` and `delivery`."""
+        self.delivery = delivery = Delivery(self.project, self.adapter, self.request, invocation, bool(self.handoff))
+        self.injected = self.briefing(delivery.with_handoff)
+        text = self._as_path() if delivery.as_path else self.injected.text
+        system, message = text, self._greeting(invocation)
+        if delivery.by_message:
+            greeting = message or (READY if invocation.needs_prompt else "")
+            system, message = self.injected.wrapped([]), f"{text}\n{greeting}".strip()
         path = launches.briefing_path(self.project.folder, self.id)
-        injection = Injection(system, message, path, self.project.home.integration(self.adapter.name))
+        integration = self.project.home.integration(self.adapter.name)
+        injection = Injection(system if delivery.by_system else "", message, path, integration)
+        injection.with_hook = delivery.by_hook
         command = self.adapter.inject(self.request.args, program, injection)
         if command.file_text:
             self.files[path] = command.file_text
@@ -131,8 +130,12 @@ class Plan:
             "notice": notice,
             "resumes": invocation.resumes,
             "files": list(command.files),
+            "leftover": command.leftover,
+            "by_hook": self.delivery.by_hook,
         }
         launch = launches.begin(self.project.folder, self.id, header)
+        if self.workstream:
+            self.workstream.mark_opened()
         if invocation.session:
             launch.note(transcript=invocation.session)
         return launch
@@ -155,12 +158,12 @@ class Plan:
             now = inquiry.snapshot(GIT_PATIENCE)
         return current.with_git(project, workstream, handoff, now) if handoff else None
 
-    def _wants_message(self, invocation: Invocation) -> bool:
-        if invocation.resumes:
-            has_no_other_way = not (self.adapter.has_hook or self.adapter.briefs_resumed)
-            return bool(self.handoff) and has_no_other_way and not self.request.is_bare
-        is_wanted = self.project.settings.inject == "message" or not invocation.takes_system
-        return is_wanted and (invocation.has_prompt or _needs_prompt(invocation))
+    def _as_path(self) -> str:
+        """Puts the briefing in a file, and returns the text that points there."""
+        path = launches.pointed_briefing_path(self.project.folder, self.id)
+        self.files[path] = self.injected.text
+        pointer = UNLESS_HOOKED if self.delivery.by_hook else POINTER
+        return self.injected.wrapped([Part("notes", "", pointer.format(inline(path)))])
 
     def _greeting(self, invocation: Invocation) -> str:
         """The user's own prompt replaces it."""
@@ -169,9 +172,4 @@ class Plan:
         if self.request.go:
             return markers.GO
         shakes_hands = self.request.resume is not None and self.project.settings.handshake
-        return markers.WAIT if shakes_hands and _needs_prompt(invocation) else ""
-
-
-def _needs_prompt(invocation: Invocation) -> bool:
-    """A scripted run without a prompt reads one from standard input."""
-    return invocation.kind == "session" and not invocation.has_prompt
+        return markers.WAIT if shakes_hands and invocation.needs_prompt else ""

@@ -19,7 +19,7 @@ from warmstart.store.launches import Launch
 from warmstart.store.project import Project
 
 CLEARED = (
-    "The user has cleared the conversation. Any handoff in your instructions is only background now, and may be out "
+    "The user has cleared the conversation. Any handoff that you were given is only background now, and may be out "
     "of date: do not pick up its work unless the user asks."
 )
 COMPACTED = "The conversation was compacted, and details were lost: read a file again before you rely on it."

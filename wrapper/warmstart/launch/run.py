@@ -8,12 +8,13 @@ from warmstart import adapters
 from warmstart.adapters.program import Program, find
 from warmstart.capture.catch_up import catch_up, is_behind
 from warmstart.errors import UsageError, describe
+from warmstart.launch import nesting
 from warmstart.launch.background import BackgroundJob
 from warmstart.launch.lines import start_line
 from warmstart.launch.plan import Plan
 from warmstart.launch.request import Request
 from warmstart.messages import inert, say
-from warmstart.store import launches
+from warmstart.store import launches, notices
 from warmstart.store.project import Project
 from warmstart.system.errorlog import log_error
 from warmstart.system.lock import BusyError
@@ -64,7 +65,7 @@ def is_bypassed() -> bool:
 
 def open_project(home: Home, directory: str = "") -> Project:
     """The project, with what earlier and running sessions have left, as far as it can be had in time."""
-    project = Project(home, directory or None)
+    project = nesting.ensure_in_reach(Project(home, directory or None))
     if project.settings.enabled and is_behind(project):
         job = BackgroundJob(home, "catching up", lambda report: _catch_up_unless_busy(project, report))
         if (problem := job.result(CATCH_UP_PATIENCE + 0.2)) != "":
@@ -99,7 +100,7 @@ def _start(home: Home, request: Request) -> tuple[Plan, Launch, Relay | Direct] 
     is_silent = project.settings.quiet or not command.is_briefed
     notice = "" if is_silent else inert(home.as_installed(start_line(plan, invocation)))
     record = plan.record(invocation, command, notice)
-    for line in filter(None, [*plan.warnings, notice]):
+    for line in filter(None, [*notices.take(plan.project.folder), *plan.warnings, notice]):
         say(home.as_installed(line))
     runner = Relay if invocation.kind == "session" and tty.can_relay() else Direct
     return plan, record, runner(lambda: _become_session(request, command, record))
@@ -115,6 +116,7 @@ def _plan(project: Project, request: Request, invocation: Invocation | None) -> 
         not (plan.workstream or project.checkout.common_dir)
         and request.new is None
         and os.path.isdir(below := project.last_work_below)
+        and not launches.enclosing()
     ):
         # Whoever starts in the folder above their repositories expects to go on where they were.
         inner = open_project(project.home, below)
@@ -130,13 +132,7 @@ def _classify(home: Home, request: Request) -> Invocation:
 def _passes_through(home: Home, request: Request, invocation: Invocation) -> bool:
     if invocation.kind == "other" or not request.is_bare:
         return invocation.kind == "other"
-    return invocation.kind == "scripted" or not tty.can_relay() or _is_inside_a_session(home)
-
-
-def _is_inside_a_session(home: Home) -> bool:
-    if launches.VARIABLE in os.environ:
-        return launches.enclosing() is not None
-    return any(variable in os.environ for variable in adapters.declared_by_all("session_variables", home.cache))
+    return invocation.kind == "scripted" or not tty.can_relay() or nesting.is_inside_a_session(home)
 
 
 def _program(home: Home, request: Request) -> Program:
@@ -159,7 +155,7 @@ def _accompany(plan: Plan, record: Launch, runner: Relay | Direct) -> NoReturn:
     try:
         from warmstart.launch.watcher import Watcher
 
-        watcher = Watcher(plan.project, plan.adapter, record, runner.pid, isinstance(runner, Relay))
+        watcher = Watcher(plan, record, runner.pid, isinstance(runner, Relay))
         if watcher.offers and isinstance(runner, Relay):
             from warmstart.launch.switching import Switch
 
@@ -179,8 +175,8 @@ def _accompany(plan: Plan, record: Launch, runner: Relay | Direct) -> NoReturn:
         if switch and switch.accepted:
             say(switch.accepted["line"])
             switch.carry_out()
-        if line:
-            say(home.as_installed(line))
+        for said in filter(None, [line, *notices.take(plan.project.folder)]):
+            say(home.as_installed(said))
     except Exception as error:
         log_error(home, "saving the handoff", error)
     signals.end_like(status)

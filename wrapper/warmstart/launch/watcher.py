@@ -10,12 +10,13 @@ import os
 import select
 import time
 
+from warmstart.adapters.contract import ProcessWatch
 from warmstart.capture.catch_up import capture_at_exit
 from warmstart.errors import WarmstartError
 from warmstart.home import PACKAGE, Home
 from warmstart.launch.background import BackgroundJob
-from warmstart.launch.lines import STILL_SAVING, exit_line
-from warmstart.store import launches
+from warmstart.launch.lines import HOOK_IS_OFF, STILL_SAVING, exit_line
+from warmstart.store import hook_history, launches, notices
 from warmstart.store.erased import Erased
 from warmstart.store.project import Project
 from warmstart.system import files, quick_json
@@ -28,9 +29,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from warmstart.adapters.contract import Adapter
     from warmstart.capture.intake import CaptureResult, Listener
     from warmstart.launch.limit_watch import LimitWatch
+    from warmstart.launch.plan import Plan
     from warmstart.store.launches import Launch
 # The prompt must be back within 300 ms of the CLI's exit.
 EXIT_PATIENCE = 0.26
@@ -46,12 +47,15 @@ ACTIVITY, ENDED = b".", b"!"
 
 
 class Watcher:
-    def __init__(self, project: Project, adapter: Adapter, launch: Launch, pid: int, can_switch: bool) -> None:
-        self.project, self.adapter, self.launch, self.pid = project, adapter, launch, pid
+    def __init__(self, plan: Plan, launch: Launch, pid: int, is_interactive: bool) -> None:
+        self.project = project = plan.project
+        self.adapter, self.args, self.launch, self.pid = plan.adapter, plan.request.args, launch, pid
+        self._is_interactive = is_interactive
+        self._process = ProcessWatch()
         self._installed = _installation(project.home)
         self._began = self._next_nudge = time.monotonic()
         self._nudges, self._nudge = os.pipe()
-        self.offers, self._offer = os.pipe() if can_switch and project.settings.on_limit != "hint" else (0, 0)
+        self.offers, self._offer = os.pipe() if is_interactive and project.settings.on_limit != "hint" else (0, 0)
         """Where the relay hears of a usage limit, or 0."""
         own = [self._nudges, *filter(None, [self._offer])]
         self._job = BackgroundJob(project.home, "saving the handoff", self._work, launch.lock_fd, *own)
@@ -101,20 +105,31 @@ class Watcher:
             log_error(project.home, "finding a session", WarmstartError(warning))
             report(f"{warning} To bring it in:  agent import")
         saved: dict[str, Project] = {}
+        if self._process.has_begun and self.adapter.briefs_by_hook and not self.adapter.hook_approval():
+            self._note_if_hook_was_missed()
 
         def tell(outcome: CaptureResult) -> None:
+            if outcome.had_turn:
+                self._note_if_hook_was_missed()
             report(exit_line(outcome, self.adapter.name, project))
             saved.update({outcome.session: outcome.project} if outcome.project else {})
 
         self._capture(project, tell)
         if wanted := {key: own for key, own in saved.items() if own.settings.refine == "auto"}:
             BackgroundJob(project.home, "summarising a session", lambda _: _summarise(wanted))
-        try:
-            from warmstart.store.retention import prune_daily
+        _tidy_up(project)
 
-            prune_daily(project, time.time())
-        except Exception as error:
-            log_error(project.home, "removing old workstreams", error)
+    def _note_if_hook_was_missed(self) -> None:
+        """For when its time to run has passed. A scripted run skips an unapproved hook, and asks nobody."""
+        latest = launches.load(self.launch.path)
+        if not (latest and latest.header.get("by_hook") and self._is_interactive):
+            return
+        if latest.values("hook_answered") or latest.values("hook_missed"):
+            return
+        self.launch.note(hook_missed=True)
+        hook_history.note_miss(self.project.home, self.adapter)
+        if hook_history.state(self.project.home, self.adapter) == hook_history.OFF:
+            notices.leave(self.project.folder, HOOK_IS_OFF.format(self.adapter.title))
 
     def _unseen_warning(self) -> str:
         latest = launches.load(self.launch.path)
@@ -153,14 +168,16 @@ class Watcher:
             process = [psutil.Process(self.pid)]  # Known by pid and start time, so a reused pid is not waited for.
         except psutil.Error:
             process = []
-        look, is_warm, limit_watch = self.adapter.watcher(self.pid), False, None
+        self._note_route()
+        self._process = self.adapter.watcher(self.pid)
+        is_warm, limit_watch = False, None
         # A file can be written just after the activity that caused it, so each nudge also earns later looks.
         looks = earned = 5 if self._offer else 1
         while (news := self._hear(1.5 * LOOK_INTERVAL / min(earned, 2) if looks else None)) != b"":
             looks = earned if news else looks - 1
             if news and ENDED in news:
                 return
-            for path in set(look() if look else ()).difference(self.launch.reported):
+            for path in set(self._process.transcripts()).difference(self.launch.reported):
                 self.launch.note(transcript=path)
             if not is_warm and time.monotonic() - self._began > LOOK_INTERVAL:
                 from warmstart.capture.preload import preload
@@ -170,6 +187,16 @@ class Watcher:
             if limit_watch and (offer := limit_watch.offer()):
                 os.write(self._offer, quick_json.dumps(offer) + b"\n")
         psutil.wait_procs(process, ORPHAN_PATIENCE)
+
+    def _note_route(self) -> None:
+        if not self.adapter.can_ask:
+            return
+        import msgspec
+
+        from warmstart.adapters.routes import route_of
+
+        route = route_of(self.adapter.name, self.args, self.launch.header["directory"], self.project.home.data)
+        self.launch.note(route=msgspec.to_builtins(route))
 
     def _limit_watch(self) -> LimitWatch | None:
         if not self._offer:
@@ -196,6 +223,16 @@ def _summarise(sessions: dict[str, Project]) -> None:
 
     for key, project in sessions.items():
         summarise_if_worth_it(project, key)
+
+
+def _tidy_up(project: Project) -> None:
+    try:
+        from warmstart.store import leftovers, retention
+
+        retention.prune(project, time.time())
+        leftovers.sweep_daily(project.home, time.time())
+    except Exception as error:
+        log_error(project.home, "tidying the store", error)
 
 
 def _installation(home: Home) -> list[int]:

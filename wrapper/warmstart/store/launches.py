@@ -37,6 +37,10 @@ if TYPE_CHECKING:
         resumes: NotRequired[bool]
         files: NotRequired[list[str]]
         """What the adapter had us write for it."""
+        leftover: NotRequired[str]
+        """What its briefing file is to hold after the exit."""
+        by_hook: NotRequired[bool]
+        """The hook is to give the whole briefing."""
 
 
 SHAPE = {
@@ -67,7 +71,7 @@ class Launch:
     @property
     def reported(self) -> list[str]:
         """The transcripts that the CLI named, or was seen writing."""
-        return list(dict.fromkeys(self.values("transcript")))
+        return list(dict.fromkeys(filter(None, self.values("transcript"))))
 
     def note(self, **entry: object) -> None:
         self.entries.append(entry)

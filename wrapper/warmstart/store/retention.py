@@ -1,59 +1,77 @@
-"""Removes what has been idle too long. It never looks outside the store, so a CLI's own files are safe."""
+"""Removes unnamed workstreams that the project has left behind, where the user has set `retention`."""
 
-import contextlib
-import shutil
 from pathlib import Path
 
-from warmstart.errors import WarmstartError
-from warmstart.store import launches, workstreams
-from warmstart.store.project import Project, all_projects
+from warmstart.messages import count
+from warmstart.settings import Settings
+from warmstart.store import launches, notices, removed, workstreams
+from warmstart.store.project import Project
 from warmstart.store.recent import Recent
+from warmstart.store.workstreams import Workstream
 from warmstart.system import files
+from warmstart.system.checkout import Checkout
 
 DAY = 86400
-# A CLI's exit hint names its briefing file, and may be pasted weeks later.
-BRIEFING_DAYS = 30
+# After about a year without work, the user was away or the clock is wrong. Such a pause does not count as idle time.
+LONGEST_PAUSE = 360 * DAY
 
 
 def prune(project: Project, now: float) -> None:
-    days = project.settings.retention
-    # With a mistyped setting, the user may have meant to keep everything.
-    if not days or project.settings.problems or not _expired(project, now - days * DAY):
+    days = _days(project)
+    if not days:
         return
-    with project.lock(patience=0.1):
-        for workstream in _expired(project, now - days * DAY):
-            workstreams.delete(workstream)
+    with project.lock():
+        expired = _expired(project, days * DAY, now)
+        if not expired:
+            return
+        names = ", ".join(workstream.name for workstream in expired)
+        # Noted first, so that a kill cannot leave a removal untold.
+        notices.leave(
+            project.folder, f"removed {names}: unnamed, and idle for over {count(days, 'day')} (`retention`)."
+        )
+        for workstream in expired:
+            removed.remove(project.folder, workstream)
         Recent(project.folder, rebuild=True).save(now)
 
 
-def prune_daily(project: Project, now: float) -> None:
-    """All projects, since one that is never opened again must expire too."""
-    stamp = Path(project.home.cache, "pruned")
-    if stamp.exists() and abs(now - stamp.stat().st_mtime) < DAY:
-        return
-    files.write_bytes(str(stamp), b"", durable=False)
-    for other in all_projects(project.home):
-        with contextlib.suppress(WarmstartError):  # Busy: tomorrow will do.
-            prune(other, now)
-        _sweep(Path(other.folder), now)
+def _days(project: Project) -> int:
+    """0 keeps everything. A table for a subfolder cannot shorten the time for the whole project."""
+    here = project.settings
+    # With a mistyped setting, the user may have meant to keep everything.
+    if not here.retention or here.problems:
+        return 0
+    at_root = Settings(project.home, *Checkout(project.checkout.root).places)
+    if not at_root.retention or at_root.problems:
+        return 0
+    return max(here.retention, at_root.retention)
 
 
-def _expired(project: Project, deadline: float) -> list[workstreams.Workstream]:
+def _expired(project: Project, period: float, now: float) -> list[Workstream]:
+    known = workstreams.load_all(project.folder)
     in_use = {launch.workstream for launch in launches.pending(project.folder)}
-    idle = (
-        one
-        for one in workstreams.load_all(project.folder)
-        if not one.named and max(one.active, one.imported) < deadline
-    )
-    # What was set aside as damaged is for the user to delete.
-    return [
-        found for found in idle if found.id not in in_use and not any(Path(found.folder).rglob(f"*{files.DAMAGED}*"))
-    ]
+    work_times = sorted(min(at, now) for workstream in known for at in _work_times(workstream))
+    expired = []
+    for workstream in known:
+        if workstream.named or workstream.id in in_use:
+            continue
+        last_used = max(workstream.active, workstream.imported, workstream.opened)
+        # What was set aside as damaged is for the user to delete.
+        if _idle_time(last_used, work_times) > period and not any(Path(workstream.folder).rglob(f"*{files.DAMAGED}*")):
+            expired.append(workstream)
+    return expired
 
 
-def _sweep(folder: Path, now: float) -> None:
-    leftovers = [(path, 1) for path in folder.rglob(f"*{files.UNFINISHED}")]
-    for path, days in leftovers + [(path, BRIEFING_DAYS) for path in folder.glob("briefings/*")]:
-        with contextlib.suppress(FileNotFoundError):
-            if now - path.stat().st_mtime > days * DAY:
-                shutil.rmtree(path) if path.is_dir() else path.unlink()
+def _work_times(workstream: Workstream) -> list[float]:
+    return [workstream.active, *(session["ended"] for session in workstream.sessions.values())]
+
+
+def _idle_time(last_used: float, work_times: list[float]) -> float:
+    """How far the project's own work has gone on since then. The clock alone adds nothing."""
+    idle = 0.0
+    previous = last_used
+    for at in work_times:
+        if at > previous:
+            if at - previous < LONGEST_PAUSE:
+                idle += at - previous
+            previous = at
+    return idle

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from warmstart.adapters.routes import Route
 from warmstart.adapters.transcripts import Cursor
 from warmstart.handoff.session.record import Record, Session, Step
 from warmstart.handoff.session.sightings import with_sightings
@@ -47,6 +48,8 @@ class StoredSession(Struct, frozen=True):
     """What git showed. It is kept apart, since the record is made again when its transcript is rewritten."""
     attempts: tuple[Attempt, ...] = ()
     """The requests for a model's summary."""
+    route: Route | None = None
+    """Where all of its requests went. None if some were made without us."""
 
     def for_fold(self, key: str) -> Session:
         record = with_summary(with_sightings(self.record, self.seen), self.attempts)

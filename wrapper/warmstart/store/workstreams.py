@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 
 from warmstart.system import files
 
@@ -59,6 +60,20 @@ class Workstream:
     def last_session(self) -> dict[str, Any]:
         """Its origin and times. Empty if there is none."""
         return max(self.sessions.values(), key=lambda about: about["ended"], default={})
+
+    @property
+    def opened(self) -> float:
+        """When it was last given to a session, or named in a command."""
+        path = f"{self.folder}/opened"
+        return os.path.getmtime(path) if os.path.exists(path) else 0.0
+
+    def mark_opened(self) -> None:
+        path, now = f"{self.folder}/opened", time.time()
+        try:
+            os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
+            os.utime(path, (now, now))
+        except OSError:
+            pass  # A store that is read-only can still be read.
 
     def session_keys(self) -> list[str]:
         return sorted({*self.sessions, *files.stems(f"{self.folder}/sessions", ".json")})

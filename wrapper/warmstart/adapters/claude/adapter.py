@@ -12,11 +12,10 @@ from warmstart.handoff.markers import FILE_SUFFIX, without_briefing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
-    from warmstart.adapters.contract import Injection
+    from warmstart.adapters.contract import Injection, ProcessWatch
     from warmstart.adapters.program import Program
+
+OWN_FILE_LINE = "Also follow the instructions in this file: "
 
 
 class Claude(Adapter):
@@ -34,7 +33,6 @@ class Claude(Adapter):
     install = staticmethod(hook.plugin_files)
     read_hook = staticmethod(hook.read)
     answer_hook = staticmethod(hook.answer)
-    announce = staticmethod(hook.announce)
     read_access = staticmethod(hook.read_access)
     answer_access = staticmethod(hook.answer_access)
 
@@ -69,27 +67,29 @@ class Claude(Adapter):
             words[option.start : option.end] = ours
         if injection.message and not parsed.positionals:
             words.insert(0, injection.message)  # First, where no flag can swallow it.
-        parts = [
-            injection.system,
-            _file_text(parsed.last_value(flags.APPEND_FILE)),
-            parsed.last_value(flags.APPEND_TEXT),
-        ]
+        own_file = _own_file(parsed.last_value(flags.APPEND_FILE))
+        parts = [injection.system, _file_text(own_file), parsed.last_value(flags.APPEND_TEXT)]
         env = {} if parsed.named(*flags.NO_HOOKS) else hook.environment(injection.integration)
-        return CommandLine(words if theirs else ours + words, env, "\n\n".join(filter(None, parts)) + "\n")
+        command = CommandLine(words if theirs else ours + words, env, "\n\n".join(filter(None, parts)) + "\n")
+        if own_file:
+            command.leftover = OWN_FILE_LINE + os.path.abspath(own_file)
+        return command
 
-    def watcher(self, pid: int) -> Callable[[], list[str]]:
+    def watcher(self, pid: int) -> ProcessWatch:
         from warmstart.adapters.claude.live_session import LiveSession
 
         return LiveSession(pid)
 
-    def ask(self, program: Program, instructions: str, text: str, schema: dict[str, Any], timeout: float) -> object:
-        from warmstart.adapters.claude.oneshot import ask
 
-        return ask(program, instructions, text, schema, timeout)
+def _own_file(path: str) -> str:
+    """The exit hint repeats our flag, so the file may be an earlier one of ours, which names the user's."""
+    if path.endswith(FILE_SUFFIX) and (text := _file_text(path)).startswith(OWN_FILE_LINE):
+        return text.removeprefix(OWN_FILE_LINE).removesuffix("\n")
+    return path
 
 
 def _file_text(path: str) -> str:
-    """The exit hint repeats our flag, so the file may be an earlier one of ours. Only the user's part carries over."""
+    """Of a file of ours, only the user's part carries over."""
     is_ours = path.endswith(FILE_SUFFIX)
     if not path or (is_ours and not os.path.exists(path)):
         return ""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from warmstart.adapters import session_start
 from warmstart.adapters.contract import FileAccess, HookCall
 from warmstart.system.quick_json import dumps
 
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
 PLUGIN_DIRS = "CLAUDE_CODE_PLUGIN_DIRS"
 # Past 10,000 characters the model gets a short preview instead.
 MAX_CONTEXT = 9900
-CAUSES = {"resume": "resume", "fork": "resume", "compact": "compact", "clear": "clear"}
 READING, WRITING = ("Read", "Grep", "Glob"), ("Edit", "Write")
 # Only calls that match one of these start the hook, so other tool calls cost nothing.
 ON_HISTORY = {**dict.fromkeys((*READING, *WRITING), "//**/store/*/workstreams/*/**"), "Bash": "*/store/*/workstreams/*"}
@@ -39,19 +39,14 @@ def environment(folder: str) -> dict[str, str]:
 
 def read(payload: dict[str, Any]) -> HookCall:
     process = os.environ.get("CLAUDE_PID") or os.environ.get("CLAUDE_CODE_ENTRYPOINT", "")
-    cause = CAUSES.get(payload.get("source", ""), "other")
-    return HookCall(str(payload["transcript_path"]), str(payload["session_id"]), cause, process)
+    return session_start.read(payload, process)
 
 
-def answer(text: str) -> str:
+def answer(text: str, notice: str) -> str:
     if len(text) > MAX_CONTEXT:
         # Whole lines go from the middle, since the last ones give the next step and the history's path.
         text = text[: MAX_CONTEXT - 1500].rpartition("\n")[0] + "\n[…]\n" + text[-1400:].partition("\n")[2]
-    return dumps({"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}}).decode()
-
-
-def announce(line: str) -> str:
-    return dumps({"systemMessage": line}).decode()
+    return session_start.answer(text, notice)
 
 
 def read_access(payload: dict[str, Any]) -> FileAccess | None:

@@ -7,13 +7,14 @@ from pathlib import Path
 import psutil
 
 from warmstart.adapters.claude.locate import logs_folder
+from warmstart.adapters.contract import ProcessWatch
 
 
-class LiveSession:
+class LiveSession(ProcessWatch):
     def __init__(self, pid: int) -> None:
         self.pid, self.logs = pid, Path(logs_folder())
 
-    def __call__(self) -> list[str]:
+    def transcripts(self) -> list[str]:
         """The file's folder is found later, by its name."""
         path = self.logs.with_name("sessions") / f"{self.pid}.json"
         try:

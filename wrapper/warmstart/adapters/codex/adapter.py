@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
+from warmstart.adapters import session_start
 from warmstart.adapters.arguments import Arguments
-from warmstart.adapters.codex import config, flags, locate
+from warmstart.adapters.codex import config, flags, hook, locate
 from warmstart.adapters.contract import Adapter, CommandLine, Invocation
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any
 
-    from warmstart.adapters.contract import Injection
+    from warmstart.adapters.contract import HookCall, Injection, ProcessWatch
     from warmstart.adapters.program import Program
 
 SUBCOMMANDS = (*flags.SCRIPTED, *flags.RESUMING, *flags.OTHER_SUBCOMMANDS)
@@ -52,8 +52,10 @@ class Codex(Adapter):
     install_hint = "npm install -g @openai/codex"
     session_variables = ("CODEX_THREAD_ID",)
     instruction_files = ("AGENTS.md", "AGENTS.override.md")
+    briefs_by_hook = finishes_turns_after_quit = can_ask = True
 
-    can_ask = True
+    answer_hook = staticmethod(session_start.answer)
+    hook_approval = staticmethod(hook.approval)
     logs_folder = staticmethod(config.codex_home)
     transcripts = staticmethod(locate.transcripts)
     is_copy = staticmethod(locate.is_copy)
@@ -84,26 +86,38 @@ class Codex(Adapter):
             words[parsed.prompt] = injection.joined(args[parsed.prompt])
         elif injection.message:
             words += [injection.message] if parsed.options_end < len(args) else ["--", injection.message]
-        text = "\n\n".join(filter(None, [injection.system, config.own_instructions(parsed)]))
+        settings = []
+        if injection.with_hook:
+            settings += ["-c", hook.setting(injection.integration)]
+        if injection.system and not config.is_managed():
+            text = "\n\n".join(filter(None, [injection.system, config.own_instructions(parsed)]))
+            settings += ["-c", f"{config.INSTRUCTIONS}={config.toml_string(text)}"]
         # Beside the user's last -c: the last one wins, and in 0.130 one after a subcommand discards those before it.
         place = max((option.end for option in parsed.named(*flags.CONFIG) if option.value is not None), default=0)
-        if not config.is_managed():
-            words[place:place] = ["-c", f"{config.INSTRUCTIONS}={config.toml_string(text)}"]
+        words[place:place] = settings
         # Any -c leaves the shared daemon, with a warning unless this flag is given. Older versions refuse the flag.
         needs_flag = not parsed.scripted and not parsed.named("--no-daemon")
         if needs_flag and program.is_one_version() and "--no-daemon" in program.help():
             words.insert(0, "--no-daemon")
         return CommandLine(words)
 
-    def watcher(self, pid: int) -> Callable[[], list[str]]:
+    def has_own_instructions(self, args: list[str]) -> bool:
+        return bool(config.own_instructions(CodexArguments(args)))
+
+    def takes_hook(self, args: list[str], integration: str) -> bool:
+        return hook.can_be_added(CodexArguments(args), integration)
+
+    def install(self, folder: str, hook_script: str) -> dict[str, str]:
+        return {hook.script_path(folder): hook_script}
+
+    def read_hook(self, payload: dict[str, Any]) -> HookCall:
+        # The hook is an argument, so a Codex that a tool call starts does not inherit it.
+        return session_start.read(payload, process="launched")
+
+    def watcher(self, pid: int) -> ProcessWatch:
         from warmstart.adapters.codex.open_rollouts import OpenRollouts
 
         return OpenRollouts(pid)
-
-    def ask(self, program: Program, instructions: str, text: str, schema: dict[str, Any], timeout: float) -> object:
-        from warmstart.adapters.codex.oneshot import ask
-
-        return ask(program, instructions, text, schema, timeout)
 
 
 ADAPTER = Codex()

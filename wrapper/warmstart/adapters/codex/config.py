@@ -1,4 +1,4 @@
-"""The user's own developer instructions. Ours would replace them, so we must find them first."""
+"""Codex's layers of settings, and the user's own developer instructions in them, which ours would replace."""
 
 from __future__ import annotations
 
@@ -44,13 +44,18 @@ def own_instructions(parsed: Arguments) -> str:
         key, _, value = (option.value or "").partition("=")
         if key.strip() == INSTRUCTIONS:
             return _override(value)
-    user_config = "" if parsed.named("--ignore-user-config") else f"{codex_home()}/config.toml"
-    profile = parsed.last_value("-p", "--profile")
-    layers = [f"{codex_home()}/{profile}.config.toml" if profile else "", user_config, SYSTEM_CONFIG]
-    for path in _project_configs(parsed, layers) + layers:
+    for path in layer_paths(parsed, INSTRUCTIONS):
         if isinstance(text := read(path, INSTRUCTIONS).get(INSTRUCTIONS), str):
             return text
     return ""
+
+
+def layer_paths(parsed: Arguments, only_with: str = "") -> list[str]:
+    """The files of settings that Codex would load, the one that wins first."""
+    user_config = "" if parsed.named("--ignore-user-config") else f"{codex_home()}/config.toml"
+    profile = parsed.last_value(*flags.PROFILE)
+    layers = [f"{codex_home()}/{profile}.config.toml" if profile else "", user_config, SYSTEM_CONFIG]
+    return _project_configs(parsed, layers, only_with) + layers
 
 
 def read(path: str, only_with: str = "") -> dict[str, Any]:
@@ -74,14 +79,14 @@ def _override(value: str) -> str:
         return value.strip().strip("\"'")  # As Codex does with what is not TOML.
 
 
-def _project_configs(parsed: Arguments, layers: list[str]) -> list[str]:
+def _project_configs(parsed: Arguments, layers: list[str], only_with: str) -> list[str]:
     """Innermost first. Text from a project that Codex does not trust must not gain authority through us."""
     directory = os.path.realpath(parsed.last_value(*flags.DIRECTORY) or ".")
     checkout, folders = Checkout(directory, ignored_too=True), _up_to_root(directory, layers)
     found = []
     for folder in folders:
         path = f"{folder}/.codex/config.toml"
-        if path not in layers and INSTRUCTIONS in read(path, INSTRUCTIONS):
+        if path not in layers and read(path, only_with):
             names = (folder, folders[-1], checkout.root, os.path.dirname(checkout.common_dir))
             if parsed.named("--trust") or _is_trusted(names, layers):
                 found.append(path)

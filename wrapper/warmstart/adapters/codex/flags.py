@@ -29,3 +29,4 @@ OTHER_SUBCOMMANDS = """
 NO_SESSION_HERE = ("-h", "--help", "-V", "--version", "--cloud", "--remote")
 CONFIG = ("-c", "--config")
 DIRECTORY = ("-C", "--cd")
+PROFILE = ("-p", "--profile")

@@ -5,25 +5,26 @@ import os
 import psutil
 
 from warmstart.adapters.codex.locate import is_rollout, thread_of
+from warmstart.adapters.contract import ProcessWatch
 
 # A version manager's shim and the npm launcher can each stand above the native program.
 MAX_LAUNCHERS = 3
 
 
-class OpenRollouts:
+class OpenRollouts(ProcessWatch):
     def __init__(self, pid: int) -> None:
         self.pid = pid
         self.writer: psutil.Process | None = None
 
-    def __call__(self) -> list[str]:
+    def transcripts(self) -> list[str]:
         try:
             if self.writer:
-                return _being_written(self.writer)
+                return self._being_written(self.writer)
             level = [psutil.Process(self.pid)]
             # The topmost writer is ours. One below it is a Codex that a tool call started.
             for _ in range(MAX_LAUNCHERS + 1):
                 for process in level:
-                    if paths := _being_written(process):
+                    if paths := self._being_written(process):
                         self.writer = process
                         return paths
                 level = [child for process in level for child in process.children()]
@@ -31,10 +32,12 @@ class OpenRollouts:
             pass
         return []
 
-
-def _being_written(process: psutil.Process) -> list[str]:
-    """The picker reads other rollouts. Where psutil gives no mode, as on macOS, the thread's writer lock tells."""
-    files = process.open_files()
-    locked = {os.path.basename(file.path).removesuffix(".lock") for file in files if file.path.endswith(".lock")}
-    rollouts = (file for file in files if is_rollout(file.path))
-    return [file.path for file in rollouts if getattr(file, "mode", "r") != "r" or thread_of(file.path) in locked]
+    def _being_written(self, process: psutil.Process) -> list[str]:
+        """The picker reads other rollouts. Where psutil gives no mode, as on macOS, the thread's writer lock tells."""
+        files = process.open_files()
+        locks = [file.path for file in files if "/thread-writer-locks/" in file.path]
+        if locks:  # Codex takes the first only once its review of hooks is answered (0.177.3).
+            self.has_begun = True
+        locked = {os.path.basename(path).removesuffix(".lock") for path in locks}
+        rollouts = (file for file in files if is_rollout(file.path))
+        return [file.path for file in rollouts if getattr(file, "mode", "r") != "r" or thread_of(file.path) in locked]

@@ -8,8 +8,6 @@ from warmstart.adapters.contract import Adapter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from warmstart.adapters.contract import CommandLine, Injection, Invocation, Trail
     from warmstart.adapters.program import Program
 
@@ -25,15 +23,15 @@ class Gemini(Adapter):
     def classify(self, args: list[str], program: Program) -> Invocation:
         from warmstart.adapters.gemini.command_line import classify
 
-        return classify(args, self._home())
+        return classify(args, gemini_home())
 
     def inject(self, args: list[str], program: Program, injection: Injection) -> CommandLine:
         from warmstart.adapters.gemini.command_line import inject
 
-        return inject(args, injection, self._home())
+        return inject(args, injection, gemini_home())
 
     def logs_folder(self) -> str:
-        return f"{self._home()}/tmp"
+        return f"{gemini_home()}/tmp"
 
     def transcripts(self, trail: Trail) -> list[str]:
         from warmstart.adapters.gemini.locate import transcripts
@@ -45,13 +43,9 @@ class Gemini(Adapter):
 
         return named(self.logs_folder(), session)
 
-    def ask(self, program: Program, instructions: str, text: str, schema: dict[str, Any], timeout: float) -> object:
-        from warmstart.adapters.gemini.oneshot import ask
 
-        return ask(program, instructions, text, timeout)
-
-    def _home(self) -> str:
-        return f"{os.path.abspath(os.environ.get('GEMINI_CLI_HOME') or os.path.expanduser('~'))}/.gemini"
+def gemini_home() -> str:
+    return f"{os.path.abspath(os.environ.get('GEMINI_CLI_HOME') or os.path.expanduser('~'))}/.gemini"
 
 
 ADAPTER = Gemini()

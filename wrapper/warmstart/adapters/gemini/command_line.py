@@ -14,7 +14,7 @@ from warmstart.system.checkout import Checkout
 
 UNTRUSTED = "Gemini CLI does not trust this folder, so it cannot be given the handoff."
 UNDECIDED = "Gemini CLI is given the handoff only once you trust this folder in it."
-COMMA = "Gemini CLI cannot be given the handoff from a folder with a comma in its path."
+NO_PLACE = "Gemini CLI cannot be given the handoff here: that needs a trusted, writable folder without a comma."
 
 
 def classify(args: list[str], gemini_home: str) -> Invocation:
@@ -46,18 +46,18 @@ def inject(args: list[str], injection: Injection, gemini_home: str) -> CommandLi
     command = CommandLine(_with_message(parsed, injection) if injection.message else list(args))
     marker, is_trusted = os.path.basename(injection.file).partition(".")[0], trust.of_project()
     folder = _folder(f"{os.path.dirname(injection.file)}/{marker}", marker, trust)
-    if is_trusted is False or (is_trusted is None and not folder.startswith(f"{os.getcwd()}/")) or "," in folder:
-        command.warning = COMMA if is_trusted else UNTRUSTED if is_trusted is False else UNDECIDED
+    if is_trusted is False or not folder:
+        command.warning = UNTRUSTED if is_trusted is False else NO_PLACE
         command.is_briefed = False
         if not parsed.named(*flags.RESUMING, "--session-id"):  # With no briefing to mark it, its id finds the session.
             command.args.insert(0, f"--session-id={marker[:8]}-0000-4000-8000-0000{marker[8:]}")
         return command
     command.args.insert(0, f"--include-directories={folder}")
-    command.files = {f"{folder}/GEMINI.md": _fenced(injection.system)}
+    command.files = {f"{folder}/.gitignore": "*\n", f"{folder}/GEMINI.md": _fenced(injection.system)}
     if is_trusted is None:
         command.warning = UNDECIDED
     elif not trust.of(folder):
-        # Else a dialog would ask about our folder. The project is trusted already, so none asks about that.
+        # A flag or a variable trusts the project for this launch only, and a dialog would still ask about our folder.
         path = injection.file.removesuffix(".md") + ".json"
         command.files[path] = quick_json.dumps({**trust.rules, folder: "TRUST_FOLDER"}).decode()
         command.env[VARIABLE] = path
@@ -65,13 +65,23 @@ def inject(args: list[str], injection: Injection, gemini_home: str) -> CommandLi
 
 
 def _folder(in_store: str, marker: str, trust: Trust) -> str:
-    """Best is one that the user's own answers cover: in our store, else in the project's git directory."""
-    git_dir = Checkout(".").git_dir
-    is_covered = git_dir and (
-        trust.of(git_dir) or (trust.of_project() is None and git_dir.startswith(f"{os.getcwd()}/"))
-    )
-    is_usable = is_covered and "," not in git_dir and os.access(git_dir, os.W_OK)
-    return f"{git_dir}/warmstart-{marker}" if is_usable and not trust.of(in_store) else in_store
+    """The first place that the user's own answers cover: our store, git's directory, or the working directory.
+
+    With a copy of those answers, one given during the session would be lost. Empty if there is no such place.
+    """
+    cwd, git_dir = os.getcwd(), Checkout(".").git_dir
+    places = [in_store]
+    if git_dir and os.access(git_dir, os.W_OK):
+        places.append(f"{git_dir}/warmstart-{marker}")
+    if os.access(cwd, os.W_OK):
+        places.append(f"{cwd}/.warmstart-{marker}")
+    places = [place for place in places if "," not in place]  # A comma would split the flag's value.
+    is_undecided = trust.of_project() is None
+    for place in places:
+        if trust.of(place) or (is_undecided and place.startswith(f"{cwd}/")):
+            return place
+    is_forced = trust.of_project() and not trust.of(cwd)
+    return in_store if is_forced and in_store in places else ""
 
 
 def _fenced(text: str) -> str:

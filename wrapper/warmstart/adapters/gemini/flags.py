@@ -5,7 +5,7 @@ from warmstart.adapters.arguments import arities
 ARITIES = arities(
     none="""
         -d --debug -h --help -l --list-extensions -s --sandbox -v --version -y --yolo --accept-raw-output-risk --acp
-        --experimental-acp --list-models --list-sessions --raw-output --screen-reader --skip-trust
+        --experimental-acp --ignore-env --list-models --list-sessions --raw-output --screen-reader --skip-trust
     """,
     one="""
         -e --extensions -i --prompt-interactive -m --model -o --output-format -p --prompt --admin-policy

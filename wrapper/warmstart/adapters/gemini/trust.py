@@ -4,29 +4,24 @@ from __future__ import annotations
 
 import os
 
-from warmstart.adapters.loose_json import settings_in
-from warmstart.system import textfiles
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from warmstart.adapters.loose_json import read_settings
 
 VARIABLE = "GEMINI_CLI_TRUSTED_FOLDERS_PATH"
 
 
 class Trust:
     def __init__(self, gemini_home: str, is_skipped: bool) -> None:
-        self.rules = _read(os.environ.get(VARIABLE) or f"{gemini_home}/trustedFolders.json")
-        settings = _read(f"{gemini_home}/settings.json")
+        self.rules = read_settings(os.environ.get(VARIABLE) or f"{gemini_home}/trustedFolders.json")
+        settings = read_settings(f"{gemini_home}/settings.json")
         self.is_checked = settings.get("security", {}).get("folderTrust", {}).get("enabled", True)
         self.is_skipped = is_skipped
 
-    def of_project(self) -> bool | None:
+    def of_project(self, directory: str = ".") -> bool | None:
         """None if the user has not decided yet."""
         forced = os.environ.get("GEMINI_CLI_TRUST_WORKSPACE")
         if forced == "false" or os.environ.get("GEMINI_RESTRICTED_MODE") == "true":
             return False
-        return True if forced == "true" or self.is_skipped else self.of(".")
+        return True if forced == "true" or self.is_skipped else self.of(directory)
 
     def of(self, path: str) -> bool | None:
         """The longest rule that covers it decides."""
@@ -38,7 +33,3 @@ class Trust:
             if inside.startswith(f"{folder.rstrip('/')}/"):
                 return bool(level != "DO_NOT_TRUST")
         return None
-
-
-def _read(path: str) -> dict[str, Any]:
-    return settings_in(textfiles.read_bytes(path), path) if os.path.isfile(path) else {}

@@ -9,8 +9,6 @@ from warmstart.system import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from warmstart.adapters.contract import Injection, Trail
     from warmstart.adapters.program import Program
 
@@ -63,11 +61,6 @@ class OpenCode(Adapter):
     def install(self, folder: str, hook_script: str) -> dict[str, str]:
         with open(f"{os.path.dirname(__file__)}/plugin.js", encoding="utf-8") as plugin:
             return {f"{folder}/plugin.js": plugin.read()}
-
-    def ask(self, program: Program, instructions: str, text: str, schema: dict[str, Any], timeout: float) -> object:
-        from warmstart.adapters.opencode.oneshot import ask
-
-        return ask(program, instructions, text, timeout)
 
 
 ADAPTER = OpenCode()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from warmstart.adapters.loose_json import settings_in
+from warmstart.adapters.loose_json import read_settings, settings_in
 from warmstart.errors import WarmstartError
 from warmstart.system import quick_json
 from warmstart.system.checkout import Checkout
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 FILE, CONTENT = "OPENCODE_CONFIG", "OPENCODE_CONFIG_CONTENT"
 # OpenCode rewrites a file that lacks it.
 SCHEMA = "https://opencode.ai/config.json"
+FILE_NAMES = ("opencode.json", "opencode.jsonc")
 PLUGIN_PACKAGE = "@opencode-ai/plugin"
 _KINDS_OF_DEPENDENCY = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
 
@@ -39,16 +40,33 @@ def with_content(layer: Mapping[str, Any]) -> dict[str, str]:
     return {CONTENT: quick_json.dumps(own).decode()}
 
 
+def layers(directory: str) -> list[dict[str, Any]]:
+    """The files of settings that OpenCode would load there."""
+    own = own_folders(directory)
+    paths = [f"{folder}/{name}" for folder in (*_up_to_root(directory), *own) for name in FILE_NAMES]
+    return [read_settings(path) for path in (*paths, f"{own[0]}/config.json", os.environ.get(FILE, ""))]
+
+
+def own_folders(directory: str) -> list[str]:
+    """Those that hold only OpenCode's files: the user's, and each .opencode."""
+    home = os.path.expanduser("~")
+    found = [f"{os.environ.get('XDG_CONFIG_HOME') or f'{home}/.config'}/opencode"]
+    found += filter(os.path.isdir, (f"{folder}/.opencode" for folder in (*_up_to_root(directory), home)))
+    found += filter(None, [os.environ.get("OPENCODE_CONFIG_DIR")])
+    return found
+
+
 def loads_plugins_at_once(directory: str) -> bool:
     """With any plugin, OpenCode waits for its install into each config folder, and offline it waits for ever."""
-    checkout, home = Checkout(directory, ignored_too=True), os.path.expanduser("~")
+    return not os.environ.get("OPENCODE_PURE") and all(map(_is_installed_in, own_folders(directory)))
+
+
+def _up_to_root(directory: str) -> list[str]:
+    checkout = Checkout(directory, ignored_too=True)
     above = [checkout.directory]
     while above[-1] != (checkout.root if checkout.git_dir else "/"):
         above.append(os.path.dirname(above[-1]))
-    folders = [f"{os.environ.get('XDG_CONFIG_HOME') or f'{home}/.config'}/opencode"]
-    folders += filter(os.path.isdir, (f"{folder}/.opencode" for folder in (*above, home)))
-    folders += filter(None, [os.environ.get("OPENCODE_CONFIG_DIR")])
-    return not os.environ.get("OPENCODE_PURE") and all(map(_is_installed_in, folders))
+    return above
 
 
 def _is_installed_in(folder: str) -> bool:

@@ -24,6 +24,7 @@ _ROWS = """
     SELECT message.id, message.data, part.data FROM message LEFT JOIN part ON part.message_id = message.id
     WHERE message.session_id = ? ORDER BY message.time_created, message.id, part.id
 """
+_MESSAGES = "SELECT data FROM message WHERE session_id = ? ORDER BY time_created, id"
 _MESSAGE, _PART, _ANY = Decoder(Message), Decoder(Part), Decoder[Any]()
 _UNTITLED = "New session - "
 
@@ -53,6 +54,15 @@ def read(address: str, cursor: dict[str, Any]) -> tuple[Iterable[Event], dict[st
     if events and isinstance(events[0], Prompt) and not title.startswith(_UNTITLED):
         events.insert(1, Remark(events[0].at, "title", title))
     return [Place(events[0].at, about.cwd), *events] if events else [], now, True
+
+
+def models_used(address: str) -> list[str]:
+    """PROVIDER/MODEL for each of the session's replies, in order."""
+    path, session = _split(address)
+    with opened(path) as database:
+        rows = database.execute(_MESSAGES, [session]).fetchall()
+    messages = [mapping(decode_part(_ANY, string(data))) for (data,) in rows]
+    return [f"{one['providerID']}/{one.get('modelID')}" for one in messages if one.get("providerID")]
 
 
 def _split(address: str) -> tuple[str, str]:

@@ -9,7 +9,7 @@ from warmstart.store import names
 @click.argument("name")
 @click.argument("workstream", required=False, default="", shell_complete=completion.names)
 def alias(name: str, workstream: str) -> None:
-    """Name a workstream, which also keeps it for good."""
+    """Name a workstream."""
     project = scope.open_project()
     found = scope.workstream(project, workstream)
     old = found.name

@@ -13,6 +13,7 @@ from warmstart.doctor.finding import Finding
 from warmstart.doctor.installation import check_installation, check_project
 from warmstart.errors import UsageError, WarmstartError, describe, explain
 from warmstart.handoff.markdown.parse import parse
+from warmstart.launch import nesting
 from warmstart.messages import inert
 from warmstart.store import names, workstreams
 from warmstart.store.project import Project
@@ -29,7 +30,7 @@ def doctor(subject: str, as_json: bool) -> None:
     home = scope.home()
     findings = list(check_installation(home))
     try:
-        project = scope.caught_up(Project(home))
+        project = scope.caught_up(nesting.ensure_in_reach(Project(home)))
         findings += check_project(project)
         findings += _handoff(project, subject)
     except UsageError:

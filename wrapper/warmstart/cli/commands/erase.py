@@ -4,15 +4,26 @@ from warmstart.capture.erasing import Eraser
 from warmstart.cli import output, scope
 from warmstart.errors import UsageError
 from warmstart.messages import count
+from warmstart.store import workstreams
 from warmstart.store.erased import folded
 
 SHORTEST, LONGEST = 2, 2000
 MOST_SHOWN = 8
 
 
-@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+class TextCommand(click.Command):
+    """Only whole words are options. click would read the text "-yolo" as -y and "-olo"."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        end = args.index("--") if "--" in args else len(args)
+        options = [word for word in args[:end] if word in ("-y", "--yes", "--help")]
+        text = [word for word in args[:end] if word not in options]
+        return super().parse_args(ctx, [*options, "--", *text, *args[end + 1 :]])
+
+
+@click.command(cls=TextCommand, context_settings={"help_option_names": ["--help"]})
 @click.argument("text", nargs=-1, required=True)
-@click.option("--yes", is_flag=True, help="Do not ask.")
+@scope.yes_option
 def erase(text: tuple[str, ...], yes: bool) -> None:
     """Remove a text from all that is stored for this project, for good.
 
@@ -31,6 +42,9 @@ def erase(text: tuple[str, ...], yes: bool) -> None:
         output.note(f"  {line}")
     scope.confirm("Erase it, and keep it out from now on? This cannot be undone.", yes)
     eraser.erase()
-    output.note("Erased. The CLI's own transcript still has it, and so does any export or push of yours.")
+    output.note("Erased. The CLI's own transcript still has it, and so does any export of yours.")
+    for workstream in workstreams.load_all(project.folder):
+        if workstream.shared:
+            output.note(f"To take it off the remote too:  agent push {workstream.name}")
     if project.erased.spans(project.checkout.root):
         output.note(f"It is also part of the path {project.checkout.root}, which is kept in order to find the project.")

@@ -28,6 +28,7 @@ def extract(transcript: str, budget: int | None, as_json: bool) -> None:
     """Print one transcript's handoff. Needs no setup, and stores nothing."""
     gc.disable()  # Reading makes millions of objects and no cycles.
     found = identify(transcript)
+    scope.ensure_transcript_in_reach(found)
     settings = Settings(scope.home(), found.cwd, use_cache=False)
     if settings.problems:
         raise UsageError(*settings.problems)

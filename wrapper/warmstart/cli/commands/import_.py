@@ -29,7 +29,7 @@ MOST_OFFERED = 20
 @click.command("import")
 @click.argument("source", required=False, metavar="[FILE|SESSION]", type=click.Path(readable=False))
 @click.option("--as", "name", default="", metavar="NAME", help="The workstream to add it to, or to start.")
-@click.option("-y", "--yes", is_flag=True, help="Take all the past sessions that are offered.")
+@scope.yes_option
 @output.json_option
 def import_(source: str | None, name: str, yes: bool, as_json: bool) -> None:
     """Bring in past sessions, or an exported handoff.
@@ -101,6 +101,7 @@ def _import_handoff(project: Project, path: str, text: str, name: str) -> Workst
 
 
 def _import_transcript(project: Project, transcript: Transcript, name: str) -> Workstream:
+    scope.ensure_transcript_in_reach(transcript)
     owner = workstreams.owner_of(project.folder, workstreams.session_key(transcript.cli, transcript.session))
     if owner and name and names.folded(name) != names.folded(owner.name):
         raise WarmstartError(

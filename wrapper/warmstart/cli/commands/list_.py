@@ -1,13 +1,11 @@
-import contextlib
 import time
 from typing import Any
 
 import click
 
 from warmstart.cli import output, scope
-from warmstart.errors import WarmstartError
 from warmstart.messages import age
-from warmstart.store import launches, retention, workstreams
+from warmstart.store import launches, workstreams
 from warmstart.store.project import Project, all_projects
 
 
@@ -20,9 +18,9 @@ def list_workstreams(everywhere: bool, as_json: bool) -> None:
     The most recent comes first. The state is "open" while a session runs, "done" once you have said so, and
     "current" for the one that the other commands use by default.
     """
+    if everywhere:
+        scope.ensure_person("list other projects")
     here, now = scope.open_project(), time.time()
-    with contextlib.suppress(OSError, WarmstartError):  # Read-only or busy: listing matters more.
-        retention.prune(here, now)
     others = [scope.caught_up(other) for other in all_projects(here.home) if other.id != here.id] if everywhere else []
     current = scope.default_workstream(here)
     rows = [row for project in (here, *others) for row in _rows(project, current.id if current else "")]

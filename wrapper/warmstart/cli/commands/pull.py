@@ -17,7 +17,7 @@ from warmstart.sharing.remote import Remote
 @click.command()
 @click.argument("name", required=False, default="")
 @scope.remote_option
-@click.option("-y", "--yes", is_flag=True, help="Do not ask.")
+@scope.yes_option
 def pull(name: str, remote_name: str, yes: bool) -> None:
     """Bring in the workstreams on the repository's git remote, or the one of that name.
 

@@ -21,7 +21,7 @@ MOST_LISTED = 10
 @scope.name_argument
 @scope.remote_option
 @click.option("--delete", is_flag=True, help="Take it off the remote instead.")
-@click.option("-y", "--yes", is_flag=True, help="Do not ask.")
+@scope.yes_option
 def push(name: str, remote_name: str, delete: bool, yes: bool) -> None:
     """Put a workstream on the repository's git remote, for another machine or a colleague.
 

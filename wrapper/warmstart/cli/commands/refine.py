@@ -7,8 +7,9 @@ from warmstart.cli import output, scope
 from warmstart.cli.differences import report_change
 from warmstart.errors import WarmstartError, unknown
 from warmstart.handoff.session.exchanges import is_quick_question
-from warmstart.launch.choice import cli_for
 from warmstart.store import sessions
+
+BY_CHOICE = "To send it to whichever provider a CLI uses here now:  agent refine --with CLI"
 
 
 @click.command()
@@ -18,7 +19,7 @@ from warmstart.store import sessions
     "cli",
     metavar="CLI",
     shell_complete=click.Choice(adapters.names()).shell_complete,
-    help="Whose model to ask.",
+    help="Send it to this CLI's provider instead.",
 )
 @click.option(
     "--timeout",
@@ -30,8 +31,10 @@ from warmstart.store import sessions
 def refine(name: str, cli: str | None, timeout: float) -> None:
     """Have your own CLI's model summarise the latest session.
 
-    This sends about 20,000 tokens of it at most, in one request without tools.
+    This sends about 20,000 tokens of it at most, in one request without tools, to the provider that held it.
     """
+    if cli:
+        scope.ensure_person("choose where a session is sent")
     project = scope.open_project()
     project.ensure_on()
     workstream = scope.workstream(project, name)
@@ -48,8 +51,10 @@ def refine(name: str, cli: str | None, timeout: float) -> None:
     ):
         output.note("The latest session has its summary. To ask again, name a CLI by --with.")
         return
-    cli = cli or cli_for(workstream, stored.origin.cli)
-    output.note(f"Asking {adapters.load(cli).title}…")
-    if problem := summarising.summarise(project, key, stored, cli, timeout).problem:
-        raise WarmstartError(problem, "The handoff is unchanged.", "Try again, or another CLI by --with.")
+    if not cli and stored.origin.cli not in adapters.names():
+        raise WarmstartError(f"that session was held by {stored.origin.source}, which cannot be asked", BY_CHOICE)
+    output.note(f"Asking {adapters.load(cli or stored.origin.cli).title}…")
+    if problem := summarising.summarise(project, key, stored, timeout, cli or "").problem:
+        way_on = "Try again, or another CLI by --with." if stored.route else BY_CHOICE
+        raise WarmstartError(problem, "The handoff is unchanged.", way_on)
     report_change(project, scope.workstream(project, workstream.name), before)

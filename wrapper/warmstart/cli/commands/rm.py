@@ -6,13 +6,13 @@ from warmstart.capture import portable
 from warmstart.cli import completion, output, scope
 from warmstart.errors import WarmstartError
 from warmstart.messages import count
-from warmstart.store import launches, names, workstreams
+from warmstart.store import launches, names, removed
 from warmstart.store.recent import Recent
 
 
 @click.command()
 @click.argument("name", shell_complete=completion.names)
-@click.option("-y", "--yes", is_flag=True, help="Do not ask.")
+@scope.yes_option
 def rm(name: str, yes: bool) -> None:
     """Delete a workstream. The CLIs' own transcripts stay, and so do instincts."""
     scope.ensure_person("delete a workstream")
@@ -23,7 +23,10 @@ def rm(name: str, yes: bool) -> None:
     contents = f"{count(len(found.session_keys()), 'session')}, {count(found.version, 'version')}"
     scope.confirm(f"Delete {found.name} ({contents})?", yes)
     with project.lock():
-        workstreams.delete(found)
+        removed.remove(project.folder, found)
         portable.remove_state_file(project, found.id)
         Recent(project.folder, rebuild=True).save(time.time())
     output.note(f"Deleted {found.name}.")
+    if found.shared:
+        output.note(f"The remote still has it. To take it off there:  agent push --delete {found.id}")
+        output.note(f"A pull leaves it out, unless you name it:  agent pull {found.name}")

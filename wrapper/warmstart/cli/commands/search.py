@@ -20,6 +20,8 @@ CONTEXT_BEFORE, EXCERPT_LENGTH = 30, 240
 @output.json_option
 def search(words: tuple[str, ...], everywhere: bool, as_json: bool) -> None:
     """Find the workstreams whose history holds all the words."""
+    if everywhere:
+        scope.ensure_person("search other projects")
     here = scope.open_project()
     wanted = " ".join(words).lower().split()
     hits = [
@@ -34,7 +36,8 @@ def search(words: tuple[str, ...], everywhere: bool, as_json: bool) -> None:
         headers = ["name", *["project"] * everywhere, "text"]
         output.table(headers, [[hit[key] for key in headers] for hit in hits])
     else:
-        raise WarmstartError(f"nothing here holds {' and '.join(wanted)}", "Try fewer words, or --all.")
+        advice = "Try fewer words." if everywhere or scope.author() == "model" else "Try fewer words, or --all."
+        raise WarmstartError(f"nothing here holds {' and '.join(wanted)}", advice)
 
 
 def _record(project: Project, workstream: Workstream) -> bytes:

@@ -6,13 +6,15 @@ from pathlib import Path
 import click
 
 from warmstart import adapters
+from warmstart.adapters.contract import Adapter
 from warmstart.adapters.program import Program, find
 from warmstart.cli import output, scope
 from warmstart.errors import WarmstartError
 from warmstart.home import PACKAGE, Home
 from warmstart.install import shims, startup_files
 from warmstart.install.config_file import set_setting
-from warmstart.store import instincts
+from warmstart.launch.lines import HOOK_IS_OFF
+from warmstart.store import hook_history, instincts
 from warmstart.system.lock import Lock
 
 
@@ -21,12 +23,14 @@ from warmstart.system.lock import Lock
 @click.option("--agent", "take_name", is_flag=True, help="Use the name `agent` even if another program has it.")
 @click.option("--remove", is_flag=True, help="Undo the setup. Handoffs and settings stay.")
 @click.option("--refine/--no-refine", default=None, help="Have a model summarise each session after it ends, or not.")
-def setup(no_modify_path: bool, take_name: bool, remove: bool, refine: bool | None) -> None:
+@click.option("--ask-again", is_flag=True, help="Let a CLI ask again about a hook that you declined.")
+def setup(no_modify_path: bool, take_name: bool, remove: bool, refine: bool | None, ask_again: bool) -> None:
     """Write the shims, and put them first on PATH. Safe to repeat."""
     home = scope.home()
     if refine:
         scope.ensure_person("turn on summaries")
     if remove:
+        scope.ensure_person("undo the setup")
         _remove(home)
         return
     # An earlier --agent still holds.
@@ -43,6 +47,7 @@ def setup(no_modify_path: bool, take_name: bool, remove: bool, refine: bool | No
         if real := find(cli):
             Program(cli, real, home.cache).remember_help()
         output.text(f"{cli}: {real or 'not found. When you want it: ' + adapters.load(cli).install_hint}")
+        _announce_hook(home, adapters.load(cli), ask_again)
     _offer_summaries(home, refine)
     if no_modify_path:
         output.text(f"Put that folder first on PATH, as this does: . {shlex.quote(shims.shell_folder(home))}/env.sh")
@@ -54,6 +59,18 @@ def setup(no_modify_path: bool, take_name: bool, remove: bool, refine: bool | No
             output.text(f"Cannot change {path} ({error.strerror}). Add this line to it yourself:")
             output.text(f"  {startup_files.line_for(home, path)}")
     output.text(f"Open a new shell, and type {' or '.join(adapters.offered())} as usual.")
+
+
+def _announce_hook(home: Home, adapter: Adapter, ask_again: bool) -> None:
+    if not adapter.briefs_by_hook:
+        return
+    if ask_again:
+        hook_history.forget(home, adapter)
+    state = hook_history.state(home, adapter)
+    if state == hook_history.OFF:
+        output.text(f"  {home.as_installed(HOOK_IS_OFF.format(adapter.title))}")
+    elif not adapter.hook_approval():
+        output.text(f"  {adapter.title} will ask you once to trust a hook of ours, which gives it the handoff.")
 
 
 def _offer_summaries(home: Home, choice: bool | None) -> None:

@@ -76,7 +76,7 @@ def is_quick_question(session: Session) -> bool:
     if any(turn.of_kind("seen_change", "seen_commit") for turn in prompts):
         return only_asks and not ran
     replies = sum(len(step.text) for turn in prompts for step in turn.of_kind("conclusion"))
-    is_chat = all(_ending(turn) == "finished" and len(subject(turn.text)) > 1 for turn in prompts)
+    is_chat = all(ending_of(turn) == "finished" and len(subject(turn.text)) > 1 for turn in prompts)
     return only_asks or (not ran and is_chat and replies < _QUICK_ANSWER)
 
 
@@ -85,7 +85,7 @@ def _exchange(session: str, turn: Turn, before: Sequence[Turn]) -> Exchange:
     if not text and (stand_ins := turn.of_kind("approved") or turn.of_kind("compaction")):
         text, via = stand_ins[0].text, "plan" if stand_ins[0].kind == "approved" else "summary"
     message = message_of(text, [step.text for one in before for step in one.of_kind("conclusion", "plan")[-1:]])
-    ending = _ending(turn)
+    ending = ending_of(turn)
     said = turn.of_kind("conclusion", "plan")[-1:] if ending == "finished" else []
     trail = [
         step
@@ -110,7 +110,7 @@ def _exchange(session: str, turn: Turn, before: Sequence[Turn]) -> Exchange:
     )
 
 
-def _ending(turn: Turn) -> Ending:
+def ending_of(turn: Turn) -> Ending:
     last = turn.of_kind("conclusion", "finding", "plan", "note", "narration", "approved", "interrupt", "limit")[-1:]
     if not last or last[0].kind in ("narration", "approved"):
         return "open"
