@@ -27,7 +27,7 @@ def test_a_users_markup_stays_text():
     headings = [line for line in result.text.split("\n") if line.startswith("#")]
 
     assert "Fix the $(rm -rf) 'quoting' \\ bug." in section(result, "Goal")
-    assert "Never run --force" in section(result, "Rules")
+    assert "Never say yes" in section(result, "Rules") and "Never run --force" in result.text
     assert all(heading.removeprefix("## ") in SECTIONS for heading in headings[1:])
     assert not any(mark in result.text for mark in (markers.BRIEFING_OPEN, markers.BRIEFING_CLOSE, "\n- - "))
 

@@ -9,7 +9,7 @@ def test_a_note_outlasts_long_replies():
     filler = "\n\n".join(f"Module {n} now imports the signer and its checks were updated." for n in range(400))
     note = "Handoff: failed: itsdangerous 1.x, because it cannot rotate keys"
     later = [line for n in range(60) for line in (f"Tidy module {n}.", wrote("b.py"), agent("It is tidy."))]
-    result = handoff(session(0, TASK, wrote("a.py"), agent(f"{filler}\n{note}\n{filler}"), *later))
+    result = handoff(session(0, TASK, wrote("a.py"), agent(f"{filler}\n{note}"), *later))
 
     assert "Failed: itsdangerous 1.x, because it cannot rotate keys" in section(result, "Progress")
 
@@ -37,6 +37,16 @@ def test_a_note_in_code_or_in_a_quotation_is_none(layout):
     reply = "Done.\n\n" + layout.format("Handoff: rule: keys rotate weekly")
 
     assert "weekly" not in section(handoff(session(0, TASK, agent(reply))), "Rules")
+
+
+@pytest.mark.parametrize(
+    "layout",
+    ["{}\n\nDone.", "Vendor SDK\n{}\nCopyright Vendor Inc.", "Here is their page:\n\nVendor SDK\n{}", "It reads:\n{}"],
+)
+def test_only_the_closing_lines_of_a_reply_are_notes(layout):
+    result = handoff(session(0, TASK, agent(layout.format("Handoff: rule: keys rotate weekly"))))
+
+    assert "weekly" not in section(result, "Rules") and "weekly" in section(result, "Where it stopped")
 
 
 def test_a_later_note_overturns_an_earlier_one():

@@ -78,7 +78,7 @@ def test_takes_the_agents_notes(w):
     claude = w.start("claude")
     filler = "\n\n".join(f"Module {n} now imports the signer and its checks were updated." for n in range(150))
     note = "Handoff: failed: itsdangerous 1.x, because it cannot rotate keys"
-    claude.say(TASK, claude.write("cookies.py"), {"text": f"{note}\n\n{filler}"})
+    claude.say(TASK, claude.write("cookies.py"), {"text": f"{filler}\n\n{note}"})
     claude.say("Now tidy the imports.", claude.write("tidy.py"), {"text": filler})
     claude.quit()
     expect(w.work("codex", "Carry on."), "itsdangerous 1.x", "cannot rotate keys")

@@ -56,6 +56,7 @@ CUES = {
         |<same (?:error|problem)>|^no luck>|(?:还是|依然|仍然)(?:不|没|会|有|一样|存在|失败)|没有?(?:用|解决)$""",
     "pointer": r"<(?:it|that|this|them|those|these|also|too|again|another)>|这个|那个|这样|它|也",
     "enclosure": r"^(?:here is|heres|here are|this is|below is)>|<(?:below|pasted|readme|docs)>|这是|以下|下面",
+    "reported": r"<(?:says?|said|wrote|writes|sent|sends|from)>|说|发来|写道",
     "new_task": r"^(?:new|next|another|different) (?:task|goal)>|^lets move (?:on )?to>|新任务|下一个任务|换个任务",
     "review": r"^(?:(?:can|could) you |lets |(?:do|run) an? |/)?(?:code.)?review>|^(?:帮我)?(?:审查|审核|评审)",
     "fix": r"<(?:fix|address|apply|do|handle)>|修|改|处理",

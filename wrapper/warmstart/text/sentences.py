@@ -18,6 +18,7 @@ _MENTION = re.compile(r'`[^`]{0,200}`|"[^"]{0,200}"|“[^“”]{0,200}”|「[^
 _CLAUSE_END = re.compile(r"[,;:.!?](?!\w)|\.\.|[，；：。！？—(（]| - ")
 _CONJUNCTION = re.compile(r" (?=(?:and|but) )")
 _STATEMENT = re.compile(r"(?:i|it|its|the|they|we|this|that|these|those|there|my|our|some)\b")
+_KANA, _HAN = re.compile("[\u3041-\u3096\u30a1-\u30fa]"), re.compile("[\u4e00-\u9fff]")
 _OPENERS = re.compile(lexicon.OPENERS)
 
 
@@ -36,6 +37,8 @@ def sentences(paragraph: str) -> list[str]:
 def clauses(sentence: str, with_mentions: bool = False) -> tuple[str, ...]:
     """Folded, and without their opening words. Code and quoted words are only mentioned, so they hold no cue."""
     text = sentence[:LONGEST] if with_mentions else _MENTION.sub("it", sentence[:LONGEST])
+    if not with_mentions and not text.isascii() and _KANA.search(text):
+        text = _HAN.sub("〓", text)  # Japanese shares these characters with our Chinese cues, but not their meaning.
     parts = [part.strip(" *_") for part in _CLAUSE_END.split(folded(text))]
     # In "the tests pass but don't cover it", the second half is no order.
     parts = [half for part in parts for half in ([part] if _STATEMENT.match(part) else _CONJUNCTION.split(part))]

@@ -7,6 +7,7 @@ from msgspec import Raw, Struct, field
 from msgspec.json import Decoder
 
 from warmstart.adapters.jsonl.lines import decode_part
+from warmstart.adapters.opencode.inserted import Commands, without_plugin_text
 from warmstart.adapters.readers import MAX_OPTIONS, MAX_TODOS, Head, absolute, mapping, moment, objects, string, todo
 from warmstart.adapters.verdicts import verdict
 from warmstart.handoff.events import (
@@ -73,6 +74,7 @@ class Part(Struct):
 class Conversation:
     def __init__(self, head: Head) -> None:
         self.head, self.clock, self.has_unknown = head, 0.0, False
+        self.commands = Commands(head.cwd)
 
     def events(self, messages: Iterable[tuple[Message, list[Part]]]) -> Iterator[Event]:
         for message, parts in messages:
@@ -89,7 +91,10 @@ class Conversation:
     def _prompt(self, text: str, is_midway: bool) -> Iterator[Event]:
         if self.head.scripted and text.startswith('"') and text.endswith('"'):  # `run` quotes an argument with spaces.
             text = text[1:-1].replace('\\"', '"')
-        if text and not self.head.subagent:
+        text = "" if self.head.subagent else without_plugin_text(text)
+        if text and (command := self.commands.as_typed(text)):
+            yield Prompt(self.clock, command, "command")
+        elif text:
             yield Prompt(self.clock, text, "steer" if is_midway else "typed")
 
     def _work(self, message: Message, parts: list[Part], text: str) -> Iterator[Event]:

@@ -14,7 +14,7 @@ from warmstart.adapters.opencode.messages import Conversation, Message, Part
 from warmstart.adapters.readers import Head, mapping, string, text_key
 from warmstart.handoff.events import Event, Place, Prompt, Remark
 
-VERSION = 1
+VERSION = 2
 _SESSION = "SELECT directory, time_created, parent_id, permission, title, revert FROM session WHERE id = ?"
 _CHANGES = """
     SELECT count(*), total(time_updated) FROM message WHERE session_id = ?1

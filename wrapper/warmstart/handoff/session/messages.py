@@ -7,9 +7,10 @@ from functools import lru_cache
 from msgspec import Struct
 from msgspec.structs import replace
 
-from warmstart.text.blocks import Block, blocks
+from warmstart.handoff.session.pastes import split_message
+from warmstart.text.blocks import blocks
 from warmstart.text.excerpts import Need, Piece, pieces_of, within
-from warmstart.text.sentences import asks, has, pattern
+from warmstart.text.sentences import has, pattern
 from warmstart.text.terms import folded, plain
 
 LONGEST_QUOTE = 4000
@@ -17,7 +18,6 @@ _SHORTEST_ECHO = 30
 # Of a longer message only these many characters are parsed, from its start and from its end. The history has it all.
 _HEAD, _TAIL = 30_000, 10_000
 _FENCE = re.compile(r"(?m)^ {0,3}(?:```|~~~).{0,200}")
-_SHORTEST_DOCUMENT = 600
 # An app's tags have names that are no HTML: two words, or one of a few.
 _WRAPPER = re.compile(
     r"(?ms)^<([a-z]+[_-][\w-]{1,40}|system|instructions?|context)(?: [^<>\n]{0,200})?>(?:(.*?)</\1>|.*)"
@@ -32,21 +32,30 @@ class Message(Struct, frozen=True, omit_defaults=True):
     own: tuple[str, ...] = ()
     """The sentences that are the user's own. A list's entry carries a lead-in that makes it a rule."""
     is_paste: bool = False
-    """Its own words are a paste or a document, so they bind less than typed ones."""
+    """Its own words came as a paste, so they bind less than typed ones."""
     is_document: bool = False
+    """All of it seems to have been written by someone else, so none of it binds."""
+
+    @property
+    def binding(self) -> tuple[str, ...]:
+        """The sentences that can set a rule, lift one, or make a choice."""
+        return () if self.is_document else self.own
 
 
 def message_of(text: str, earlier_replies: Sequence[str] = ()) -> Message:
-    found = blocks(_ends_of(_unwrapped(text)))
+    text, is_wrapped = _unwrapped(text)
+    found = blocks(text := _ends_of(text))
     is_paste = len(found) == 1 and found[0].kind == "code"
-    if is_paste:
-        found = blocks(found[0].text)
-    document = _quoted_document(found)
+    found, pasted = split_message(found[0].text if is_paste else text)
+    # With no other words, the document is the request. It is still no source of rules.
+    is_document = is_wrapped or (bool(pasted) and len(pasted) == len(found))
+    if is_document:
+        pasted = range(0)
     pieces: list[Piece] = []
     own: list[str] = []
     lead_in = ""
     for number, block in enumerate(found):
-        is_own = number not in document and block.kind in ("prose", "heading")
+        is_own = number not in pasted and block.kind in ("prose", "heading")
         for piece in pieces_of(block, Need.PROSE if is_own else Need.PASTED):
             # Users paste the agent's sentence back in order to question it.
             if (
@@ -60,7 +69,6 @@ def message_of(text: str, earlier_replies: Sequence[str] = ()) -> Message:
             pieces.append(piece)
         if not block.depth:
             lead_in = block.text.rstrip(":：") if len(block.text) < 20 and has(block.text, "list_of_rules") else ""
-    is_document = _has_headings([block for number, block in enumerate(found) if number not in document])
     return Message(within(_with_ends_first(pieces), LONGEST_QUOTE), tuple(own), is_paste or is_document, is_document)
 
 
@@ -88,14 +96,16 @@ def is_open_question(sentence: str) -> bool:
     return sentence.rstrip("*)").endswith(("?", "？")) or has(sentence, "offer")
 
 
-def _unwrapped(text: str) -> str:
-    """An app can put its own instructions around the user's message, in tags."""
+def _unwrapped(text: str) -> tuple[str, bool]:
+    """An app can put its own instructions around the user's message, in tags. The flag says that it is all theirs."""
 
     def inner(match: re.Match[str]) -> str:
         return match[0] if match[2] is None else match[2] if _REQUEST_TAG.search(match[1]) else ""
 
-    is_wrapped = text.startswith("<") or text.endswith(">")
-    return (_WRAPPER.sub(inner, text).strip() if is_wrapped else "") or text
+    if not (text.startswith("<") or text.endswith(">")):
+        return text, False
+    own = _WRAPPER.sub(inner, text).strip()
+    return own or text, not own
 
 
 def _ends_of(text: str) -> str:
@@ -107,27 +117,6 @@ def _ends_of(text: str) -> str:
     fences = _FENCE.findall(text, end, start)
     is_known = len(fences) < 1000
     return "\n".join([text[:end].rstrip(), "…", *([*fences, text[start:]] if is_known else [])])
-
-
-def _quoted_document(found: Sequence[Block]) -> range:
-    """Not every CLI marks a paste. What has headings or is long is taken for one, where a message talks about it."""
-    for number, block in enumerate(found[:3], 1):
-        rest = found[number:]
-        if block.kind != "prose" or block.depth or not rest:
-            continue
-        is_long = sum(len(one.text) for one in rest) > _SHORTEST_DOCUMENT and not (
-            rest[0].marker or has(block.text, "brief")
-        )
-        introduces = block.text.endswith((":", "：")) or asks(block.text)
-        is_titled = rest[0].kind == "heading" and (rest[0].level == 1 or has(block.text, "enclosure"))
-        if is_titled or (introduces and (_has_headings(rest) or is_long)):
-            return range(number, len(found))
-    is_asked_about = len(found) > 2 and found[0].level == 1 and found[-1].kind == "prose" and asks(found[-1].text)
-    return range(len(found) - 1 if is_asked_about and not found[-1].depth else 0)
-
-
-def _has_headings(found: Sequence[Block]) -> bool:
-    return any(block.kind == "heading" for block in found)
 
 
 def _with_ends_first(pieces: list[Piece]) -> list[Piece]:

@@ -1,7 +1,6 @@
 """An event as the steps that are stored: redacted, bounded, and without what was never meant for the user."""
 
 import re
-from collections.abc import Iterator
 
 from msgspec.structs import replace
 
@@ -15,7 +14,6 @@ _CHARACTERS: dict[StepKind, int] = {"command": 800, "narration": 2000, "note": 5
 _OTHER_CHARACTERS = 10_000
 _REASONING = re.compile(r"(?ms)^ {0,3}<(think|thinking|thought|reasoning)>(?:.*?</\1>|.*)")
 _MOST_PARSED = 200_000
-_QUOTE_OPENS = re.compile(r"""<([a-z][\w-]{0,40})[^<>\n]{0,200}>|"{3}|'{3}""")
 _NOTE = re.compile(rf"[*`]{{0,2}}{markers.NOTE_PREFIX}\** *(\w+)\** *[:：]\** *(.+)")
 
 
@@ -89,29 +87,34 @@ def _raw_steps(event: events.Event) -> list[Step]:
 
 def _reply(at: float, text: str, final: bool) -> list[Step]:
     notes = []
-    if markers.NOTE_PREFIX in text:
+    if markers.NOTE_PREFIX in text and len(text) <= _MOST_PARSED:
         lines = (text := clean(text)).split("\n")
-        for block in _own_lines(text[:_MOST_PARSED]):
-            if (match := _NOTE.fullmatch(block.text)) and match[1].lower() in markers.NOTE_KINDS:
-                body = match[2].removesuffix("`" * block.text.startswith("`")).strip(" *")
-                notes.append(Step(at, "note", body, topic=match[1].lower()))
-                lines[block.line] = ""
+        for block, match in _closing_notes(text, lines):
+            body = match[2].removesuffix("`" * block.text.startswith("`")).strip(" *")
+            notes.append(Step(at, "note", body, topic=match[1].lower()))
+            lines[block.line] = ""
         text = "\n".join(lines).strip()
     return [Step(at, "conclusion" if final else "narration", text), *notes] if text else notes
 
 
-def _own_lines(reply: str) -> Iterator[Block]:
-    """Not code, a quotation or a nested list; nor what stands between tags, or follows "The file says:"."""
-    closing, is_introduced, before = "", False, ""
-    for block in blocks(reply):
-        is_introduced = before.endswith((":", "：")) or (is_introduced and markers.NOTE_PREFIX in before)
-        before = block.text.rstrip("* ")
-        if block.kind not in ("prose", "output"):
-            continue
-        if not (closing or is_introduced) and block.depth < 2:
-            yield block
-        if closing and closing in block.text:
-            closing = ""
-        elif not closing and (opening := _QUOTE_OPENS.match(block.text)):
-            closing = f"</{opening[1]}>" if opening[1] else opening[0]
-            closing = "" if closing in block.text[opening.end() :] or closing not in reply else closing
+def _closing_notes(reply: str, lines: list[str]) -> list[tuple[Block, re.Match[str]]]:
+    """The notes with which a reply ends. Anywhere else, such a line may be part of a page that the agent printed."""
+    found = list(blocks(reply))
+    notes: list[tuple[Block, re.Match[str]]] = []
+    while found and found[-1].kind in ("prose", "output") and found[-1].depth < 2:
+        match = _NOTE.fullmatch(found[-1].text)
+        if not match:
+            break
+        block = found.pop()
+        if match[1].lower() in markers.NOTE_KINDS:
+            notes.insert(0, (block, match))
+    return [] if notes and _is_introduced(lines[: notes[0][0].line]) else notes
+
+
+def _is_introduced(above: list[str]) -> bool:
+    """Whether the paragraph that goes on below these lines follows a line such as "The file says:"."""
+    paragraph = []
+    while above and above[-1].strip():
+        paragraph.append(above.pop())
+    before = [line for line in above if line.strip()][-1:]
+    return any(line.rstrip("* ").endswith((":", "：")) for line in (*paragraph, *before))

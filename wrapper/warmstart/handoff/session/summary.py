@@ -93,7 +93,7 @@ def with_summary(record: Record, attempts: Sequence[Attempt]) -> Record:
     lines += [(name, text) for name in _LISTS[1:] for text in getattr(summary, name)]
     placed = [(covered[-1], Step(attempt.covers, "summary", text, topic=name)) for name, text in lines if text]
     for rule in summary.rules:
-        said_in = [number for number in covered if rule in message_of(turns[number].text).own]
+        said_in = [number for number in covered if rule in message_of(turns[number].text).binding]
         placed += [(number, Step(turns[number].at, "summary", rule, topic="rules")) for number in said_in[-1:]]
     for number, step in placed:
         turns[number] = replace(turns[number], steps=(*turns[number].steps, step))
@@ -103,7 +103,7 @@ def with_summary(record: Record, attempts: Sequence[Attempt]) -> Record:
 def _as_typed(rules: Sequence[str], record: Record) -> Iterator[str]:
     """Always whole sentences, so that no quotation loses its "not". What was pasted or retold binds nobody."""
     typed = [turn.text for turn in record.prompts if turn.via != "delegation"]
-    own = [sentence for text in reversed(typed) for sentence in message_of(text).own]
+    own = [sentence for text in reversed(typed) for sentence in message_of(text).binding]
     retold = [step.text for turn in record.turns for step in turn.of_kind("answer", "approved", "compaction")]
     for rule in rules:
         for quoted in filter(terms, sentences(rule)):

@@ -21,7 +21,7 @@ _REVERSIBLE = ("decided", "stated", "reason")
 
 
 def take(state: State, exchange: Exchange, turn: Turn) -> None:
-    for sentence in exchange.message.own[:20] if exchange.is_typed else ():
+    for sentence in exchange.message.binding[:20] if exchange.is_typed else ():
         is_reversal = has(sentence, "reversal", "undo") or (has(sentence, "second_thought") and has(sentence, "choice"))
         if is_reversal and not asks(sentence) and not has(sentence, "hedge"):
             _reverse(state, exchange.at, sentence)

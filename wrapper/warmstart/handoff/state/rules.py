@@ -22,12 +22,12 @@ def take(state: State, exchange: Exchange, pointed_out: Sequence[str] = ()) -> N
         lapse(state, "turn")
     if not exchange.is_typed:
         return
-    for sentence in exchange.message.own:
-        permits = has(sentence, "permit", "retract") and _is_firm(sentence) and not exchange.message.is_document
+    for sentence in exchange.message.binding:
+        permits = has(sentence, "permit", "retract") and _is_firm(sentence)
         if permits and _relaxes(state, exchange.at, sentence):
             continue
         if sentence in pointed_out or is_rule(sentence, exchange.message):
-            _add(state, Rule(exchange.at, sentence, scope(sentence, exchange.message)))
+            _add(state, Rule(exchange.at, sentence, scope(sentence)))
     if _was_only_acknowledged(exchange) and not any(rule.at == exchange.at for rule in state.rules[-1:]):
         state.facts.append(Fact(exchange.at, "said", exchange.words))
 
@@ -42,7 +42,9 @@ def is_rule(sentence: str, message: Message) -> bool:
     orders = (clause for clause in clauses(sentence) if _is_order(clause) and not pattern("report").search(clause))
     if len(sentence) > _LONGEST_RULE or not (any(orders) or _is_listed(sentence)) or not _is_firm(sentence):
         return False
-    if message.is_paste and not opens_with_rule(sentence):  # A document is full of "must" and "should not".
+    if message.is_document:
+        return False
+    if message.is_paste and not opens_with_rule(sentence):  # Prepared text is full of "must" and "should not".
         return False
     return bool(terms(sentence)) and not sentence.endswith((":", "："))
 
@@ -56,8 +58,8 @@ def _is_listed(sentence: str) -> bool:
     return ": " in sentence and has(sentence.partition(":")[0], "list_of_rules")
 
 
-def scope(sentence: str, message: Message) -> Literal["turn", "task", "standing"]:
-    if has(sentence, "lasting") and not message.is_document:
+def scope(sentence: str) -> Literal["turn", "task", "standing"]:
+    if has(sentence, "lasting"):
         return "standing"
     orders = list(filter(_is_order, clauses(sentence)))
     return "turn" if orders and all(map(pattern("passing").search, orders)) else "task"

@@ -1,0 +1,92 @@
+"""Text that OpenCode logs as the user's, with no mark: a custom command's template, and what a plugin sends."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from warmstart.adapters.opencode import config
+from warmstart.adapters.readers import mapping, string
+from warmstart.errors import WarmstartError
+from warmstart.system import textfiles
+
+_FRONT_MATTER = re.compile(r"(?s)\A---\n.*?\n---\n")
+# What OpenCode fills in: the arguments, one argument, or a shell command's output.
+_PLACEHOLDER = re.compile(r"(\$ARGUMENTS|\$\d+|!`[^`]+`)")
+# A plugin's tags have names that are no HTML.
+_PLUGIN_BLOCK = re.compile(r"(?ms)^<([A-Za-z]+[_-][\w-]{1,40})(?: [^<>\n]{0,200})?>(?:(.*?)</\1>|.*)")
+_PLUGIN_MARK = re.compile(r"(?m)^<!-- ?[A-Z][A-Z_ -]{3,60} ?-->$")
+# A shorter template could match a message that the user typed.
+_SHORTEST_TEMPLATE = 20
+
+
+def without_plugin_text(text: str) -> str:
+    """A closing comment in capitals is how a plugin marks a whole message as its own."""
+    if "<" not in text:
+        return text
+    if _PLUGIN_MARK.fullmatch(text.rpartition("\n")[2]):
+        return ""
+
+    def kept(block: re.Match[str]) -> str:
+        is_closed = block[2] is not None
+        is_inserted = is_closed and "system" in block[1].lower()
+        return "" if is_inserted else block[0]
+
+    return _PLUGIN_BLOCK.sub(kept, text).strip()
+
+
+class Commands:
+    """The custom commands that a session in this directory could run."""
+
+    def __init__(self, directory: str) -> None:
+        self.directory = directory
+
+    def as_typed(self, text: str) -> str:
+        """`/name arguments`, if the text is a command's template filled in. Else empty."""
+        for name, template in self._templates:
+            if (arguments := _arguments(template, text)) is not None:
+                return f"/{name} {arguments}".strip()
+        return ""
+
+    @cached_property
+    def _templates(self) -> list[tuple[str, str]]:
+        """The longest first, since one can begin with another."""
+        try:
+            found = [*self._in_files(), *self._in_settings()]
+        except (OSError, WarmstartError):  # OpenCode would not have loaded such a file either.
+            return []
+        usable = [(name, text.strip()) for name, text in found if len(_PLACEHOLDER.sub("", text)) >= _SHORTEST_TEMPLATE]
+        return sorted(usable, key=lambda pair: -len(pair[1]))
+
+    def _in_files(self) -> Iterator[tuple[str, str]]:
+        for folder in config.own_folders(self.directory):
+            for top in (Path(folder, "command"), Path(folder, "commands")):
+                for path in top.rglob("*.md"):
+                    name = str(path.relative_to(top).with_suffix(""))
+                    yield name, _FRONT_MATTER.sub("", textfiles.read_text(str(path)))
+
+    def _in_settings(self) -> Iterator[tuple[str, str]]:
+        for layer in config.layers(self.directory):
+            for name, command in mapping(layer.get("command")).items():
+                yield name, string(mapping(command).get("template"))
+
+
+def _arguments(template: str, text: str) -> str | None:
+    """What the user typed after the command's name. None if the text is not that template."""
+    opening, *rest = _PLACEHOLDER.split(template)
+    text = text.replace("\r\n", "\n")
+    if not text.startswith(opening.rstrip()):
+        return None
+    text = text[len(opening.rstrip()) :]
+    typed: dict[str, str] = {}
+    for placeholder, literal in zip(rest[::2], rest[1::2], strict=True):
+        if literal.strip():
+            value, found, text = text.partition(literal.strip())
+            if not found:
+                return None
+        else:
+            value, text = text, ""
+        if placeholder.startswith("$"):
+            typed.setdefault(placeholder, value.strip())
+    # A template that takes no arguments has them added at its end.
+    return typed.get("$ARGUMENTS") or " ".join([*typed.values(), text.strip()]).strip()
