@@ -10,6 +10,7 @@ from warmstart.handoff.markdown.history import session_page
 from warmstart.handoff.session.abridging import abridged
 from warmstart.handoff.session.record import Record
 from warmstart.handoff.session.recording import extend
+from warmstart.text.redactor import Redactor
 
 
 def test_only_the_users_words_or_work_after_go_make_a_session():
@@ -59,7 +60,8 @@ def test_reasoning_written_into_a_reply_is_not_stored(tag):
 
 def test_a_very_long_log_that_is_only_extracted_keeps_its_start_its_rules_and_its_end():
     prompts = [TASK, *("Never rename the sid cookie." if n == 50 else f"Tidy module {n}." for n in range(300))]
-    thinned = extend(Record(), abridged(timed(line for prompt in prompts for line in (prompt, agent("Done.")))))
+    log = timed(line for prompt in prompts for line in (prompt, agent("Done.")))
+    thinned = extend(Record(), abridged(log, Redactor()))
 
     assert [turn.text for turn in thinned.prompts] == [TASK, "Never rename the sid cookie.", *prompts[-60:]]
 

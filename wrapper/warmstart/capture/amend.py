@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from warmstart.adapters.transcripts import Transcript
 from warmstart.capture import learning, reading, summarising
+from warmstart.capture.erasing import remove_late_secrets
 from warmstart.capture.publish import publish
 from warmstart.errors import WarmstartError
 from warmstart.handoff.state.edits import Author, Edit
@@ -17,6 +18,7 @@ from warmstart.store.recent import Recent
 from warmstart.store.workstreams import Workstream
 from warmstart.system import files
 from warmstart.system.checkout import Checkout
+from warmstart.text.redactor import Redactor
 
 
 def begin(project: Project, name: str = "", branch: str = "", chosen_id: str = "") -> Workstream:
@@ -85,8 +87,9 @@ def adopt(project: Project, workstream: Workstream, transcript: Transcript) -> b
     checkout = Checkout(transcript.cwd or "/")
     root = checkout.root if project_id(project.home, checkout) == project.id else transcript.cwd
     before = sessions.load(workstream, key)
-    origin = before.origin if before else reading.unlaunched_origin(transcript, root)
-    stored = reading.read(project, transcript, origin, before)
+    origin = before.origin if before and before.origin.transcript else reading.unlaunched_origin(transcript, root)
+    redactor = Redactor()
+    stored = reading.read(project, transcript, origin, before, redactor)
     if stored.record.is_empty:
         return False
     with project.lock():
@@ -101,6 +104,7 @@ def adopt(project: Project, workstream: Workstream, transcript: Transcript) -> b
         sessions.save(workstream, key, stored)
         publish(project, workstream)
         learning.learn(project.folder, stored.for_fold(key))
+        remove_late_secrets(project, before, redactor.values)
     return True
 
 

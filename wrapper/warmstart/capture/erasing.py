@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from warmstart.capture import portable
 from warmstart.capture.publish import publish
 from warmstart.handoff.markers import NOTE_KINDS
@@ -14,6 +16,7 @@ from warmstart.store import names, workstreams
 from warmstart.store.erased import MARK, Erased, folded
 from warmstart.store.project import Project
 from warmstart.store.recent import Recent
+from warmstart.store.sessions import StoredSession
 from warmstart.system import files, quick_json
 from warmstart.text.redact import replaced
 
@@ -21,7 +24,7 @@ from warmstart.text.redact import replaced
 _STRUCTURE = frozenset(
     """
     kind via section cli mode action by status command source id session inputs reader problem head base workstream
-    root cwd transcript directory logs made_for
+    root cwd transcript directory logs made_for route sender
     """.split()
 )
 _SHORTEST_CUT = 4
@@ -51,16 +54,20 @@ class Eraser:
                 erased.add(self.text)
                 erased.save()
             self.project.checkout.branch = erased.scrubbed(self.project.checkout.branch)
-            self._rename_workstreams()
-            for path in self._files():
-                self._rewrite(path)
-            # Their terms and summaries can hold words of the text.
-            for path in Path(self.project.folder).glob("workstreams/*/fold.json"):
-                path.unlink()
-            Recent(self.project.folder, rebuild=True).save(time.time())
-            for workstream in workstreams.load_all(self.project.folder):
-                if workstream.has_content():
-                    publish(self.project, workstream, "agent erase")
+            self.rewrite_store("agent erase")
+
+    def rewrite_store(self, cause: str) -> None:
+        """Keeps nothing by which to know the text again. Needs the project's lock."""
+        self._rename_workstreams()
+        for path in self._files():
+            self._rewrite(path)
+        # Their terms and summaries can hold words of the text.
+        for path in Path(self.project.folder).glob("workstreams/*/fold.json"):
+            path.unlink()
+        Recent(self.project.folder, rebuild=True).save(time.time())
+        for workstream in workstreams.load_all(self.project.folder):
+            if workstream.has_content():
+                publish(self.project, workstream, cause)
 
     def _files(self) -> list[Path]:
         home, root = self.project.home, self.project.checkout.root
@@ -144,3 +151,12 @@ def _is_our_heading(text: str, place: int) -> bool:
 def _line_around(text: str, start: int, end: int) -> str:
     before, after = text[max(0, start - 40) : start], text[end : end + 40]
     return " ".join((before.rpartition("\n")[2] + text[start:end] + after.partition("\n")[0]).split())
+
+
+def remove_late_secrets(project: Project, before: StoredSession | None, secrets: set[str]) -> None:
+    """A value may have been stored before a later message gave it away. Needs the project's lock."""
+    stored = msgspec.json.encode(before.record).decode() if before and secrets else ""
+    for secret in secrets:
+        # A plain word may mean something else in other sessions.
+        if secret in stored and not secret.isalpha():
+            Eraser(project, secret).rewrite_store("")

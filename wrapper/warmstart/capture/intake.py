@@ -12,6 +12,7 @@ from warmstart import adapters
 from warmstart.adapters.routes import Route
 from warmstart.adapters.transcripts import Transcript, TranscriptError, identify
 from warmstart.capture import learning, moving, placing, reading
+from warmstart.capture.erasing import remove_late_secrets
 from warmstart.capture.publish import publish
 from warmstart.capture.screening import TurnedOffError
 from warmstart.handoff.markdown.page import Item
@@ -26,6 +27,7 @@ from warmstart.store.workstreams import Workstream
 from warmstart.system import git
 from warmstart.system.checkout import Checkout
 from warmstart.system.errorlog import log_error
+from warmstart.text.redactor import Redactor
 
 # A transcript's clock can be rounded down.
 _SLACK = 1.0
@@ -78,6 +80,7 @@ class _Intake:
         self.launch, self.header, self.transcript = launch, launch.header, transcript
         self.key = workstreams.session_key(transcript.cli, transcript.session)
         self.launched_in = self.project = project
+        self.redactor = Redactor()
         self.is_resumed = 0 < transcript.started < self.header["at"] - _SLACK
         if self.is_resumed or self.key in launch.values("left_project"):
             self.project = placing.home_of_resumed(project, transcript, self.key)
@@ -106,6 +109,7 @@ class _Intake:
                 moving.discard(first, owner, self.key)
             if self.key in self.launch.values("changed"):
                 self._publish(workstream, stored, outcome, tell)
+            remove_late_secrets(self.project, before, self.redactor.values)
 
     def _enter(self, project: Project, locks: contextlib.ExitStack) -> None:
         self.project = project
@@ -126,7 +130,9 @@ class _Intake:
             origin = Origin(
                 transcript.cli, title, transcript.path, root, header["mode"], header["deliberate"], header["shift"]
             )
-        stored = reading.read(self.project, transcript, replace(origin, forced=header.get("forced", False)), before)
+        stored = reading.read(
+            self.project, transcript, replace(origin, forced=header.get("forced", False)), before, self.redactor
+        )
         for seen in self.launch.values("git")[-1:]:
             new = sightings(stored.record, seen, header["at"], header["head"], header["shift"])
             stored = replace(stored, seen=tuple(dict.fromkeys([*stored.seen, *new])))

@@ -6,7 +6,7 @@ from math import inf
 from msgspec.structs import replace
 
 from warmstart import adapters
-from warmstart.adapters.transcripts import Reading, Transcript, TranscriptError, identify
+from warmstart.adapters.transcripts import Cursor, Reading, Transcript, TranscriptError, identify
 from warmstart.briefing import modes
 from warmstart.capture.screening import screened
 from warmstart.handoff.session.record import Record, Session
@@ -17,16 +17,23 @@ from warmstart.store.sessions import Origin, StoredSession
 from warmstart.store.workstreams import Workstream
 from warmstart.system.checkout import Checkout
 from warmstart.text.nested import map_strings
+from warmstart.text.redactor import Redactor
 
 
-def read(project: Project, transcript: Transcript, origin: Origin, before: StoredSession | None) -> StoredSession:
+def read(
+    project: Project, transcript: Transcript, origin: Origin, before: StoredSession | None, redactor: Redactor
+) -> StoredSession:
     """Reads only what `before` has not seen. Raises TurnedOffError."""
-    reading = Reading(transcript, before.cursor if before else None)
-    record = before.record if before and not reading.restarted else Record()
+    has_cursor = before is not None and bool(before.cursor.offset or before.cursor.state)
+    reading = Reading(transcript, before.cursor if before and has_cursor else None)
+    record = before.record if before and has_cursor and not reading.restarted else Record()
     shifted = (replace(event, at=event.at + origin.shift) for event in reading) if origin.shift else reading
     events = screened(project, transcript.cwd or origin.root, shifted, origin.forced)
-    record = extend(record, events, os.fsencode(origin.root).decode(errors="replace"))
+    record = extend(record, events, os.fsencode(origin.root).decode(errors="replace"), redactor)
     cursor = replace(reading.cursor, state=map_strings(project.erased.scrubbed, reading.cursor.state))
+    if redactor.values:
+        # We keep nothing by which to know them again, so the next reading finds them afresh, from the start.
+        cursor = Cursor(damaged=cursor.damaged)
     if not before:
         return StoredSession(origin, record, cursor)
     # A summary of turns that were taken back would tell of them still.
@@ -61,7 +68,7 @@ def _rebuilt(project: Project, workstream: Workstream, key: str) -> StoredSessio
             return None
         transcript = identify(paths[0])
         origin = origin or unlaunched_origin(transcript, Checkout(transcript.cwd).root)
-        stored = read(project, transcript, replace(origin, transcript=transcript.path), None)
+        stored = read(project, transcript, replace(origin, transcript=transcript.path), None, Redactor())
     except TranscriptError:
         return None
     sessions.save(workstream, key, stored)

@@ -14,7 +14,7 @@ _INLINE_CODE = re.compile(r"`[^`]{0,200}`")
 _OUTPUT = re.compile(
     r"^(?:[|{}❯➜]|[$%] |<.*>$|@@|//|\[(?!Image )[^\]]{1,30}\](?!\()|at \S+ \(|File \"|Traceback|[-=+]{3}|\d\d:\d\d"
     r"|\d{4}-\d\d-\d\d[ T]\d|(?:\w{0,30}Error|error|warning|fatal|panic)[:\[]"
-    r"|(?:FAIL(?:ED)?|PASS|INFO|DEBUG|WARN|ERROR)[:\s\[]"
+    r"|(?:FAIL(?:ED)?|PASS|INFO|DEBUG|WARN(?:ING)?|ERROR)[:\s\[]"
     r"|\S{1,200}:\d+:|[\w.]{1,40}@[\w.-]{1,80}[ :])|[{}]$|[─-╿]|\S {3}"
 )
 _WRAPPED_AFTER = 60

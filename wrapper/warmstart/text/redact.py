@@ -4,6 +4,8 @@ import re
 
 from warmstart.text.secrets.named import named_values
 from warmstart.text.secrets.shaped import shaped_values
+from warmstart.text.secrets.spoken import spoken_values
+from warmstart.text.secrets.tables import tabled_values
 
 REDACTED = "[redacted]"
 
@@ -13,22 +15,30 @@ _CONTROL = (
 )
 # Removing one secret can uncover the name or the shape of the next.
 _MOST_ROUNDS = 4
+_FINDERS = (shaped_values, named_values, spoken_values, tabled_values)
 
 
-def redact(text: str) -> str:
+def redact(text: str, found: list[str] | None = None) -> str:
+    """The secrets are added to `found`."""
     for _ in range(_MOST_ROUNDS):
         lowered = text.replace("İ", "i").lower()  # The one letter that gets longer.
-        if not (spans := sorted([*shaped_values(text, lowered), *named_values(text, lowered)])):
+        if not (spans := sorted(span for find in _FINDERS for span in find(text, lowered))):
             break
+        if found is not None:
+            found += [text[start:end] for start, end in spans]
         text = replaced(text, spans, REDACTED)
     return text
 
 
-def clean(text: str) -> str:
+def clean(text: str, found: list[str] | None = None) -> str:
     """Control characters go first, so that one inside a key cannot hide it."""
-    if not text.replace("\n", "").isprintable():
-        text = re.sub(_CONTROL, "", re.sub(r"\r\n?|[\u2028\u2029]", "\n", text))
-    return redact(text)
+    return redact(without_controls(text), found)
+
+
+def without_controls(text: str) -> str:
+    if text.replace("\n", "").isprintable():
+        return text
+    return re.sub(_CONTROL, "", re.sub(r"\r\n?|[\u2028\u2029]", "\n", text))
 
 
 def replaced(text: str, spans: list[tuple[int, int]], mark: str) -> str:

@@ -17,6 +17,7 @@ from warmstart.handoff.session.recording import extend
 from warmstart.handoff.state.fold import fold
 from warmstart.messages import count, inert
 from warmstart.settings import RANGES, Settings
+from warmstart.text.redactor import Redactor
 from warmstart.text.tokens import estimate
 
 
@@ -33,7 +34,8 @@ def extract(transcript: str, budget: int | None, as_json: bool) -> None:
     if settings.problems:
         raise UsageError(*settings.problems)
     reading = Reading(found)
-    record = extend(Record(), abridged(reading))
+    redactor = Redactor()
+    record = extend(Record(), abridged(reading, redactor), redactor=redactor)
     if reading.cursor.damaged:
         output.note(f"Skipped {count(reading.cursor.damaged, 'damaged line')}.")
     if record.is_empty:

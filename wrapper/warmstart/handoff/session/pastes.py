@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from warmstart.text.blocks import Block, blocks
 from warmstart.text.sentences import asks, has, sentences
+from warmstart.text.terms import terms
 
 # In characters of prose.
 _TYPED_PARAGRAPH = 400
@@ -26,7 +27,7 @@ _INLINE_START = re.compile(r"(?<=\w): +(?=[A-Z\"“])|：(?=\S)")
 _LABEL = re.compile(
     r"(?:\[[^\]]{1,30}\] ?)?\**[^\W\d][\w.-]{0,20}(?: [A-Z][\w.]{0,20})?\**(?:[:：]\** ?\S| +\[?\d?\d:\d\d)"
 )
-_LOG_PREFIX = re.compile(r"(?:[a-z]{2,12} )?[A-Za-z]{2,12}[!:>\]] ")
+_LOG_PREFIX = re.compile(r"[a-z]{2,12} |[A-Za-z]{2,12}[!:>\]] ")
 _FIRST_PERSON = re.compile(r"(?i)\b(?:i|im|me|my)\b|我")
 _POINTS_AT_A_BLOCK = re.compile(r"(?i)\b(?:this|these|below|above|following)\b|这|這|以下|下面|上面")
 
@@ -105,7 +106,7 @@ def _opens_labels(block: Block, following: Sequence[Block]) -> bool:
             return False
         return not has(re.split("[:：]", one.text)[0], "list_of_rules", "brief", "duty")
 
-    return is_labelled(block) and any(map(is_labelled, following[:2]))
+    return is_labelled(block) and any(map(is_labelled, following[:3]))
 
 
 def _introduces(block: Block, following: Sequence[Block]) -> bool:
@@ -119,7 +120,7 @@ def _introduces(block: Block, following: Sequence[Block]) -> bool:
         return False
     if has(last, "enclosure") or (_POINTS_AT_A_BLOCK.search(last) and (asks(last) or len(block.text) < _TITLE)):
         return True
-    is_long = _size(body) > _PASSAGE
+    is_long = _size(body) > _PASSAGE or _sentence_count(body) > 3
     if asks(last) and not has(last, "request") and is_long and _is_polished(body[0].text):
         return True
     # The writing changes, from hasty to finished.
@@ -160,9 +161,11 @@ def _is_inside_output(found: Sequence[Block], number: int) -> bool:
 
 
 def _opens_a_log(block: Block, following: Sequence[Block]) -> bool:
-    """Three lines with the same prefix, such as a program's name and a level."""
+    """Three lines with the same prefix, such as a program's name."""
     prefix = _LOG_PREFIX.match(block.text)
-    return prefix is not None and len(following) > 1 and all(one.text.startswith(prefix[0]) for one in following[:2])
+    if not prefix or block.marker or not terms(prefix[0]) or has(f"{prefix[0]} it", "order", "ban", "duty"):
+        return False
+    return len(following) > 1 and all(one.text.startswith(prefix[0]) for one in following[:2])
 
 
 def _is_asked_about(found: Sequence[Block]) -> bool:
@@ -173,7 +176,8 @@ def _is_asked_about(found: Sequence[Block]) -> bool:
     if _is_hasty(body[0].text):
         return False
     finished = [one for one in body if one.kind == "prose" and _is_polished(one.text)]
-    is_about_it = asks(last.text) or bool(_POINTS_AT_A_BLOCK.search(last.text))
+    is_question = asks(last.text) and not has(last.text, "request")
+    is_about_it = is_question or bool(_POINTS_AT_A_BLOCK.search(last.text))
     is_passage = _sentence_count(finished) > 2 or _size(finished) > _PASSAGE
     if _is_hasty(last.text):
         return is_passage or (is_about_it and bool(finished))

@@ -3,19 +3,25 @@
 import re
 from collections.abc import Callable, Iterable
 
+import msgspec
 from msgspec.structs import replace
 
 from warmstart.handoff import events, markers
 from warmstart.handoff.session.record import Record, Step, Turn
 from warmstart.handoff.session.steps import relative, steps_of, without_briefing
+from warmstart.text.nested import map_strings
 from warmstart.text.redact import clean
+from warmstart.text.redactor import Redactor
 
 _BRANCH_CHANGE = re.compile(r"(?:^|&& |; )git (?:switch(?: -[cC])?|checkout -[bB]) (\w[\w./-]{0,200})")
 
 
-def extend(record: Record, new: Iterable[events.Event], root: str = "") -> Record:
-    """Add events. Paths under `root`, by default the session's first directory, become relative."""
-    draft = _Draft(replace(record, root=root or record.root))
+def extend(record: Record, new: Iterable[events.Event], root: str = "", redactor: Redactor | None = None) -> Record:
+    """Add events. Paths under `root`, by default the session's first directory, become relative.
+
+    Once `redactor` has values, later events must be added with the same one, or those would be repeated.
+    """
+    draft = _Draft(replace(record, root=root or record.root), redactor or Redactor())
     for event in new:
         _HANDLERS.get(type(event), _Draft.add_step)(draft, event)
         draft.started, draft.ended = draft.started or event.at, event.at
@@ -23,12 +29,16 @@ def extend(record: Record, new: Iterable[events.Event], root: str = "") -> Recor
 
 
 class _Draft:
-    def __init__(self, record: Record) -> None:
+    def __init__(self, record: Record, redactor: Redactor) -> None:
+        self.redactor = redactor
         self.record, self.started, self.ended = record, record.started, record.ended
         self.turns = [(turn, list(turn.steps)) for turn in record.turns]
 
     def finish(self) -> Record:
         turns = tuple(replace(turn, steps=tuple(steps)) for turn, steps in self.turns)
+        if self.redactor.values:  # One may have stood in an earlier text before a later one gave it away.
+            plain = map_strings(self.redactor.scrubbed, msgspec.to_builtins(turns), ("kind", "via", "status"))
+            turns = msgspec.convert(plain, tuple[Turn, ...])
         return replace(self.record, started=self.started, ended=self.ended, turns=turns)
 
     def steps(self, at: float) -> list[Step]:
@@ -37,7 +47,7 @@ class _Draft:
         return self.turns[-1][1]
 
     def add_step(self, event: events.Event) -> None:
-        self.steps(event.at).extend(steps_of(event, self.record.root))
+        self.steps(event.at).extend(steps_of(event, self.record.root, self.redactor))
 
     def add_reply(self, reply: events.Reply) -> None:
         steps = self.steps(reply.at)
@@ -59,7 +69,12 @@ class _Draft:
             if text.startswith(prefix):
                 text = text.partition("\n")[2]
                 via = via if text else ours
-        self.turns.append((Turn(prompt.at, relative(clean(text), self.record.root).strip(), via), []))
+        text = self.redactor.clean(text, question=self._last_reply())
+        self.turns.append((Turn(prompt.at, relative(text, self.record.root).strip(), via), []))
+
+    def _last_reply(self) -> str:
+        steps = self.turns[-1][1] if self.turns else []
+        return next((step.text for step in reversed(steps) if step.kind in ("conclusion", "narration")), "")
 
     def move(self, place: events.Place) -> None:
         old, cwd = self.record, clean(place.cwd)

@@ -8,7 +8,8 @@ from warmstart.handoff import events, markers
 from warmstart.handoff.session.record import Step, StepKind
 from warmstart.text.blocks import Block, blocks
 from warmstart.text.paths import system_of
-from warmstart.text.redact import clean
+from warmstart.text.redact import without_controls
+from warmstart.text.redactor import Redactor
 
 _CHARACTERS: dict[StepKind, int] = {"command": 800, "narration": 2000, "note": 500, "compaction": 25_000}
 _OTHER_CHARACTERS = 10_000
@@ -17,20 +18,22 @@ _MOST_PARSED = 200_000
 _NOTE = re.compile(rf"[*`]{{0,2}}{markers.NOTE_PREFIX}\** *(\w+)\** *[:：]\** *(.+)")
 
 
-def steps_of(event: events.Event, root: str) -> list[Step]:
-    return [stored(step, root) for step in _raw_steps(event)]
+def steps_of(event: events.Event, root: str, redactor: Redactor) -> list[Step]:
+    return [_stored(step, root, redactor) for step in _raw_steps(event)]
 
 
-def stored(step: Step, root: str) -> Step:
-    text = relative(clean(step.text), root)
+def _stored(step: Step, root: str, redactor: Redactor) -> Step:
+    text = relative(redactor.clean(step.text, question=step.topic if step.kind == "answer" else ""), root)
     if step.kind in ("changed", "deleted"):
         text = text.replace(system_of(root).sep, "/")
     size = _CHARACTERS.get(step.kind, _OTHER_CHARACTERS)
     if len(text) > size:
         # A reply's verdict is at its start, and what it leaves open at its end. So is a command's last link.
         text = f"{text[: size * 3 // 4]}…\n\n{text[-size // 4 :].partition(chr(10))[2]}".rstrip()
-    todos = tuple(replace(todo, text=clean(todo.text)[:500]) for todo in step.todos)
-    return Step(step.at, step.kind, text, step.status, step.topic and clean(step.topic)[:size], todos, step.passed)
+    todos = tuple(replace(todo, text=redactor.clean(todo.text)[:500]) for todo in step.todos)
+    return Step(
+        step.at, step.kind, text, step.status, step.topic and redactor.clean(step.topic)[:size], todos, step.passed
+    )
 
 
 def without_briefing(text: str) -> str:
@@ -88,7 +91,7 @@ def _raw_steps(event: events.Event) -> list[Step]:
 def _reply(at: float, text: str, final: bool) -> list[Step]:
     notes = []
     if markers.NOTE_PREFIX in text and len(text) <= _MOST_PARSED:
-        lines = (text := clean(text)).split("\n")
+        lines = (text := without_controls(text)).split("\n")
         for block, match in _closing_notes(text, lines):
             body = match[2].removesuffix("`" * block.text.startswith("`")).strip(" *")
             notes.append(Step(at, "note", body, topic=match[1].lower()))

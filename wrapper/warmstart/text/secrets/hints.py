@@ -1,12 +1,27 @@
 """Rules most short texts out without a pattern. Compiling the patterns takes twice as long as starting Python."""
 
-OTHER_PASSWORDS = "passwort|kennwort|contraseña|senha|mot de passe|wachtwoord|пароль|パスワード|비밀번호|密码|密碼|口令"
+OTHER_PASSWORDS = (
+    "passwort|kennwort|contraseña|contrasena|senha|mot de passe|mdp|wachtwoord|lösenord|adgangskode|passord|salasana"
+    "|hasło|haslo|heslo|jelszó|lozinka|parola|şifre|mật khẩu|kata sandi|пароль|парола|κωδικός|סיסמה|كلمة المرور"
+    "|كلمة السر|رمز عبور|पासवर्ड|รหัสผ่าน|パスワード|暗証番号|비밀번호|비번|암호|密码|密碼|口令"
+)
 OTHER_KEYS = "密钥|密鑰|秘钥|金鑰|令牌|токен|トークン"
 NAME_HINTS = f"pass|pw|psk|secret|token|key|cred|auth|sess|sid|sig|salt|pin|{OTHER_PASSWORDS}|{OTHER_KEYS}"
 _SEPARATORS = " =:：＝(>|是为為"
 # Addresses, flags, pipes and quotations.
-_SYNTAX = ("://", "@", " -", "|", '"', "%", " '", "('", ":5432:")
+_SYNTAX = ("\t", " / ", "://", "@", " -", "|", '"', "%", " '", "('", ":5432:")
 _LONGEST_WORD = 15
+
+
+class Hints:
+    """Words of which a text must hold one to be worth a search. Looking for them is much faster than a pattern."""
+
+    def __init__(self, words: str) -> None:
+        self.words = words.split("|")
+        self.ascii_words = [word for word in self.words if word.isascii()]
+
+    def are_in(self, lowered: str) -> bool:
+        return any(map(lowered.__contains__, self.ascii_words if lowered.isascii() else self.words))
 
 
 def may_hold_secret(text: str) -> bool:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from enum import IntEnum
 
-from warmstart.text.secrets.hints import NAME_HINTS, OTHER_KEYS, OTHER_PASSWORDS
-from warmstart.text.secrets.values import is_code, is_random, is_stand_in, is_wordy
+from warmstart.text.secrets.hints import NAME_HINTS, OTHER_KEYS, OTHER_PASSWORDS, Hints
+from warmstart.text.secrets.values import describes, is_code, is_random, is_stand_in, is_wordy
 
 
 class Strength(IntEnum):
@@ -17,7 +17,7 @@ class Strength(IntEnum):
     PASSWORD = 3
 
 
-_HINT = re.compile(NAME_HINTS)
+_HINTS, _HINT = Hints(NAME_HINTS), re.compile(NAME_HINTS)
 _NAME_START, _NAME_END = re.compile(r"[A-Za-z0-9_.-]*\Z"), re.compile(r"(?:[.-]?[A-Za-z0-9_]){0,60}")
 _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+|[A-Z]")
 _PASSWORD = re.compile(
@@ -34,7 +34,7 @@ _SAYS_WHICH = re.compile(
 _ABOUT = re.compile(r"\b(?:public|pub|idempotency|cache|partition|page|next|continuation|fingerprint|hash|id|name)\b")
 
 _CLOSE = r"""\\?["'`]?[\]*_]{0,3}"""
-_TYPE = r"(?:\??: ?&?\w{1,20}(?: \| \w{1,9})?(?= ?=)| string(?= ?=)|\[\])?"
+_TYPE = r"(?:\??: ?&?\w{1,20}(?: \| \w{1,9})?(?= ?= ?[^\s=])| string(?= ?=)|\[\])?"
 _SEPARATOR = re.compile(
     rf"""(?P<field>["']?,?\s{{1,24}}["']?value["']? ?[:=] ?)"""
     r"|(?: (?:for|of|on) [\w .@'-]{1,40}?| is)?(?P<below>[:：] ?\n\s{0,8}(?:```\w{0,9}\n)?)(?=\S+(?:\n|$))"
@@ -51,17 +51,23 @@ _QUOTED = re.compile(
     r"""|[「“‘](?P<wide>[^\n」”’]{1,200})"""
 )
 _QUOTED_VARIABLE = re.compile(r"""(?<=[A-Z]=)(?P<quote>["'])(?P<value>\S{1,500})(?P=quote)(?=\s|$)""")
-_BARE = re.compile(r"""["']?[!-~]{1,500}""")
+# A value with letters outside ASCII needs a digit, or it is more likely the sentence going on.
+_BARE = re.compile(
+    r"""["']?(?:(?=[!-~\u00c0-\u052f]{0,60}\d)[!-~\u00c0-\u052f]{1,500}|[!-~]{1,500}(?![\u00c0-\u052f!-~]))"""
+)
+# After NAME= it can be in any script. Chinese after an ASCII value is the sentence going on.
+_BARE_VARIABLE = re.compile(
+    r"(?<=[A-Za-z]=)(?:[^\x00-\x7f\s，。；、]|[!-~]{1,200}[\u00a1-\u052f]|[!-~]{1,200}[^\x00-\x7f\s，。；、]{1,4}\d)"
+    r"[^\s，。；、]{0,500}"
+)
 # In a connection string, a query or JSON, the next field follows at once.
 _NEXT_FIELD = re.compile(r"""[;&][A-Za-z][a-zA-Z_ -]{2,30}=|["'](?:[,;)}\]]|$)|</[a-zA-Z]{3}|\\n[A-Z_]{3}""")
-_DESCRIBES = re.compile(
-    r"(?i)[a-z]+(?:ed|ing|ble|ory|al|ive|ly|less|text)|(?:in)?(?:correct|valid|secure|visible)"
-    r"|strong|wrong|broken|simple|public"
-)
 _CONDITION = re.compile(r"(?i)\b(?:when|if|whether|unless|that|because|sure)\b[^.,\n]*\Z")
 
 
 def named_values(text: str, lowered: str) -> Iterator[tuple[int, int]]:
+    if not _HINTS.are_in(lowered):
+        return
     position = 0
     while hint := _HINT.search(lowered, position):
         start, position = hint.span()
@@ -100,7 +106,7 @@ def _value(text: str, start: int, separator: re.Match[str]) -> tuple[int, int] |
     if quoted := _QUOTED_VARIABLE.match(text, separator.end()) or _QUOTED.match(text, separator.end()):
         group = "value" if quoted["quote"] else "wide"
         value, begin = quoted[group], quoted.start(group)
-    elif (bare := _BARE.match(text, separator.end())) and not is_stand_in(bare[0].rstrip(".,;")):
+    elif (bare := _bare_value(text, separator.end())) and not is_stand_in(bare[0].rstrip(".,;")):
         value = _NEXT_FIELD.split(bare[0].lstrip("\"'"))[0].rstrip(".,;:)}]`")
         begin = bare.end() - len(bare[0].lstrip("\"'"))
     else:
@@ -115,6 +121,8 @@ def _value(text: str, start: int, separator: re.Match[str]) -> tuple[int, int] |
         return None
     if name.lower() == "pass" and form in ("space", "prose"):  # The verb.
         return None
+    if strength == Strength.VAGUE and value.count(":") > 1:  # The key of a cache.
+        return None
     if strength == Strength.VAGUE or form in ("cell", "below"):
         is_secret = (
             len(value) >= (16 if strength == Strength.VAGUE else 6) and _is_opaque(value) and not _is_uuid(value)
@@ -124,6 +132,10 @@ def _value(text: str, start: int, separator: re.Match[str]) -> tuple[int, int] |
     else:
         is_secret = _is_secret_word(value, strength, form, name, before, separator[0], text[end : end + 3])
     return (begin, end) if is_secret else None
+
+
+def _bare_value(text: str, start: int) -> re.Match[str] | None:
+    return _BARE_VARIABLE.match(text, start) or _BARE.match(text, start)
 
 
 def _is_opaque(value: str) -> bool:
@@ -166,6 +178,8 @@ def _is_secret_word(
     value: str, strength: Strength, form: str, name: str, before: str, separator: str, after: str
 ) -> bool:
     is_variable = (separator == "=" and (name.isupper() or name.startswith("-"))) or form == "tag"
+    if is_variable and not value.isascii():
+        return True
     if _names_itself(value) and not (is_variable and len(_WORD.findall(value)) > 2):
         return False
     if strength == Strength.KEY:
@@ -173,6 +187,8 @@ def _is_secret_word(
     if is_variable:
         return not (is_code(value) and re.search(r"[.(\[]", value))
     has_digit = any(map(str.isdigit, value))
+    if form in ("space", "prose") and re.fullmatch(r"[A-Za-z]+(?:['’/(][a-z]+)+[?!]?", value):  # The sentence goes on.
+        return False
     if is_code(value) and not (has_digit and value.replace("_", "").isalnum()):
         return False
     if not is_wordy(value) or has_digit:
@@ -185,7 +201,7 @@ def _is_secret_word(
         or after[:1] in ";&"
         or after[:2] == ". "
     )
-    if _DESCRIBES.fullmatch(value) or len(value) < 6 or form in ("space", "argument") or " to" in separator:
+    if describes(value) or len(value) < 6 or form in ("space", "argument") or " to" in separator:
         return False
     if form == "prose":
         return is_last and value.isalpha() and not _CONDITION.search(before)

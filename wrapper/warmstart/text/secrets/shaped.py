@@ -27,7 +27,14 @@ def _is_password(value: str) -> bool:
 
 
 def _is_mixed(value: str) -> bool:
-    return value[0] != "/" and is_random(value) and all(re.search(kind, value) for kind in ("[a-z]", "[A-Z]", r"\d"))
+    # A migration's name is a timestamp and words.
+    is_name = is_wordy(re.sub(r"\d{6,}|[+_/-]", " ", value))
+    return (
+        value[0] != "/"
+        and not is_name
+        and is_random(value)
+        and all(re.search(kind, value) for kind in ("[a-z]", "[A-Z]", r"\d"))
+    )
 
 
 class _Shape(NamedTuple):
@@ -97,11 +104,16 @@ _SHAPES = (
         r"""(?i)(?:auth|login|credentials?)\w{0,12} ?=? ?\(["'][^"'\n]{1,100}["'], ?"""
         r"""["'](?P<secret>[^"'\n]{4,200})["']""",
     ),
-    # An address, a checksum or a public key has random text too.
+    _Shape(
+        ("jwt.", "hmac"),
+        r"""(?i)\b(?:jwt\.(?:sign|verify|encode|decode)|createHmac)\((?:\{[^{}\n]{0,200}\}|[^,{}\n]{1,100}), ?"""
+        r"""["'](?P<secret>[^"'\n]{6,200})["']""",
+    ),
+    # An address, a checksum, a bundled file's name or a public key has random text too.
     _Shape(
         ("",),
         r"(?a)\b(?:https?://|base64,|sha\d{1,3}[-:]|SHA256:|h1:|ssh-\w{3,7} |ecdsa-\S{1,20} )\S*+"
-        r"|(?<![\w+/-])(?P<secret>[\w+/-]{32,}+={0,2})",
+        r"|(?<![\w+/-])(?P<secret>[\w+/-]{32,}+={0,2})(?!\.[a-z]{2,4}\b)",
         _is_mixed,
         32,
     ),

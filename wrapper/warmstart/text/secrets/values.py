@@ -18,6 +18,19 @@ _KEYWORDS = frozenset(
 )
 _CODE = re.compile(r"[&*@!]?\$?[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)*!?(?P<call>[(\[<].*)?")
 _PATH = re.compile(r"(?:~|\.\.?|\$\w+)?/[a-z.][\w./-]*|[\w./-]+\.[a-z]{2,4}(?::\d+)*|[a-z][a-z+]{1,15}://.*")
+_DESCRIBES = re.compile(
+    r"(?i)[a-z]+(?:ed|ing|ble|ory|al|ive|ly|less|text)|(?:in)?(?:correct|valid|secure|visible)"
+    r"|strong|wrong|broken|simple|public"
+)
+_SIGN = re.compile(r"\w[#$%&*@^~!]+\w|\d[!#$%&*@^~]|[#$%&*@!]\d+[A-Za-z]|[A-Za-z]{3}[#$%&@]$")
+_NO_PASSWORD = re.compile(
+    # Algorithms and standards; amounts, versions and dates; tickets, flags and mentions; addresses; code.
+    r"(?i:(?:[a-z]+[-_])?(?:sha|md|aes|rsa|utf|base|argon|pbkdf|oauth|auth|tls|ssl|x|[hre]s|ed|blake|chacha|u?int|varchar"
+    r"|iso|rfc|ipv|http|fido|pkcs|zxcvbn)[-_v#]?\d[\w.+-]{0,12})"
+    r"|[<>~]?\d[\d,.]*[+-]?[a-z%-]*|v?\d[\d.x:/T-]+[.:/-]\w*|[A-Z]{2,10}-\d+|(?:[\w.-]+/[\w.-]+|(?i:pr|issue|gh|bug|ticket))?#\d+|--?[a-z].*|@[\w/.-]+"
+    r"|[\w.+-]+@[\w-]+\.[a-z.]+|[\w-]+@[\^~]?\d+\.[\d.]+|[\w.-]+:[\d.]+(?:[-/].*)?|\$\d\w?\$.*"
+    r"|.*[=({\[\\<>\"'`,;].*|.*/.*/.*|.*\.[a-z]{2,4}#.*|.*\*\*.*|[A-Z]\w+#[a-z][A-Za-z]+"
+)
 
 
 def is_stand_in(value: str) -> bool:
@@ -25,6 +38,41 @@ def is_stand_in(value: str) -> bool:
     if not value or value.lower() in _KEYWORDS or _STAND_IN.fullmatch(value):
         return True
     return bool(_PATH.fullmatch(value)) and ("://" in value or not is_random(value))
+
+
+def describes(word: str) -> bool:
+    """As in "the password is expired"."""
+    return bool(_DESCRIBES.fullmatch(word))
+
+
+def is_password_like(value: str, is_expected: bool) -> bool:
+    """Letters with digits or signs, and nothing that a programmer would know as something else.
+
+    `is_expected` says that the text calls for a password just here, so that less is enough.
+    """
+    if not 6 <= len(value) <= 100 or is_stand_in(value) or "[redacted" in value or _NO_PASSWORD.fullmatch(value):
+        return False
+    if value.isdecimal():
+        return is_expected
+    digits = sum(map(str.isdigit, value))
+    has_sign = bool(_SIGN.search(value))
+    is_attribute = "." in value and is_code(value) and not value[-2:].isdecimal()
+    if not any(map(str.isalpha, value)) or is_attribute:
+        return False
+    if is_expected:
+        return has_sign or digits > 0
+    # Names in code have small letters where they have dashes or underscores. Commit ids and standards have one case.
+    is_name = bool(re.fullmatch(r"[a-z].*[_-].*|.*[./:].*|[0-9a-f]+|[A-Z\d_-]+", value))
+    return has_sign or (digits > 1 and len(value) >= 8 and not is_name)
+
+
+def is_strong_password(value: str) -> bool:
+    """It has all that a password policy asks for, as next to nothing else has."""
+    has_each_kind = all(re.search(kind, value) for kind in ("[a-z]", "[A-Z]", r"\d"))
+    is_one_word = bool(re.fullmatch(r"[A-Za-z\d][A-Za-z\d!#$%&*@^_-]{7,39}", value)) and not re.search(
+        "%[0-9A-F]{2}", value
+    )
+    return is_one_word and has_each_kind and bool(_SIGN.search(value)) and is_password_like(value, False)
 
 
 def is_code(value: str) -> bool:
