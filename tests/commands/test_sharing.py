@@ -40,7 +40,7 @@ def test_an_export_is_readable_and_imports_in_another_directory(user, save):
     user.write(user.project / "work.py", "")
     text, other = user.agent("export"), user.repository("other")
 
-    user.agent("import", user.write(user.home / "auth.md", save(text)), cwd=other)
+    user.agent("import", "-y", user.write(user.home / "auth.md", save(text)), cwd=other)
 
     assert "Do not touch billing/." in text and str(user.home) not in text
     ours, theirs = user.json("show"), user.json("show", "auth", cwd=other)

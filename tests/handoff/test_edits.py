@@ -16,7 +16,7 @@ BETWEEN = hour(0.5)
 CARRIED_ON = session(1, "Carry on.", wrote("auth/cookies.py"), agent("Signing works now. Key rotation is left."))
 
 
-@pytest.mark.parametrize("kind", sorted({*KINDS, *markers.NOTE_KINDS} - {"drop"}))
+@pytest.mark.parametrize("kind", sorted({*KINDS, *markers.NOTE_KINDS} - {"drop", "passing_rule"}))
 def test_an_added_item_survives_later_sessions(kind):
     edit = msgspec.json.decode(msgspec.json.encode(Edit(BETWEEN, "add", kind, "Ask Priya first")), type=Edit)
 
@@ -109,7 +109,7 @@ def test_an_import_keeps_its_order_and_makes_way_for_new_work():
     lines += [("claim", f"Step {n} of the old migration was finished and checked.") for n in range(150)]
     result = handoff(started(), edits=[Edit(1, "add", *line, imported=True) for line in lines])
 
-    assert section(result, "Goal") == "Move login to signed cookies.\nPart of: Retire the session table."
+    assert section(result, "Goal") == "Move login to signed cookies.\nFollows on from: Retire the session table."
     assert section(result, "Rules") == "Zip the logs.\nAsk before deleting.\nDo not touch billing/."
     assert "Signing works." in result.text and "Step 0 " in result.text and "Priya" not in result.text
 

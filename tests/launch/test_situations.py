@@ -151,7 +151,7 @@ def test_state_file_is_opt_in_ignored_by_git_and_importable(user):
     other = user.repository("other")
     user.write(other / ".agent-handoff/state.md", state.read_text())
     assert "Rotate" not in user.peek("codex", cwd=other).briefing
-    user.agent("import", ".agent-handoff/state.md", cwd=other)
+    user.agent("import", "-y", ".agent-handoff/state.md", cwd=other)
     assert "Rotate the keys." in user.peek("codex", cwd=other).briefing
     user.agent("rm", "auth", "--yes")
     assert not state.exists()

@@ -14,7 +14,8 @@ from warmstart.handoff.state.edits import Edit
 from warmstart.home import Home
 from warmstart.sharing import transfer
 from warmstart.sharing.incoming import Arrival
-from warmstart.sharing.outgoing import bundle_of
+from warmstart.sharing.outgoing import Outgoing
+from warmstart.sharing.remote import RefMovedError
 from warmstart.store import workstreams
 from warmstart.store.project import Project
 
@@ -22,7 +23,7 @@ ID = "0" * 16
 
 
 class Remote:
-    name = "origin"
+    name = url = "origin"
 
     def __init__(self):
         self.commits = []
@@ -36,15 +37,18 @@ class Remote:
     def read(self, tip):
         return self.commits[int(tip) - 1]
 
-    def write(self, _, content, parent):
-        assert int(parent or 0) == len(self.commits)
+    def write(self, _, content, tip):
+        if int(tip or 0) != len(self.commits):
+            raise RefMovedError("it moved")
         self.commits.append(content)
+        return str(len(self.commits))
 
 
 class Machine:
     def __init__(self, folder, remote, random):
         (folder / "shop").mkdir(parents=True)
         self.folder, self.remote, self.random, self.log = folder, remote, random, None
+        self.has_history = random.random() < 0.5
         self.project = Project(Home(str(folder / "data"), str(folder / "data")), str(folder / "shop"))
 
     @property
@@ -71,34 +75,44 @@ class Machine:
             assert "no edit" in str(error)
 
     def push(self):
-        transfer.push(self.project, self.remote, ID, bundle_of(self.project, self.workstream, self.folder.name))
+        handoff = published(self.project, self.workstream)
+        transfer.push(self.remote, Outgoing(self.project, self.workstream, handoff, self.folder.name, self.has_history))
+        amend.mark_shared(self.project, self.workstream)
 
     def pull(self):
         for key, bundle in transfer.offered(self.remote):
-            Arrival(self.project, key, bundle, self.folder.name).store()
+            if (arrival := Arrival(self.project, key, bundle, self.folder.name)).has_news:
+                arrival.store()
+
+    def own_rules(self):
+        return [text for kind, text in self.lines() if kind == "rule"]
 
     def lines(self):
         items = published(self.project, self.workstream)["items"]
         return [(one["kind"], one["text"]) for one in items if one["section"] != "Environment"]
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_three_machines_end_with_the_same_handoff(tmp_path, monkeypatch, seed):
+@pytest.mark.parametrize("seed", [*range(12), 19])
+def test_in_any_order_nobody_loses_a_rule_and_the_remote_comes_to_rest(tmp_path, monkeypatch, seed):
     monkeypatch.delenv("WARMSTART_HOME", raising=False)
     random, remote = Random(seed), Remote()
     machines = [Machine(tmp_path / name, remote, random) for name in ("ana", "ben", "cyd")]
+    machines[0].work()
+    machines[0].push()
     for machine in machines:
-        machine.work()
+        machine.pull()
     for _ in range(30):
-        getattr(random.choice(machines), random.choice("work work note drop undo push push pull pull".split()))()
+        machine, step = random.choice(machines), random.choice("work work note drop undo push push pull pull".split())
+        before = machine.own_rules()
+        getattr(machine, step)()
+        assert step not in ("push", "pull") or machine.own_rules() == before
 
-    for step in ("push", "pull"):
+    for step in ("push", "pull") * 3:
         for machine in random.sample(machines, 3):
             getattr(machine, step)()
 
-    first, *others = (machine.lines() for machine in machines)
-    assert first and others == [first, first]
-    before = len(remote.commits)
+    at_rest = len(remote.commits), [machine.lines() for machine in machines]
     for machine in machines:
         machine.push()
-    assert len(remote.commits) == before
+        machine.pull()
+    assert (len(remote.commits), [machine.lines() for machine in machines]) == at_rest

@@ -6,23 +6,9 @@ import time
 import pytest
 
 from support.user import TASK, until, write_script
-from warmstart.home import Home
-from warmstart.sharing import remote as remotes
-from warmstart.sharing import transfer
-from warmstart.sharing.outgoing import bundle_of
-from warmstart.store import workstreams
-from warmstart.store.project import Project
 
 RULE = "Never log addresses."
-
-
-def on_remote(person):
-    origin = person.home.parent / "origin.git"
-    return person.run("sh", "-c", "git log -p --glob=refs/warmstart/ | cat", cwd=origin).stdout
-
-
-def rules(person, name="auth"):
-    return person.json("show", name)["rules"]
+ANAS_RULE = "Rule from ana: Do not touch billing/."
 
 
 def test_only_the_named_work_leaves_and_the_repository_is_untouched(people):
@@ -34,12 +20,12 @@ def test_only_the_named_work_leaves_and_the_repository_is_untouched(people):
         person.run("sh", "-c", "find . -type f ! -name warmstart-id | sort | xargs cksum").stdout for person in people
     ]
 
-    assert "readable by all" in ana.refused("push", "auth", status=1) and not on_remote(ana)
-    ana.agent("push", "auth", "--yes")
-    assert TASK in ben.run("agent", "pull", status=1).stdout and ben.json("list") == []
-    ben.agent("pull", "--yes")
+    assert "All who can read" in ana.refused("push", "auth", status=1) and not ana.on_remote()
+    ana.push("auth")
+    assert "signed cookies" in ben.run("agent", "pull", status=1).stdout and ben.json("list") == []
+    ben.pull()
 
-    assert "~/notes.md" in (sent := on_remote(ana))
+    assert "~/notes.md" in (sent := ana.on_remote())
     assert not any(text in sent for text in (str(ana.home), "Paginate", "limiter"))
     assert [
         person.run("sh", "-c", "find . -type f ! -name warmstart-id | sort | xargs cksum").stdout for person in people
@@ -53,9 +39,9 @@ def test_pulled_work_keeps_its_author_and_says_what_is_not_here(people):
     ana.commit()
     ana.work("agent --new auth claude", f"{TASK} {RULE}")
     ana.work("agent --resume auth codex", f"Add rotation. {RULE}")
-    ana.agent("push", "--yes")
+    ana.push()
 
-    ben.agent("pull", "--yes")
+    ben.pull()
 
     briefing = ben.peek("codex").briefing
     assert "From Codex, by ana" in briefing and "which is not on this machine: fetch it" in briefing
@@ -69,69 +55,55 @@ def test_two_workstreams_with_one_name_stay_two(people):
     ana, ben, _ = people
     ana.seed("auth")
     ben.seed("auth", f"Add passkeys. {RULE}")
-    ana.agent("push", "--yes")
+    ana.push()
 
-    ben.agent("pull", "--yes")
+    ben.pull()
 
-    assert (rules(ben), rules(ben, "auth-2")) == ([RULE], ["Do not touch billing/."])
+    assert (ben.rules(), ben.rules("auth-2")) == ([RULE], [ANAS_RULE])
     assert "billing" not in ben.peek("codex").briefing
     ana.agent("alias", "cookies")
-    ana.agent("push", "--yes")
-    ben.agent("pull", "cookies", "--yes")
-    assert rules(ben, "cookies") == ["Do not touch billing/."]
+    ana.push()
+    ben.pull("cookies")
+    assert ben.rules("cookies") == [ANAS_RULE]
 
 
 def test_erased_text_is_never_pushed_again_and_a_delete_clears_the_remote(people):
     ana, ben, _ = people
     ana.agent("import", ana.past("claude", "Bill Bluefinch monthly. Never email Bluefinch.").path)
-    ana.agent("push", "--yes")
-    ben.agent("pull", "--yes")
+    ana.push()
+    ben.pull()
     ben.agent("note", "next", "Call Bluefinch")
-    ben.agent("push", "--yes")
+    ben.push()
 
     ana.agent("erase", "Bluefinch", "--yes")
-    ana.agent("pull", "--yes")
-    ana.agent("push", "--yes")
+    ana.pull()
+    ana.push()
 
-    ben.agent("pull", "--yes")
-    assert "bluefinch" not in (ana.all_stored() + ben.agent("show")).lower()
+    people[2].pull()
+    assert "bluefinch" not in (ana.all_stored() + ana.on_remote() + people[2].agent("show")).lower()
     people[2].agent("push", "--delete", name := ana.json("list")[0]["name"], "--yes")
-    assert not on_remote(ana) and "no workstreams" in ana.refused("push", "--delete", name, "--yes")
-    ana.agent("push", "--yes")
-    assert "Call [erased]" in on_remote(ana) and "Bluefinch" not in on_remote(ana)
+    assert not ana.on_remote() and "no workstreams" in ana.refused("push", "--delete", name, "--yes")
+    ana.push()
+    assert "Call [erased]" in ana.on_remote() and "Bluefinch" not in ana.on_remote()
 
 
 def test_a_race_is_tried_again_and_loses_nothing(people):
     ana, ben, cy = people
     ana.seed("auth")
-    ana.agent("push", "--yes")
-    ben.agent("pull", "--yes")
+    ana.push()
+    ben.pull()
     for person in (ana, ben):
         person.agent("note", "rule", f"Ask {person.home.name}")
     theirs = f"cd {ben.project} && env -i {' '.join(f'{k}={v}' for k, v in ben.env.items())} agent push --yes"
     write_script(ana.project / ".git/hooks/pre-push", f'#!/bin/sh\nrm "$0"\n{theirs}\n')
 
-    ana.agent("push", "--yes")
+    ana.push()
 
-    cy.agent("pull", "--yes")
-    assert rules(cy) == ["Do not touch billing/.", "Ask ana", "Ask ben"]
-
-
-def test_no_remote_no_permission_and_no_connection_are_named(people):
-    ana = people[0]
-    ana.seed("auth")
-    write_script(ana.home.parent / "origin.git/hooks/pre-receive", "#!/bin/sh\necho Read-only >&2; exit 1\n")
-    assert "Read-only" in ana.refused("push", "--yes", status=1) and not on_remote(ana)
-    assert '"origin"' in ana.refused("pull", "--remote", "orign")
-    ana.git("remote", "set-url", "origin", ana.home / "gone")
-    assert "gone" in ana.refused("pull", status=1)
-    ana.git("remote", "remove", "origin")
-    assert "no remote" in ana.refused("push", status=1)
-    assert "not a git repository" in ana.refused("pull", status=1, cwd=ana.home)
+    cy.pull()
+    assert cy.rules() == [ANAS_RULE, "Rule from ana: Ask ana", "Rule from ben: Ask ben"]
 
 
 ABOUT = json.dumps({"format": 2, "name": "x"})
-FUTURE = json.dumps({"format": 2, "name": "x", "renamed": 9e9})
 
 
 @pytest.mark.parametrize(
@@ -142,28 +114,42 @@ FUTURE = json.dumps({"format": 2, "name": "x", "renamed": 9e9})
         ("session-a-b.json", ABOUT, "120000", 9, "a link"),
         ("..", ABOUT, "100644", 9, "none of ours"),
         ("", '{"format": 99}', "", 0, "newer warmstart"),
-        ("", FUTURE, "", 0, "clock"),
         ("", "[", "", 0, "damaged"),
     ],
 )
 def test_a_bad_ref_is_named_and_changes_nothing(people, name, about, mode, size, cause):
-    def git(*args, given=""):
-        return ana.run("git", *args, cwd=ana.home.parent / "origin.git", stdin=given).stdout.strip()
-
     ana = people[0]
     ana.seed("auth")
+    ana.push()
+    ref = ana.git("ls-remote", "origin", "refs/warmstart/*").split()[1]
     entries = [("100644", "workstream.json", about), *[(mode, name, "x" * size)] * bool(name)]
-    listing = "".join(f"{m} blob {git('hash-object', '-w', '--stdin', given=text)}\t{n}\n" for m, n, text in entries)
-    ref = f"refs/warmstart/{ana.stored('workstreams/*')[0].name}"
-    git("update-ref", ref, tip := git("commit-tree", "-m", "x", git("mktree", given=listing)))
-    before = ana.all_stored()
+    tip = ana.plant_ref(ref.rpartition("/")[2], entries)
+    before = ana.agent("log", "auth"), ana.agent("show", "auth")
 
     assert [cause in ana.refused(command, "--yes", status=1) for command in ("pull", "push")] == [True, True]
-    assert ana.all_stored() == before and git("rev-parse", ref) == tip
+    assert (ana.agent("log", "auth"), ana.agent("show", "auth")) == before and tip in ana.git(
+        "ls-remote", "origin", ref
+    )
+
+
+def test_work_from_a_clock_that_is_years_ahead_is_refused_until_it_is_pushed_again(people):
+    ana, ben, _ = people
+    ana.seed("auth")
+    ana.push()
+    ref = ana.git("ls-remote", "origin", "refs/warmstart/*").split()[1]
+    names = ana.run("git", "ls-tree", "--name-only", ref, cwd=ana.origin).stdout.split()
+    files = {name: ana.run("git", "show", f"{ref}:{name}", cwd=ana.origin).stdout for name in names}
+    ahead = [("100644", name, text.replace('"at":1', '"at":3')) for name, text in files.items()]
+    ana.plant_ref(ref.rpartition("/")[2], ahead)
+
+    assert "clock" in ben.refused("pull", "--yes", status=1) and ben.json("list") == []
+
+    ana.push()
+    assert "billing" in ben.pull()
 
 
 @pytest.mark.slow
-def test_two_hundred_workstreams_through_a_git_server(people, tmp_path, monkeypatch):
+def test_two_hundred_workstreams_through_a_git_server(people, tmp_path):
     ana, ben, _ = people
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
@@ -173,34 +159,30 @@ def test_two_hundred_workstreams_through_a_git_server(people, tmp_path, monkeypa
         person.git("remote", "set-url", "origin", f"git://127.0.0.1:{port}/origin.git")
     until(lambda: not ana.run("git", "ls-remote", "origin", status=None).returncode)
     ana.seed("auth")
-    ana.agent("push", "--yes")
-    for name, value in ana.env.items():
-        monkeypatch.setenv(name, value)
-    project = Project(Home("", ""), str(ana.project))
-    bundle = bundle_of(project, workstreams.load_all(project.folder)[0], "ana")
-    (session,) = bundle.sessions.values()
-    remote = remotes.Remote(project.checkout, "", str(ana.home), for_pushing=True)
-    for number in range(199):
-        transfer.push(project, remote, f"{number:016x}", type(bundle)(bundle.about, {f"claude-{number}": session}))
+    ana.push()
+    commit = ana.git("ls-remote", "origin", "refs/warmstart/*").split()[0]
+    copies = "".join(f"create refs/warmstart/{number:016x} {commit}\n" for number in range(199))
+    ana.run("git", "update-ref", "--stdin", cwd=ana.origin, stdin=copies)
 
-    ben.agent("pull", "--yes")
+    ben.pull()
 
-    assert len(ben.json("list")) == 200 and rules(ben, "auth-200") == ["Do not touch billing/."]
+    assert len(ben.json("list")) == 200 and ben.rules("auth-200") == [ANAS_RULE]
     ana.close()
     server.wait()
     assert "refused" in ben.refused("pull", status=1)
 
 
-def test_an_export_comes_back_with_its_news_and_its_drops(people):
+def test_ones_own_export_comes_back_with_its_news_and_its_drops(people):
     ana, ben, _ = people
+    ben.git("config", "user.name", "ana")
     ana.seed("auth", f"{TASK} Never use MD5. Never pin.")
-    ben.agent("import", ana.write(ana.home / "out.md", ana.agent("export")))
+    ben.agent("import", "-y", ana.write(ana.home / "out.md", ana.agent("export")))
     ben.work("agent --resume auth claude", f"Carry on. {RULE}", "Rotation is in.")
     ben.agent("note", "drop", "Never use MD5.")
     ana.agent("note", "drop", "Never pin.")
 
     for _ in range(2):
-        ana.agent("import", ben.write(ben.home / "back.md", ben.agent("export")))
+        ana.agent("import", "-y", ben.write(ben.home / "back.md", ben.agent("export")))
 
     shown = ana.json("show")
     assert shown["rules"] == ["Do not touch billing/.", RULE] and len(ana.json("list")) == 1 and shown["version"] == 3
@@ -210,18 +192,18 @@ def test_an_export_comes_back_with_its_news_and_its_drops(people):
 def test_a_moved_session_leaves_the_remote_and_a_workstream_keeps_its_identity(people):
     ana, ben, _ = people
     ana.seed("auth")
-    ana.agent("push", "--yes")
+    ana.push()
     for name in ("away", "auth"):
         ana.agent("move", "--to", name)
     ana.seed("auth", f"Fix the footer. {RULE}")
-    ana.agent("push", "--yes")
+    ana.push()
 
     ana.agent("move", "--to", "footer")
     for name in ("auth", "footer"):
         ana.agent("push", name, "--yes")
 
-    ben.agent("pull", "--yes")
-    assert (rules(ben), rules(ben, "footer"), len(ben.json("list"))) == (["Do not touch billing/."], [RULE], 2)
+    ben.pull()
+    assert (ben.rules(), ben.rules("footer"), len(ben.json("list"))) == ([ANAS_RULE], [f"Rule from ana: {RULE}"], 2)
 
 
 def test_a_new_name_another_worktree_or_a_fast_clock_is_no_trouble(people):
@@ -229,13 +211,13 @@ def test_a_new_name_another_worktree_or_a_fast_clock_is_no_trouble(people):
     log = ana.past("claude", f"{TASK} Then cd {ana.project} and run gcc -I{ana.home}/inc.", at=time.time() + 1800)
     ana.agent("import", log.path, "--as", "auth")
     ana.write(ana.project / "resignation.txt", "")
-    ana.agent("push", "--yes")
-    ben.agent("pull", "--yes")
+    ana.push()
+    ben.pull()
     ben.git("worktree", "add", "-q", "../tree")
     ana.git("config", "user.name", "Ana")
 
     assert "had all of it" in ben.run("agent", "push", "auth", "--yes", cwd=ben.home / "tree").stderr
     assert "Nothing new" in ana.run("agent", "pull").stderr
-    assert str(ana.home) not in on_remote(ana) and "resignation" not in on_remote(ana)
+    assert str(ana.home) not in ana.on_remote() and "resignation" not in ana.on_remote()
     ben.work("agent --resume auth codex", "Switch the login to passkeys and drop passwords.", edit="keys.py")
     assert "passkeys" in ben.json("show")["goal"][0]

@@ -66,7 +66,7 @@ def test_an_export_of_format_1_imports_whole(user):
     text = f"<!-- warmstart export, format 1. -->\n# Handoff: auth, version 3\n{body}"
     text += "## Environment\n- Changed {project-root}/a.py\n"
 
-    user.agent("import", user.write(user.home / "auth.md", text))
+    user.agent("import", "-y", user.write(user.home / "auth.md", text))
 
     assert all(line in user.agent("show", "auth") for line in [*lines, f"Changed {user.project}/a.py"])
 

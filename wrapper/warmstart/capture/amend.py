@@ -33,7 +33,8 @@ def begin(project: Project, name: str = "", branch: str = "", chosen_id: str = "
 
 def apply(project: Project, workstream: Workstream, command: str, edits: list[Edit]) -> None:
     project.ensure_on()
-    edits = [replace(edit, text=project.erased.scrubbed(edit.text)) for edit in edits]
+    scrubbed = project.erased.scrubbed
+    edits = [replace(edit, text=scrubbed(edit.text), author=scrubbed(edit.author)) for edit in edits]
     with project.lock():
         _refresh(project, workstream)
         workstream.edited = workstream.active
@@ -85,7 +86,8 @@ def adopt(project: Project, workstream: Workstream, transcript: Transcript) -> b
     """Add a past session, with its own date. False if it has no message from the user."""
     key = workstreams.session_key(transcript.cli, transcript.session)
     checkout = Checkout(transcript.cwd or "/")
-    root = checkout.root if project_id(project.home, checkout) == project.id else transcript.cwd
+    is_of_this_project = project_id(project.home, checkout) == project.id
+    root = checkout.root if is_of_this_project else transcript.cwd
     before = sessions.load(workstream, key)
     origin = before.origin if before and before.origin.transcript else reading.unlaunched_origin(transcript, root)
     redactor = Redactor()
@@ -103,7 +105,8 @@ def adopt(project: Project, workstream: Workstream, transcript: Transcript) -> b
         workstream.save()
         sessions.save(workstream, key, stored)
         publish(project, workstream)
-        learning.learn(project.folder, stored.for_fold(key))
+        if is_of_this_project:  # Else it may be anybody's session.
+            learning.learn(project.folder, stored.for_fold(key))
         remove_late_secrets(project, before, redactor.values)
     return True
 

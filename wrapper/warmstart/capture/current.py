@@ -30,7 +30,10 @@ _BYTES_PER_TOKEN = 2.5
 
 
 def current_handoff(project: Project, workstream: Workstream, patience: float = PATIENCE) -> dict[str, Any]:
-    handoff = published(project, workstream, patience)
+    return with_git_now(project, workstream, published(project, workstream, patience))
+
+
+def with_git_now(project: Project, workstream: Workstream, handoff: dict[str, Any]) -> dict[str, Any]:
     now = Inquiry(project.checkout, handoff.get("git")).snapshot(GIT_PATIENCE)
     return with_git(project, workstream, handoff, now)
 

@@ -130,7 +130,8 @@ def _outline(session: Session, stamp: int) -> Outline:
 def _part_before(session: Session | None, until: float) -> str:
     if not session or not (turns := [turn for turn in session.record.turns if turn.at < until]):
         return ""
-    return digest([turns, session.mode, session.deliberate, session.record.is_empty, is_quick_question(session)])
+    about = [session.mode, session.deliberate, session.author, session.is_withdrawn]
+    return digest([turns, *about, session.record.is_empty, is_quick_question(session)])
 
 
 def _advance(state: State, known: dict[str, Outline], load: Loader, since: float, until: float) -> None:

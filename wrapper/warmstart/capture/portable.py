@@ -1,35 +1,61 @@
 """A handoff as a file for somebody else. It holds only what its reader can see."""
 
+import getpass
 import re
 import zlib
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+from urllib.parse import quote, unquote
 
 from warmstart.errors import WarmstartError
-from warmstart.handoff.markdown.page import POINTERS
+from warmstart.handoff.markdown.page import POINTERS, inline
 from warmstart.store.project import Project
 from warmstart.store.rooted import ROOT, plant, uproot, without_home
 from warmstart.system import files
 from warmstart.system.errorlog import log_error
+from warmstart.system.git_process import answer
+from warmstart.text.redact import clean
 from warmstart.text.terms import plain
 
 HEADER = f"<!-- warmstart export, format {files.FORMAT}. {ROOT} is your checkout. Load it with: agent import FILE"
 STATE_FOLDER = ".agent-handoff"
 
 
-def exported(handoff: dict[str, Any]) -> str:
+class Identity(NamedTuple):
+    """What an export's first line says. Each field may be empty."""
+
+    workstream: str
+    author: str
+    dropped: list[str]
+    """The fingerprints of the lines that were dropped there."""
+
+
+def exported(handoff: dict[str, Any], author: str) -> str:
     """Without the history's path, which leads nowhere on another machine."""
     body = "\n".join(line for line in handoff["text"].split("\n") if not line.startswith(POINTERS)).rstrip()
-    identity = " ".join(
-        [f"workstream:{handoff.get('id', '')}", *(f"dropped:{one}" for one in handoff.get("dropped", []))]
-    )
-    return f"{HEADER} ({identity}) -->\n{without_home(uproot(body, handoff['root']))}\n"
+    words = [f"workstream:{handoff.get('id', '')}", f"by:{quote(author, safe='')}"]
+    words += [f"dropped:{one}" for one in handoff.get("dropped", [])]
+    return f"{HEADER} ({' '.join(words)}) -->\n{without_home(uproot(body, handoff['root']))}\n"
 
 
-def identity_in(text: str) -> tuple[str, list[str]]:
-    """The id of the workstream that it came from, if it says, and the fingerprints of the lines dropped there."""
+def identity_in(text: str) -> Identity:
     header = text.partition("-->")[0] if text.lstrip().startswith("<!--") else ""
-    return "".join(re.findall(r"workstream:([0-9a-f]{16})\b", header)[:1]), re.findall(r"dropped:(\w{8})", header)
+    workstream = re.search(r"workstream:([0-9a-f]{16})\b", header)
+    author = re.search(r"\bby:([^\s)]+)", header)
+    return Identity(
+        workstream[1] if workstream else "",
+        as_name(unquote(author[1])) if author else "",
+        re.findall(r"dropped:(\w{8})", header),
+    )
+
+
+def author_here(project: Project) -> str:
+    return as_name(answer(project.checkout.root, "config", "user.name") or getpass.getuser())
+
+
+def as_name(text: str) -> str:
+    """Fit to stand before a colon, on one line."""
+    return inline(clean(text).replace(":", " "))[:60].strip() or "unknown"
 
 
 def fingerprint(line: str, root: str) -> str:
@@ -56,7 +82,7 @@ def write_state_file(project: Project, handoff: dict[str, Any]) -> None:
             raise WarmstartError(f"{folder} is a symbolic link, which could lead out of the project")
         folder.mkdir(0o700, exist_ok=True)
         files.write_bytes(f"{folder}/.gitignore", b"*\n", durable=False)
-        files.write_bytes(f"{folder}/state.md", exported(handoff).encode(), durable=False)
+        files.write_bytes(f"{folder}/state.md", exported(handoff, author_here(project)).encode(), durable=False)
     except (OSError, WarmstartError) as error:
         log_error(project.home, "writing the state file", error)
 
@@ -66,6 +92,6 @@ def remove_state_file(project: Project, workstream_id: str) -> None:
     if (
         path.is_file()
         and not path.parent.is_symlink()
-        and identity_in(path.read_text(errors="replace"))[0] == workstream_id
+        and identity_in(path.read_text(errors="replace")).workstream == workstream_id
     ):
         path.unlink()

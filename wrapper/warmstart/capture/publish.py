@@ -93,7 +93,10 @@ def _open_since(project: Project, workstream: Workstream) -> float:
 def _pulled_position(workstream: Workstream) -> Any:
     """Where git stood on the other machine, for as long as the latest work is from there."""
     shape = {"author": str, "head": str, "uncommitted": [str]}
-    return files.read(f"{workstream.folder}/pulled.json", shape) if workstream.last_session.get("author") else None
+    position = files.read(f"{workstream.folder}/pulled.json", shape)
+    last = workstream.last_session
+    is_latest = position and (not last or last.get("author") or position.get("worked", 0) > last["ended"])
+    return position if is_latest else None
 
 
 def _has_all(version: dict[str, Any], inputs: str, workstream: Workstream) -> bool:

@@ -1,6 +1,7 @@
 """Printing: rich on a terminal, plain text in a pipe, JSON on request. No stored text can steer the terminal."""
 
 import json
+import shutil
 import sys
 import time
 from collections.abc import Sequence
@@ -31,6 +32,14 @@ def text(content: str) -> None:
 def note(message: str) -> None:
     """For the person, not for a pipe."""
     click.echo(inert(click.get_current_context().obj.as_installed(message)).encode(), err=True)
+
+
+def for_approval(content: str, is_asked: bool) -> None:
+    """Before a question, a text that is longer than the screen goes through the pager."""
+    if is_asked and sys.stdout.isatty() and content.count("\n") >= shutil.get_terminal_size().lines:
+        click.echo_via_pager(f"Read this, and quit the pager (q) to be asked about it.\n\n{inert(content)}")
+    else:
+        text(content)
 
 
 def as_json(document: object) -> None:

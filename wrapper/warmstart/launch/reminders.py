@@ -56,7 +56,7 @@ def _rules(project: Project, launch: Launch, call: HookCall) -> list[Part]:
     if not workstream or not workstream.has_content():
         return [Part("handoff", "", COMPACTED)]
     items = published(project, workstream, LOCK_PATIENCE)["items"]
-    rules = "".join(f"\n- {item['text']}" for item in items if item["kind"] == "rule")
+    rules = "".join(f"\n- {page.line_of(item)}" for item in items if item["kind"] in page.PEOPLES_RULES)
     history = f"{page.POINTERS[0]}{page.inline(workstream.record_path)}"
     return [Part("handoff", "", "\n".join(filter(None, [COMPACTED, rules and RULES + rules, history])))]
 

@@ -1,96 +1,231 @@
-"""From a bundle to the store. Nothing in it becomes an instinct."""
+"""From a bundle to the store. Nothing in it becomes an instinct, or changes what was made on this machine."""
 
 import time
-from collections.abc import Iterator
 
 import msgspec
 from msgspec.structs import replace
 
 from warmstart.adapters.transcripts import Cursor
+from warmstart.capture.portable import as_name, fingerprint
 from warmstart.capture.publish import publish
-from warmstart.handoff.markdown.history import session_page
-from warmstart.handoff.markdown.page import inline
-from warmstart.sharing.bundle import Bundle, SharedEdits, SharedSession, merged, rewritten
-from warmstart.sharing.outgoing import bundle_of, screened
-from warmstart.store import edits, names, sessions, workstreams
+from warmstart.handoff.markdown.page import KINDS, inline
+from warmstart.handoff.state.edits import Edit
+from warmstart.sharing import preview
+from warmstart.sharing.bundle import (
+    Bundle,
+    Position,
+    SharedHandoff,
+    SharedLine,
+    SharedSession,
+    rewritten,
+    screened,
+    sender_of,
+)
+from warmstart.sharing.transfer import is_this_machines
+from warmstart.store import edits, handoffs, names, pushes, sessions, workstreams
+from warmstart.store.edits import PULLED_HANDOFF, Batch
 from warmstart.store.project import Project
 from warmstart.store.recent import Recent
-from warmstart.store.rooted import plant
+from warmstart.store.rooted import plant, uproot
 from warmstart.store.sessions import Origin, StoredSession
 from warmstart.store.workstreams import Workstream
 from warmstart.system import files
 
+# The lines of each of these sections belong together, so they take the time of the latest among them.
+_TIMED_WITH = {"Goal": ("Goal",), "Where it stopped": ("Where it stopped",), "Next": ("Next", "Where it stopped")}
+
 
 class Arrival:
-    """What a bundle has that the store lacks."""
+    """What a bundle would change in the store. `author` is the user's own name."""
 
-    def __init__(self, project: Project, workstream_id: str, theirs: Bundle, author: str) -> None:
+    def __init__(self, project: Project, workstream_id: str, bundle: Bundle, author: str) -> None:
         self.project, self.id, self.author = project, workstream_id, author
         self.known = workstreams.load(project.folder, workstream_id)
-        self.theirs = theirs = screened(project, theirs)
-        ours = bundle_of(project, self.known, author) if self.known else Bundle(theirs.about)
-        both = merged(ours, theirs)
-        self.news = Bundle(
-            theirs.about,
-            {
-                key: one
-                for key, one in both.sessions.items()
-                if _is_news(one, ours.sessions.get(key)) and not self._was_moved(key)
-            },
-            {key: one for key, one in both.edits.items() if _is_news(one, ours.edits.get(key))},
-        )
-        self._known_turns = {turn for one in ours.sessions.values() for turn in one.record.turns}
-        self.is_renamed = bool(self.known and theirs.about.renamed > self.known.renamed)
-        last = max(both.sessions.items(), key=lambda pair: pair[1].record.ended, default=("", None))[0]
-        is_theirs = bool(self.known and self.known.sessions.get(last, {}).get("author"))
-        self.has_moved = is_theirs and theirs.about.position.at > self._known_position()
-        """Git has moved on there, as by a commit of what was uncommitted."""
+        self.workstream = self.known or Workstream(project.folder, workstream_id)
+        self._held = edits.pulled(self.workstream)
+        self.theirs = self._of_other_machines(screened(project, bundle))
+        self.sessions = self._new_sessions()
+        self.batches = self._new_batches()
+        self.withdrawn_sessions, self.withdrawn_batches = self._withdrawn()
+        self.position = self._latest_position()
+        self.is_renamed = bool(self.known and bundle.about.renamed > self.known.renamed)
 
     @property
-    def has_text(self) -> bool:
-        return bool(self.news.sessions or self.news.edits)
+    def has_news(self) -> bool:
+        changes = (self.sessions, self.batches, self.withdrawn_sessions, self.withdrawn_batches, self.position)
+        return any(changes) or self.is_renamed
 
-    def text(self) -> Iterator[str]:
-        """All of it that a model could come to read."""
-        for key, shared in sorted(self.news.sessions.items(), key=lambda pair: pair[1].record.started):
-            session = _stored(shared, None, "").for_fold(key)
-            turns = tuple(turn for turn in session.record.turns if turn not in self._known_turns)
-            yield session_page(replace(session, record=replace(session.record, turns=turns)))
-        for batch in self.news.edits.values():
-            yield from (f"{batch.author}: {edit.action} {edit.kind}: {inline(edit.text)}" for edit in batch.edits)
-            yield from ["An edit was taken back."] * batch.is_undone
-        position = self.theirs.about.position
-        yield from [inline(f"Uncommitted there: {', '.join(position.uncommitted)}")] * bool(position.uncommitted)
+    def text(self) -> str:
+        """All that a model could come to read, and all that would go."""
+        theirs = self.theirs
+        news = Bundle(
+            replace(theirs.about, position=self.position if self.position == theirs.about.position else None),
+            {
+                sender: self._new_lines(sender, part)
+                for sender, part in theirs.handoffs.items()
+                if sender in self.batches or part.position == self.position
+            },
+            {key: self._new_turns(key, theirs.sessions[key]) for key in self.sessions},
+            {key: batch for key, batch in theirs.edits.items() if key in self.batches},
+        )
+        return "\n\n".join([preview.of_bundle(news), *self._losses()])
 
     def store(self) -> Workstream:
         """Needs the project's lock. After a kill, another pull ends the job."""
-        project, root = self.project, self.project.checkout.root
+        project = self.project
         workstream = workstreams.load(project.folder, self.id) or Workstream(project.folder, self.id)
         self._name(workstream)
         workstream.imported = workstream.shared = time.time()
         workstream.save()
-        for key, shared in rewritten(self.news, lambda text: plant(text, root)).sessions.items():
-            before = sessions.load(workstream, key)
-            if not self._was_moved(key) and (not before or before.record.ended <= shared.record.ended):
-                sessions.save(workstream, key, _stored(shared, before, root))
-        for batch_id, batch in self.news.edits.items():
-            edits.receive(
-                workstream, batch_id, edits.Batch(batch.command, list(batch.edits), author=inline(batch.author))
-            )
+        for key, stored in (self.sessions | self.withdrawn_sessions).items():
+            if self._may_write(key):
+                sessions.save(workstream, key, stored)
+        for key, batch in self.batches.items():
+            edits.receive(workstream, key, batch)
+        for key in self.withdrawn_batches:
+            files.remove(self._held[key][0])
         self._bring_up_to_date(workstream)
         publish(project, workstream, "agent pull")
         return workstream
 
-    def _was_moved(self, key: str) -> bool:
-        owner = workstreams.owner_of(self.project.folder, key)
-        return bool(owner and owner.id != self.id)
-
-    def _known_position(self) -> float:
-        return (
-            float((files.read(f"{self.known.folder}/pulled.json", {"at": float}) or {"at": 0})["at"])
-            if self.known
-            else 0
+    def _of_other_machines(self, bundle: Bundle) -> Bundle:
+        """Without this machine's own part, and without any that is older than what was pulled before."""
+        last = pushes.load(self.workstream)
+        ignored = {last.sender} if last and is_this_machines(bundle, last) else set()
+        pulled_from = {sender_of(one.get("sender", ""), one.get("author", "")) for one in self._pulled_origins()}
+        for sender, part in bundle.handoffs.items():
+            is_older = sender in self._held and part.number < self._held[sender][1].number
+            if is_older or (not part.number and sender in pulled_from):
+                ignored.add(sender)
+        own_edits = edits.own_ids(self.workstream)
+        return Bundle(
+            bundle.about,
+            {sender: part for sender, part in bundle.handoffs.items() if sender not in ignored},
+            {key: one for key, one in bundle.sessions.items() if one.sender not in ignored and self._may_write(key)},
+            {key: one for key, one in bundle.edits.items() if one.sender not in ignored and key not in own_edits},
         )
+
+    def _pulled_origins(self) -> list[dict[str, str]]:
+        return [about for about in self.workstream.sessions.values() if about.get("author")]
+
+    def _may_write(self, key: str) -> bool:
+        """Not a session that ran here, nor one that was moved to another workstream."""
+        owner = workstreams.owner_of(self.project.folder, key)
+        if not owner:
+            return True
+        stored = sessions.load(owner, key)
+        return owner.id == self.id and (not stored or bool(stored.origin.author))
+
+    def _new_sessions(self) -> dict[str, StoredSession]:
+        found = {}
+        for key, shared in self.theirs.sessions.items():
+            before, stored = sessions.load(self.workstream, key), self._as_stored(shared)
+            if not before or (before.record.ended <= stored.record.ended and _differs(before, stored)):
+                found[key] = stored
+        return found
+
+    def _as_stored(self, shared: SharedSession) -> StoredSession:
+        root, author = self.project.checkout.root, as_name(shared.author)
+        shared = rewritten(shared, lambda text: plant(text, root))
+        cli, source, mode = map(inline, (shared.cli, shared.source, shared.mode))
+        origin = Origin(cli, source, "", "", mode, shared.deliberate, author=author)
+        origin = replace(origin, sender=shared.sender, is_own=author == self.author)
+        record = replace(shared.record, root=root, cwd="")
+        return StoredSession(origin, record, Cursor(), seen=shared.seen, attempts=shared.summaries)
+
+    def _new_batches(self) -> dict[str, Batch]:
+        found = {sender: self._as_batch(sender, part) for sender, part in self.theirs.handoffs.items()}
+        for key, shared in self.theirs.edits.items():
+            if not shared.is_undone:
+                author = as_name(shared.author)
+                batch = Batch(shared.command, list(shared.edits), author=author, sender=shared.sender)
+                found[key] = replace(batch, is_own=author == self.author)
+        held = {key: batch.edits for key, (_, batch) in self._held.items()}
+        return {key: batch for key, batch in found.items() if batch.edits != held.get(key, [])}
+
+    def _as_batch(self, sender: str, part: SharedHandoff) -> Batch:
+        """Where the sessions came too, the handoff is made from those."""
+        lines = () if self.theirs.has_history_from(sender) else part.lines
+        added = [Edit(_time_of(line, lines), "add", line.kind, line.text) for line in lines]
+        author = as_name(part.author)
+        drops = self._drops(sender, part) if author == self.author else []
+        batch = Batch(PULLED_HANDOFF, [*added, *drops], author=author, sender=sender, number=part.number)
+        return replace(batch, is_own=author == self.author)
+
+    def _drops(self, sender: str, part: SharedHandoff) -> list[Edit]:
+        """The lines here that the user dropped on their other machine, now or before the last pull."""
+        root = self.project.checkout.root
+        earlier = self._held[sender][1].edits if sender in self._held else []
+        lines = [(edit.kind, edit.text) for edit in earlier if edit.action == "drop"]
+        for shown in (handoffs.read_current(self.workstream) or {"items": []})["items"]:
+            if shown.get("at", 0) < part.dropped.get(fingerprint(shown["text"], root), 0):
+                lines.append((shown["kind"], uproot(shown["text"], root)))
+        times = {line: part.dropped.get(fingerprint(line[1], root)) for line in lines}
+        return [Edit(at, "drop", kind, text) for (kind, text), at in times.items() if at]
+
+    def _withdrawn(self) -> tuple[dict[str, StoredSession], list[str]]:
+        """What was pulled earlier, and is not in its sender's latest push."""
+        theirs = self.theirs
+        pushed_again = {(sender, as_name(part.author)) for sender, part in theirs.handoffs.items() if part.number}
+        pushed_again |= {("", author) for _, author in pushed_again}
+        old_sessions = {}
+        for key in set(self.workstream.session_keys()).difference(theirs.sessions) if pushed_again else ():
+            stored = sessions.load(self.workstream, key)
+            if (
+                stored
+                and not stored.origin.is_withdrawn
+                and (stored.origin.sender, stored.origin.author) in pushed_again
+            ):
+                old_sessions[key] = replace(stored, origin=replace(stored.origin, is_withdrawn=True))
+        old_batches = []
+        for key, (_, batch) in self._held.items():
+            if key in theirs.edits:
+                is_gone = theirs.edits[key].is_undone
+            else:
+                is_gone = batch.command != PULLED_HANDOFF and (batch.sender, batch.author) in pushed_again
+            if is_gone:
+                old_batches.append(key)
+        return old_sessions, old_batches
+
+    def _latest_position(self) -> Position | None:
+        """That of the machine which worked last, if it is news."""
+        positions = [part.position for part in self.theirs.handoffs.values() if part.number]
+        old = self.theirs.about.position
+        theirs = [one for one in self.theirs.sessions.values() if old and one.author == old.author]
+        if old and theirs:  # Format 2 left the time and the CLI to the sessions.
+            last = max(theirs, key=lambda one: one.record.ended)
+            positions.append(replace(old, worked=last.record.ended, cli=last.cli, source=last.source, mode=last.mode))
+        latest = max(positions, key=lambda position: position.worked, default=None)
+        known = files.read(f"{self.workstream.folder}/pulled.json", {}) or {}
+        if not latest or latest.worked < known.get("worked", 0):
+            return None
+        is_known = all(known.get(name) == value for name, value in _as_document(latest).items())
+        return None if is_known else latest
+
+    def _new_lines(self, sender: str, part: SharedHandoff) -> SharedHandoff:
+        held = {edit.text for edit in self._held[sender][1].edits} if sender in self._held else set()
+        return replace(part, lines=tuple(line for line in part.lines if line.text not in held), dropped={})
+
+    def _new_turns(self, key: str, shared: SharedSession) -> SharedSession:
+        before = sessions.load(self.workstream, key)
+        known = set(before.record.turns) if before else set()
+        turns = tuple(turn for turn in shared.record.turns if turn not in known)
+        return replace(shared, record=replace(shared.record, turns=turns))
+
+    def _losses(self) -> list[str]:
+        """Progress changes with each push, so only rules and drops are worth telling of."""
+        lines = []
+        for key in [*self.batches, *self.withdrawn_batches]:
+            old = self._held[key][1].edits if key in self._held else []
+            batch = self.batches.get(key) or replace(self._held[key][1], edits=[])
+            if batch.is_own and not old:
+                lines.append(f"It bears your own name, {batch.author}, so it counts as yours.")
+            lines += [f"Drops: {edit.text}" for edit in batch.edits if edit.action == "drop" and edit not in old]
+            texts = {edit.text for edit in batch.edits}
+            if not self.theirs.has_history_from(batch.sender):
+                gone = [edit for edit in old if edit.kind == "rule" and edit.text not in texts]
+                lines += [f"No longer among the rules that {batch.author} sends: {edit.text}" for edit in gone]
+        return [inline(line) for line in dict.fromkeys(lines)]
 
     def _name(self, workstream: Workstream) -> None:
         """Two workstreams with one name stay two."""
@@ -98,41 +233,43 @@ class Arrival:
         if not workstream.name or (self.is_renamed and about.name != workstream.name):
             free = names.if_usable(self.project, about.name)
             workstream.name = free or workstream.name or names.invent(self.project.folder, about.name, "")
-        workstream.named, workstream.renamed = (
-            workstream.named or not self.known,
-            max(workstream.renamed, about.renamed),
-        )
+        workstream.named = workstream.named or not self.known
+        workstream.renamed = max(workstream.renamed, about.renamed)
 
     def _bring_up_to_date(self, workstream: Workstream) -> None:
-        position, now = self.theirs.about.position, time.time()
-        edited = max((edit.at for batch in self.news.edits.values() for edit in batch.edits), default=0)
-        last = workstream.last_session
+        edited = max((edit.at for batch in self.batches.values() for edit in batch.edits), default=0)
+        ended = workstream.last_session.get("ended", 0)
+        position = self.position
         workstream.edited = max(workstream.edited, edited)
-        workstream.active = max(workstream.active, workstream.edited, last.get("ended", 0))
-        if position.at > self._known_position():
-            files.write(f"{workstream.folder}/pulled.json", msgspec.to_builtins(position))
-        if last.get("author"):
-            workstream.cli, workstream.mode = last["cli"], last["mode"]
-            workstream.source = f"{last['source']}, by {last['author']}"
+        workstream.active = max(workstream.active, workstream.edited, ended, position.worked if position else 0)
+        if position:
+            files.write(f"{workstream.folder}/pulled.json", _as_document(position))
+        if position and position.worked >= ended:
+            author = as_name(position.author)
+            workstream.cli, workstream.mode = inline(position.cli), inline(position.mode)
+            workstream.source = inline(f"{position.source}, by {author}") if position.source else author
             workstream.branch, workstream.head, workstream.base = position.branch, "", position.base
         # Another person's work does not take a branch away from one's own.
-        current = Recent(self.project.folder).continued_on(workstream.branch, "unrelated", now)
-        if position.author == self.author or not current or current.id == workstream.id:
+        current = Recent(self.project.folder).continued_on(workstream.branch, "unrelated", time.time())
+        if (position and position.author == self.author) or not current or current.id == workstream.id:
             workstream.branches[workstream.branch] = workstream.active
 
 
-def _is_news(theirs: SharedSession | SharedEdits, ours: SharedSession | SharedEdits | None) -> bool:
-    """Our own work may have been pushed under an earlier name of ours."""
-    return not ours or replace(theirs, author=ours.author) != ours
-
-
-def _stored(shared: SharedSession, before: StoredSession | None, root: str) -> StoredSession:
-    """A session of our own that comes back keeps its transcript, and the place where reading it stopped."""
-    if before and not before.origin.author:
-        record = replace(shared.record, root=root, cwd=before.record.cwd)
-        return replace(before, record=record, seen=shared.seen, attempts=shared.summaries)
-    cli, source, mode, author = map(inline, (shared.cli, shared.source, shared.mode, shared.author or "unknown"))
-    origin = Origin(cli, source, "", "", mode, shared.deliberate, author=author)
-    return StoredSession(
-        origin, replace(shared.record, root=root, cwd=""), Cursor(), seen=shared.seen, attempts=shared.summaries
+def _differs(before: StoredSession, stored: StoredSession) -> bool:
+    """The checkout's path is no difference."""
+    same_place = replace(before.record, root=stored.record.root)
+    return (same_place, before.seen, before.attempts, before.origin.is_withdrawn) != (
+        stored.record,
+        stored.seen,
+        stored.attempts,
+        False,
     )
+
+
+def _time_of(line: SharedLine, lines: tuple[SharedLine, ...]) -> float:
+    sections = _TIMED_WITH.get(KINDS.get(line.kind, ("", ""))[0], ())
+    return max([line.at, *(other.at for other in lines if KINDS.get(other.kind, ("", ""))[0] in sections)])
+
+
+def _as_document(position: Position) -> dict[str, object]:
+    return {**msgspec.structs.asdict(position), "uncommitted": list(position.uncommitted)}

@@ -1,94 +1,168 @@
-"""From the store to a bundle: redacted, and with no path of this machine."""
+"""What a push sends: redacted, without what was dropped, and with no path of this machine."""
 
-import getpass
 import time
+from collections.abc import Iterator
+from typing import Any
 
 from msgspec.structs import replace
 
+from warmstart.capture.portable import fingerprint
+from warmstart.handoff.markdown.authors import without_name
+from warmstart.handoff.markdown.page import Item
 from warmstart.handoff.session.exchanges import is_quick_question
 from warmstart.handoff.state.fold import fold
-from warmstart.sharing.bundle import About, Bundle, Position, SharedEdits, SharedSession, rewritten
+from warmstart.sharing.bundle import (
+    About,
+    Bundle,
+    Position,
+    SharedEdits,
+    SharedHandoff,
+    SharedLine,
+    SharedSession,
+    rewritten,
+    screened,
+    sender_of,
+)
+from warmstart.sharing.dropped import Dropped
 from warmstart.store import edits, sessions
 from warmstart.store.project import Project
 from warmstart.store.rooted import uproot, without_home
 from warmstart.store.sessions import StoredSession
 from warmstart.store.workstreams import Workstream
 from warmstart.system.git import Inquiry
-from warmstart.system.git_process import answer
-from warmstart.text.redact import clean
 
 GIT_PATIENCE = 10.0
-_MOST_FILES_NAMED = 8
+# This machine's part has this key until the push has settled on its id.
+OWN = "0" * 16
+# These tell of the checkout here. The other machine makes its own.
+_LOCAL_KINDS = ("git", "uncommitted", "logged", "change", "conflict")
+_MOST_DROPS = 50
 
 
-def author_here(project: Project) -> str:
-    return clean(answer(project.checkout.root, "config", "user.name") or getpass.getuser())[:60]
+class Outgoing:
+    """Needs the project's lock. `handoff` is the one that `agent show` prints."""
 
+    def __init__(
+        self, project: Project, workstream: Workstream, handoff: dict[str, Any], author: str, with_history: bool
+    ) -> None:
+        self.project, self.workstream, self.author, self.now = project, workstream, author, time.time()
+        self._stored = {key: one for key in workstream.session_keys() if (one := sessions.load(workstream, key))}
+        self._own = {key: one for key, one in self._stored.items() if not one.origin.author}
+        self._asides = {key for key, one in self._own.items() if self._is_aside(key, one)}
+        self._batches = [batch for _, batch in edits.standing(workstream)]
+        root = project.checkout.root
+        self.drops = [edit for edit in edits.load(workstream, root) if edit.action == "drop" and not edit.author]
+        self.dropped = Dropped([self._portable(edit.text) for edit in self.drops], self._portable(handoff["text"]))
 
-def bundle_of(project: Project, workstream: Workstream, author: str, with_position: bool = False) -> Bundle:
-    """Needs the project's lock."""
-    stored = {key: one for key in workstream.session_keys() if (one := sessions.load(workstream, key))}
-    stored = {key: one for key, one in stored.items() if not _is_aside(key, one, stored)}
-    latest = max(stored.values(), key=lambda one: one.record.ended, default=None)
-    is_ours = with_position and latest and not latest.origin.author
-    bundle = Bundle(
-        About(
-            workstream.name,
-            workstream.renamed,
-            _position(project, workstream, author, stored) if is_ours else Position(),
-        ),
-        {key: _shared(one, author) for key, one in stored.items()},
-        {
-            batch.id: SharedEdits("", "", (), True)
-            if is_undone
-            else SharedEdits(batch.author or author, batch.command, tuple(batch.edits))
-            for _, batch, is_undone in edits.every_batch(workstream)
-        },
-    )
-    roots = {project.checkout.root, *(one.record.root for one in stored.values())} - {""}
+        about = About(workstream.name, min(workstream.renamed, self.now))
+        bundle = Bundle(about, self._handoffs(handoff))
+        if with_history:
+            bundle = replace(bundle, sessions=dict(self._sessions()), edits=dict(self._edits()))
+        self.bundle = screened(project, rewritten(bundle, self._portable))
 
-    def without_paths(text: str) -> str:
+    def _portable(self, text: str) -> str:
+        roots = {self.project.checkout.root, *(one.record.root for one in self._stored.values())} - {""}
         for root in sorted(roots, key=len, reverse=True):
             text = uproot(text, root)
         return without_home(text)
 
-    return screened(project, rewritten(bundle, without_paths))
+    def _handoffs(self, handoff: dict[str, Any]) -> dict[str, SharedHandoff]:
+        """The lines, by the machine that made them. A pulled one is passed on only to a remote that lacks it."""
+        pulled_at = self._pulled_times()
+        aside_at = {at for key in self._asides for at in _times(self._own[key])}
+        lines: dict[tuple[str, str], list[SharedLine]] = {(OWN, self.author): []}
+        items: list[Item] = handoff["items"]
+        for shown in items:
+            at = shown.get("at", handoff["at"])
+            if shown["kind"] in _LOCAL_KINDS or at in aside_at:
+                continue
+            sender, author = pulled_at.get(at, (OWN, self.author))
+            kind, text = shown["kind"], shown["text"]
+            if sender != OWN and (kind != "others_rule" or text.startswith(f"{author}: ")):
+                kind, text = "rule" if kind == "others_rule" else kind, without_name(shown)
+            lines.setdefault((sender, author), []).append(SharedLine(min(at, self.now), kind, text))
+        found = {sender: SharedHandoff(author, tuple(own)) for (sender, author), own in lines.items()}
+        found[OWN] = replace(found[OWN], position=self._position(handoff["text"]), dropped=self._fingerprints())
+        return found
+
+    def _pulled_times(self) -> dict[float, tuple[str, str]]:
+        """A line has the time of its message or edit. For those that were pulled: the sender and the author."""
+        found: dict[float, tuple[str, str]] = {}
+        for stored in self._stored.values():
+            origin = stored.origin
+            if origin.author and not origin.is_withdrawn:
+                found |= dict.fromkeys(_times(stored), (sender_of(origin.sender, origin.author), origin.author))
+        for batch in self._batches:
+            if batch.author:
+                times = [edit.at for edit in batch.edits]
+                found |= dict.fromkeys(times, (sender_of(batch.sender, batch.author), batch.author))
+        return found
+
+    def _fingerprints(self) -> dict[str, float]:
+        """Only the user's own other machines heed them, so without such a one none is sent."""
+        is_pulled_from_own = [batch.is_own for batch in self._batches]
+        is_pulled_from_own += [stored.origin.is_own for stored in self._stored.values()]
+        if not any(is_pulled_from_own):
+            return {}
+        root = self.project.checkout.root
+        return {fingerprint(edit.text, root): min(edit.at, self.now) for edit in self.drops[-_MOST_DROPS:]}
+
+    def _position(self, shown: str) -> Position:
+        """Git as it is now, if the work's branch is checked out: the person may have committed since the session."""
+        workstream, checkout = self.workstream, self.project.checkout
+        if not self._own:
+            return Position(self.author, workstream.branch[:200])
+        last = max(self._own.values(), key=lambda stored: stored.record.ended)
+        head, paths = workstream.head, []
+        if checkout.label == workstream.branch:
+            now = Inquiry(checkout).snapshot(GIT_PATIENCE)
+            head, paths = now["head"], [file["path"] for file in now["status"]["files"]] if now["status"] else []
+        turns = (turn for key, stored in self._own.items() for turn in stored.for_fold(key).record.turns)
+        touched = {step.text for turn in turns for step in turn.of_kind("changed", "deleted", "seen_change")}
+        # Git names a new folder, and not the files in it.
+        uncommitted = tuple(path for path in paths if path in shown and any(one.startswith(path) for one in touched))
+        return Position(
+            author=self.author,
+            branch=workstream.branch[:200],
+            head=head,
+            base=workstream.base,
+            uncommitted=uncommitted,
+            worked=min(last.record.ended, self.now),
+            cli=last.origin.cli,
+            source=last.origin.source,
+            mode=last.origin.mode,
+        )
+
+    def _sessions(self) -> Iterator[tuple[str, SharedSession]]:
+        for key, stored in self._own.items():
+            if key in self._asides:
+                continue
+            origin = stored.origin
+            record = replace(stored.record, root="", cwd="", branch="", head="")
+            summaries = [replace(one, model="") for one in stored.attempts if one.summary and not one.is_undone]
+            shared = SharedSession(
+                self.author, origin.cli, origin.source, origin.mode, origin.deliberate, record, stored.seen, sender=OWN
+            )
+            shared = rewritten(replace(shared, summaries=tuple(summaries[-1:])), self._portable)
+            yield key, self.without_dropped(shared)
+
+    def without_dropped(self, shared: SharedSession) -> SharedSession:
+        cleared = rewritten(shared, self.dropped.taken_out_of)
+        return replace(shared, record=cleared.record, seen=cleared.seen, summaries=cleared.summaries)
+
+    def _is_aside(self, key: str, stored: StoredSession) -> bool:
+        """A quick question in the middle of the work is no part of it, unless it gave a rule."""
+        session = stored.for_fold(key)
+        has_earlier = any(one.record.started < stored.record.started for one in self._stored.values())
+        return is_quick_question(session) and has_earlier and not fold([session]).rules
+
+    def _edits(self) -> Iterator[tuple[str, SharedEdits]]:
+        for batch in self._batches:
+            added = [edit for edit in batch.edits if edit.action == "add" and not batch.author]
+            kept = [replace(edit, text=self.dropped.taken_out_of(self._portable(edit.text))) for edit in added]
+            if kept := [edit for edit in kept if any(map(str.isalnum, edit.text))]:
+                yield batch.id, SharedEdits(self.author, batch.command, tuple(kept), sender=OWN)
 
 
-def screened(project: Project, bundle: Bundle) -> Bundle:
-    return rewritten(bundle, lambda text: project.erased.scrubbed(clean(text)))
-
-
-def _is_aside(key: str, stored: StoredSession, everything: dict[str, StoredSession]) -> bool:
-    """A quick question in the middle of the work is no part of it, unless it gave a rule."""
-    if stored.origin.author or not is_quick_question(session := stored.for_fold(key)):
-        return False
-    return any(one.record.started < stored.record.started for one in everything.values()) and not fold([session]).rules
-
-
-def _shared(stored: StoredSession, author: str) -> SharedSession:
-    origin, record = stored.origin, replace(stored.record, root="", cwd="")
-    summaries = tuple(one for one in stored.attempts if one.summary)
-    return SharedSession(
-        origin.author or author,
-        origin.cli,
-        origin.source,
-        origin.mode,
-        origin.deliberate,
-        record,
-        stored.seen,
-        summaries,
-    )
-
-
-def _position(project: Project, workstream: Workstream, author: str, stored: dict[str, StoredSession]) -> Position:
-    """Git as it is now, if the work's branch is checked out: the person may have committed since the session."""
-    head, paths = workstream.head, []
-    if project.checkout.label == workstream.branch:
-        now = Inquiry(project.checkout).snapshot(GIT_PATIENCE)
-        head, paths = now["head"], [file["path"] for file in now["status"]["files"]] if now["status"] else []
-    turns = (turn for key, one in stored.items() for turn in one.for_fold(key).record.turns)
-    touched = {step.text for turn in turns for step in turn.of_kind("changed", "deleted", "seen_change")}
-    # Git names a new folder, and not the files in it.
-    ours = tuple(path for path in paths if any(one.startswith(path) for one in touched))[:_MOST_FILES_NAMED]
-    return Position(time.time(), author, workstream.branch[:200], head, workstream.base, ours)
+def _times(stored: StoredSession) -> list[float]:
+    return [at for turn in stored.for_fold("").record.turns for at in (turn.at, *(step.at for step in turn.steps))]

@@ -1,8 +1,9 @@
 """An exported handoff as edits. If it comes back to the workstream that it left, only what is new in it counts."""
 
 from warmstart.capture.portable import fingerprint
+from warmstart.handoff.markdown.authors import without_name
 from warmstart.handoff.markdown.page import Item, item
-from warmstart.handoff.state.edits import Author, Edit
+from warmstart.handoff.state.edits import Edit
 from warmstart.store import edits, handoffs
 from warmstart.store.rooted import plant, uproot
 from warmstart.store.workstreams import Workstream
@@ -12,8 +13,8 @@ _MOST_VERSIONS = 200
 _STOPPED = "Where it stopped"
 
 
-def edits_from(items: list[Item], dropped: list[str], target: Workstream, root: str, by: Author) -> list[Edit]:
-    """`dropped` has the fingerprints of the lines that the sender took out."""
+def edits_from(items: list[Item], dropped: list[str], target: Workstream, root: str, author: str) -> list[Edit]:
+    """`dropped` has the fingerprints of the lines that the sender took out. `author` is empty for the user's own."""
     # These describe the sender's checkout; ours are added afresh. Their uncommitted files are only changed ones here.
     kept = [
         item("file", shown["text"]) if shown["kind"] == "uncommitted" else shown
@@ -21,18 +22,25 @@ def edits_from(items: list[Item], dropped: list[str], target: Workstream, root: 
         if shown["kind"] not in ("environment", "change")
     ]
     known = set(map(plain, [*_lines_ever_shown(target, root), *(edit.text for edit in edits.load(target, root))]))
-    new = [shown for shown in kept if plain(shown["text"]) not in known]
-    if any(shown["section"] == _STOPPED for shown in new):  # It replaces ours, so it is taken whole.
+    new = [shown for shown in kept if plain(without_name(shown)) not in known]
+    if any(shown["section"] == _STOPPED for shown in new):  # It takes the place of ours, so it is taken whole.
         new = [shown for shown in kept if shown in new or shown["section"] == _STOPPED]
     current = (handoffs.read_current(target) or {"items": []})["items"]
-    gone = [shown for shown in current if fingerprint(shown["text"], root) in dropped]
-    return [
-        *(Edit(0, "drop", shown["kind"], shown["text"], by) for shown in gone),
-        *(Edit(0, "add", shown["kind"], shown["text"], by) for shown in new),
+    gone = [
+        shown for shown in current if fingerprint(without_name(shown), root) in dropped and _may_drop(shown, author)
     ]
+    return [
+        *(Edit(0, "drop", shown["kind"], shown["text"], author=author) for shown in gone),
+        *(Edit(0, "add", shown["kind"], shown["text"], author=author) for shown in new),
+    ]
+
+
+def _may_drop(shown: Item, author: str) -> bool:
+    is_theirs = shown["kind"] == "others_rule" and shown["text"].startswith(f"{author}: ")
+    return not author or is_theirs or shown["section"] != "Rules"
 
 
 def _lines_ever_shown(workstream: Workstream, root: str) -> list[str]:
     numbers = handoffs.version_numbers(workstream)[-_MOST_VERSIONS:]
     versions = filter(None, (handoffs.read_version(workstream, number) for number in numbers))
-    return [plant(uproot(shown["text"], one["root"]), root) for one in versions for shown in one["items"]]
+    return [plant(uproot(without_name(shown), one["root"]), root) for one in versions for shown in one["items"]]

@@ -14,6 +14,8 @@ from warmstart.system import files, typed
 from warmstart.text.redact import clean
 
 UNDONE = ".undone"
+# The command of a batch that holds the lines of another machine's handoff.
+PULLED_HANDOFF = "pull"
 
 
 class Batch(Struct, frozen=True):
@@ -22,6 +24,12 @@ class Batch(Struct, frozen=True):
     format: int = files.FORMAT
     author: str = ""
     """Set if it was pulled from another machine."""
+    sender: str = ""
+    """That machine's id for the workstream. Earlier releases sent none."""
+    is_own: bool = False
+    """It was pulled, and its author has the user's own name."""
+    number: int = 0
+    """For a pulled handoff: which of its sender's pushes it came with."""
 
     @property
     def id(self) -> str:
@@ -34,12 +42,20 @@ def _paths(workstream: Workstream) -> list[str]:
 
 
 def load(workstream: Workstream, root: str) -> list[Edit]:
-    batches = filter(None, (typed.read(path, Batch) for path in _paths(workstream)))
-    return [
-        replace(edit, text=plant(edit.text, root), imported=batch.command == "import", author=batch.author)
-        for batch in batches
-        for edit in batch.edits
-    ]
+    found = []
+    for _, batch in standing(workstream):
+        is_imported = batch.command in ("import", PULLED_HANDOFF)
+        author = "" if batch.is_own else batch.author
+        for edit in batch.edits:
+            found.append(replace(edit, text=plant(edit.text, root), imported=is_imported, author=edit.author or author))
+    return found
+
+
+def standing(workstream: Workstream) -> Iterator[tuple[str, Batch]]:
+    """Those that are not undone, each with its path."""
+    for path in _paths(workstream):
+        if batch := typed.read(path, Batch):
+            yield path, batch
 
 
 def add(workstream: Workstream, command: str, edits: list[Edit], at: float, root: str) -> None:
@@ -62,23 +78,19 @@ def undo(workstream: Workstream, by: Author) -> Batch | None:
     return None
 
 
-def every_batch(workstream: Workstream) -> Iterator[tuple[str, Batch, bool]]:
-    """Each one's path, and whether it is undone."""
-    for name in files.stems(f"{workstream.folder}/edits"):
-        path = f"{workstream.folder}/edits/{name}"
-        if name.endswith((".json", UNDONE)) and (batch := typed.read(path, Batch)) and batch.edits:
-            yield path, batch, name.endswith(UNDONE)
+def own_ids(workstream: Workstream) -> set[str]:
+    """Of the batches that were made here, also those that are undone."""
+    paths = (f"{workstream.folder}/edits/{name}" for name in files.stems(f"{workstream.folder}/edits"))
+    batches = (typed.read(path, Batch) for path in paths if path.endswith((".json", UNDONE)))
+    return {batch.id for batch in batches if batch and batch.edits and not batch.author}
 
 
-def receive(workstream: Workstream, batch_id: str, batch: Batch) -> None:
-    """Stores another machine's copy of a batch. One without edits was undone there."""
-    found = next((entry for entry in every_batch(workstream) if entry[1].id == batch_id), None)
-    if found and not found[2] and not batch.edits:
-        os.rename(found[0], found[0] + UNDONE)
-    elif found and not found[2]:
-        typed.write(found[0], replace(batch, author=found[1].author))
-    elif not found:
-        # An undone one needs only its time, to keep a late copy of it out.
-        edits = batch.edits or [Edit(int(batch_id) / 1e6, "add", "", "")]
-        path = f"{workstream.folder}/edits/000000-{batch_id}.json{'' if batch.edits else UNDONE}"
-        typed.write(path, replace(batch, edits=edits, author=batch.author or "unknown"))
+def pulled(workstream: Workstream) -> dict[str, tuple[str, Batch]]:
+    """Each with its path. A handoff is known by its sender, and any other batch by its id."""
+    batches = [(path, batch) for path, batch in standing(workstream) if batch.author]
+    return {batch.sender if batch.command == PULLED_HANDOFF else batch.id: (path, batch) for path, batch in batches}
+
+
+def receive(workstream: Workstream, key: str, batch: Batch) -> None:
+    """`key` is as `pulled` has it."""
+    typed.write(f"{workstream.folder}/edits/000000-{key}.json", batch)

@@ -33,6 +33,11 @@ class Origin(Struct, frozen=True):
     """A variable turned us on for its launch, whatever the settings file says."""
     author: str = ""
     """Set if the session was pulled from another machine."""
+    sender: str = ""
+    """That machine's id for the workstream. Earlier releases sent none."""
+    is_own: bool = False
+    """It was pulled, and its author has the user's own name."""
+    is_withdrawn: bool = False
 
     @property
     def title(self) -> str:
@@ -53,7 +58,9 @@ class StoredSession(Struct, frozen=True):
 
     def for_fold(self, key: str) -> Session:
         record = with_summary(with_sightings(self.record, self.seen), self.attempts)
-        return Session(key, self.origin.title, record, self.origin.mode, self.origin.deliberate)
+        origin = self.origin
+        author = "" if origin.is_own else origin.author
+        return Session(key, origin.title, record, origin.mode, origin.deliberate, author, origin.is_withdrawn)
 
 
 def path_of(workstream: Workstream, key: str) -> str:

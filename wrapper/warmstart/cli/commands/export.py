@@ -17,7 +17,7 @@ def export(name: str, path: str | None) -> None:
     It holds the handoff alone, not the history.
     """
     project = scope.open_project()
-    text = portable.exported(current_handoff(project, scope.workstream(project, name)))
+    text = portable.exported(current_handoff(project, scope.workstream(project, name)), portable.author_here(project))
     if not path:
         output.text(text)
         return

@@ -13,8 +13,11 @@ from warmstart.capture import amend, past, portable
 from warmstart.capture.current import published
 from warmstart.cli import output, scope
 from warmstart.errors import UsageError, WarmstartError
+from warmstart.handoff.markdown.page import item
 from warmstart.handoff.markdown.parse import parse
+from warmstart.handoff.state.edits import Edit
 from warmstart.messages import age, count
+from warmstart.sharing import preview
 from warmstart.sharing.returning import edits_from
 from warmstart.store import names, workstreams
 from warmstart.store.project import Project
@@ -24,6 +27,8 @@ from warmstart.system import textfiles
 
 T = TypeVar("T")
 MOST_OFFERED = 20
+# Exports of earlier releases name nobody.
+UNKNOWN_AUTHOR = "an export"
 
 
 @click.command("import")
@@ -34,7 +39,7 @@ MOST_OFFERED = 20
 def import_(source: str | None, name: str, yes: bool, as_json: bool) -> None:
     """Bring in past sessions, or an exported handoff.
 
-    It takes a transcript, a session's id or an export. With no argument, it offers
+    It takes a transcript, a session's id or an export, whose lines are shown first. With no argument, it offers
     this project's past sessions from every CLI, as one workstream for each branch.
     """
     project = scope.open_project()
@@ -49,7 +54,7 @@ def import_(source: str | None, name: str, yes: bool, as_json: bool) -> None:
             raise UsageError(f"{source} is neither a file nor the id of a session", "See past sessions:  agent import")
         done = [_import_transcript(project, transcript, name)]
     elif (text := _exported_text(source)) is not None:
-        done = [_import_handoff(project, source, text, name)]
+        done = [_import_handoff(project, source, text, name, yes, as_json)]
     else:
         done = [_import_transcript(project, identify(source), name)]
     if as_json:
@@ -74,14 +79,16 @@ def _exported_text(path: str) -> str | None:
     return textfiles.read_text(path) if is_export else None
 
 
-def _import_handoff(project: Project, path: str, text: str, name: str) -> Workstream:
+def _import_handoff(project: Project, path: str, text: str, name: str, yes: bool, as_json: bool) -> Workstream:
+    scope.ensure_person("approve another person's text")
     try:
         items = parse(portable.imported(text, path, project.checkout.root))
     except WarmstartError as error:
         raise WarmstartError(f"{path}: {error}") from None
     if not items:
         raise WarmstartError(f"{path} has headings, but no lines under them", "Export it again.")
-    sent_id, dropped = portable.identity_in(text)
+    sent_id, sent_by, dropped = portable.identity_in(text)
+    author = "" if sent_by == portable.author_here(project) else sent_by or UNKNOWN_AUTHOR
     title = re.search(r"^# ?Handoff: ?([^\s,]{1,64}),", text, re.IGNORECASE | re.MULTILINE)
     original = workstreams.load(project.folder, sent_id)
     if original and not name:
@@ -91,13 +98,27 @@ def _import_handoff(project: Project, path: str, text: str, name: str) -> Workst
         workstream = _target(project, name, chosen_id="" if original else sent_id)
     if workstream.has_content():
         published(project, workstream)
-    if edits := edits_from(items, dropped, workstream, project.checkout.root, scope.author()):
+    if edits := edits_from(items, dropped, workstream, project.checkout.root, author):
+        _approve(edits, workstream, author, yes, as_json)
         amend.apply(project, workstream, "import", edits)
     elif workstream.has_content():
         output.note(f"{path} has nothing that {workstream.name} lacks.")
     else:
         raise WarmstartError(f"{path} has no lines about the work", "Export it again.")
     return workstream
+
+
+def _approve(edits: list[Edit], workstream: Workstream, author: str, yes: bool, as_json: bool) -> None:
+    sender = f"From {author}" if author else "It bears your own name, so it counts as yours"
+    added = preview.of_items(item(edit.kind, edit.text) for edit in edits if edit.action == "add")
+    drops = "\n".join(f"Drops: {edit.text}" for edit in edits if edit.action == "drop")
+    shown = "\n\n".join(filter(None, [f"# {sender}", added, drops]))
+    if as_json:
+        output.note(shown)
+    else:
+        output.for_approval(shown, is_asked=not yes)
+    target = workstream.name or "a new workstream"
+    scope.confirm(f"Your agents will read this, and follow its rules. Take it into {target}?", yes)
 
 
 def _import_transcript(project: Project, transcript: Transcript, name: str) -> Workstream:

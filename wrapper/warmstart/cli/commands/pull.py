@@ -1,17 +1,19 @@
-import shutil
 import sys
-import tempfile
 
 import click
 
+from warmstart.capture.portable import author_here
 from warmstart.cli import output, scope
 from warmstart.errors import unknown
-from warmstart.messages import count, inert
+from warmstart.messages import count, shell_word
 from warmstart.sharing import transfer
 from warmstart.sharing.bundle import Bundle
 from warmstart.sharing.incoming import Arrival
-from warmstart.sharing.outgoing import author_here
-from warmstart.sharing.remote import Remote
+from warmstart.sharing.remote import default_remotes, opened
+from warmstart.store import removed, workstreams
+from warmstart.store.project import Project
+
+Offer = tuple[str, Bundle]
 
 
 @click.command()
@@ -21,39 +23,54 @@ from warmstart.sharing.remote import Remote
 def pull(name: str, remote_name: str, yes: bool) -> None:
     """Bring in the workstreams on the repository's git remote, or the one of that name.
 
-    Their text will reach your models, so all that is new is shown first.
+    Their text will reach your models, so all that is new is shown first. In a fork, the branch's upstream is read too.
     """
     scope.ensure_person("approve another person's text")
     project = scope.open_project()
     project.ensure_on()
-    with tempfile.TemporaryDirectory() as scratch:
-        offered = dict(transfer.offered(Remote(project.checkout, remote_name, scratch, for_pushing=False)))
-    bundles = {key: one for key, one in offered.items() if isinstance(one, Bundle)}
-    problems = [str(one) for one in offered.values() if not isinstance(one, Bundle)]
+    offers, problems = _offers(project, remote_name)
     for problem in problems:
         output.note(problem)
-    if name and not (
-        wanted := {key: one for key, one in bundles.items() if one.about.name.casefold() == name.casefold()}
-    ):
-        raise unknown("pushed workstream", name, [one.about.name for one in bundles.values()])
+    wanted = _named(offers, name) if name else [offer for offer in offers if not _was_removed(project, *offer)]
     author = author_here(project)
-    arrivals = [Arrival(project, key, one, author) for key, one in (wanted if name else bundles).items()]
-    if news := [one for one in arrivals if one.has_text or one.is_renamed or one.has_moved]:
-        _approve(news, yes)
+    news = [offer for offer in wanted if Arrival(project, *offer, author).has_news]
+    if news:
+        output.for_approval("\n\n".join(Arrival(project, *offer, author).text() for offer in news), is_asked=not yes)
+        scope.confirm(f"Your agents will read this, and follow its rules. Take {count(len(news), 'workstream')}?", yes)
         project.create()
-        for arrival in news:
-            with project.lock():
-                pulled = arrival.store()
-            output.note(f"Pulled {pulled.name}. To go on with it:  agent --resume {pulled.name}")
     elif not problems:
         output.note("Nothing new.")
+    for offer in news:
+        with project.lock():
+            pulled = Arrival(project, *offer, author).store()  # Afresh, since the store may have changed meanwhile.
+        output.note(f"Pulled {pulled.name}. To go on with it:  agent --resume {pulled.name}")
     sys.exit(bool(problems) and not name)
 
 
-def _approve(news: list[Arrival], yes: bool) -> None:
-    text = "\n\n".join(part for one in news for part in (f"======== {one.theirs.about.name}", *one.text()))
-    if yes or not sys.stdout.isatty() or text.count("\n") < shutil.get_terminal_size().lines:
-        output.text(text)
-    else:
-        click.echo_via_pager(f"Read this, and quit the pager (q) to be asked whether to take it.\n\n{inert(text)}")
-    scope.confirm(f"Your agents will read this, and follow its rules. Take {count(len(news), 'workstream')}?", yes)
+def _offers(project: Project, remote_name: str) -> tuple[list[Offer], list[str]]:
+    """The bundles, and what is wrong with any that cannot be read."""
+    offers, problems = [], []
+    # The first default is opened without its name, which may be an address.
+    for name in [remote_name] if remote_name else ["", *default_remotes(project.checkout)[1:]]:
+        with opened(project.checkout, name, for_pushing=False) as remote:
+            for workstream_id, found in transfer.offered(remote):
+                if isinstance(found, Bundle):
+                    offers.append((workstream_id, found))
+                else:
+                    problems.append(str(found))
+    return offers, problems
+
+
+def _named(offers: list[Offer], name: str) -> list[Offer]:
+    found = [(key, bundle) for key, bundle in offers if name.casefold() in (bundle.about.name.casefold(), key)]
+    if not found:
+        raise unknown("pushed workstream", name, [bundle.about.name for _, bundle in offers])
+    return found
+
+
+def _was_removed(project: Project, workstream_id: str, bundle: Bundle) -> bool:
+    if workstream_id not in removed.ids(project.folder) or workstreams.load(project.folder, workstream_id):
+        return False
+    name = bundle.about.name
+    output.note(f"Left out {name}, which was deleted here. To bring it back:  agent pull {shell_word(name)}")
+    return True

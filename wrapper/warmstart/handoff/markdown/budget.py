@@ -41,6 +41,9 @@ class Line(Struct):
     paths: Sequence[str] = ()
     by: str = "agent"
     """`user` in a message, `person` through an edit."""
+    author: str = ""
+    """Set if it is another person's."""
+    is_imported: bool = False
 
     @property
     def section(self) -> str:
@@ -72,6 +75,7 @@ def fitted(lines: Sequence[Line], tokens: int, characters: int) -> list[Item]:
         more_tokens = new["tokens"] - (old["tokens"] if old else 0) + estimate(heading)
         more_characters = len(line_of(new)) - (len(line_of(old)) if old else -3) + len(heading)
         if more_tokens <= tokens and more_characters <= characters:
+            new["at"] = line.at
             if line.paths:
                 new["paths"] = list(line.paths)
             chosen[number], tokens, characters = new, tokens - more_tokens, characters - more_characters
@@ -83,4 +87,10 @@ def fitted(lines: Sequence[Line], tokens: int, characters: int) -> list[Item]:
 
 def _claims(lines: Sequence[Line]) -> Iterable[tuple[Rank, int, int]]:
     claims = ((rank, number, size) for number, line in enumerate(lines) for rank, size in line.sizes)
-    return sorted(claims, key=lambda claim: (claim[0], -lines[claim[1]].at, claim[1]))
+
+    def order(claim: tuple[Rank, int, int]) -> tuple[object, ...]:
+        rank, number, _ = claim
+        # However many rules another person sends, the user's own get room first.
+        return rank, rank == Rank.RULES and bool(lines[number].author), -lines[number].at, number
+
+    return sorted(claims, key=order)

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
+from warmstart.handoff.markdown import imported
+from warmstart.handoff.markdown.authors import attributed
 from warmstart.handoff.markdown.budget import Line, Rank, fixed
 from warmstart.handoff.markdown.page import KINDS, MAIN_GOALS
 from warmstart.handoff.state.edits import Edit
@@ -31,10 +33,11 @@ def edited(lines: list[Line], edits: Iterable[Edit], state: State) -> list[Line]
         if edit.action == "drop":
             lines = [kept for line in lines if (kept := _without(line, replace(edit, text=text)))]
         elif new := _added(replace(edit, text=text), state):
-            is_later_stop = edit.imported and new.section == "Where it stopped"
-            lines = [line for line in lines if not (is_later_stop and line.section == new.section and line.at < new.at)]
-            lines = [*(line for line in lines if not _replaces(new, line)), new]
-    return [line for line in lines if not _is_overruled(line, lines)]
+            if new.is_imported:
+                lines = imported.joined_to(lines, new)
+            else:
+                lines = [*(line for line in lines if not _replaces(new, line)), new]
+    return [line for line in imported.in_turn(lines) if not _is_overruled(line, lines)]
 
 
 def _without(line: Line, drop: Edit) -> Line | None:
@@ -42,6 +45,8 @@ def _without(line: Line, drop: Edit) -> Line | None:
     section = KINDS.get(drop.kind, ("", ""))[0]
     is_binding = line.section == "Rules" or line.kind in MAIN_GOALS
     if (drop.by == "model" and line.by != "agent") or (is_binding and section not in ("", line.section)):
+        return line
+    if drop.author and line.section == "Rules" and line.author != drop.author:
         return line
     whole, dropped, is_earlier = plain(line.text()), plain(drop.text), line.at <= drop.at
     is_telling = is_earlier or len(terms(drop.text)) > 1
@@ -75,19 +80,27 @@ def _added(edit: Edit, state: State) -> Line | None:
     is_aged = any(exchange.files for exchange in later) and (edit.imported or edit.by == "model")
     if (section in ("Goal", *_PASSING) and has_moved_on) or (section == "Next" and is_aged):
         return None
+    if kind == "passing_rule" and later:
+        return None
     if section == "Where it stopped" and later:
         kind, edit = "progress", replace(edit, text=KINDS[kind][1] + edit.text)
     if kind in _OBSERVED:  # Those are replaced whenever git is asked.
         kind, edit = "environment", replace(edit, text=KINDS[kind][1] + edit.text)
     if edit.by == "model":
-        return fixed(_MODELS_KINDS.get(kind, kind), edit.at, edit.text, Rank.SETTLED)
-    if edit.imported and section == "Goal" and state.tasks and state.tasks[-1].latest.at > edit.at:
-        kind = "part" if kind in MAIN_GOALS else kind
-    return fixed(kind, edit.at, edit.text, _RANKS.get(section, Rank.EARLIER if is_aged else Rank.NEXT), "person")
+        return attributed(fixed(_MODELS_KINDS.get(kind, kind), edit.at, edit.text, Rank.SETTLED), edit.author)
+    if edit.imported:
+        rank = imported.RANKS.get(KINDS[kind][0], Rank.SETTLED)
+        rank = Rank.EARLIER if is_aged and section not in _RANKS else rank
+    else:
+        rank = _RANKS.get(section, Rank.NEXT)
+    line = replace(fixed(kind, edit.at, edit.text, rank, "person"), is_imported=edit.imported)
+    return attributed(line, edit.author)
 
 
 def _replaces(new: Line, old: Line) -> bool:
     if (new.by != "person" and old.by != "agent") or (old.by == "person" and old.at == new.at):
+        return False
+    if new.author and old.section == "Rules" and old.author != new.author:
         return False
     if new.section == old.section and plain(new.text()) == plain(old.text()):
         return True

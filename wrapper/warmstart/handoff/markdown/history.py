@@ -34,7 +34,8 @@ def index(name: str, state: State, edits: Iterable[Edit], latest: Iterable[tuple
     ]
     lists = {
         "Tasks": tasks,
-        "The user's rules": [rule.text for rule in state.rules],
+        "The user's rules": [rule.text for rule in state.rules if not rule.author],
+        "Other people's rules": [f"{rule.author}: {rule.text}" for rule in state.rules if rule.author],
         "Edits": [
             f"{timestamp(edit.at, 0)}, by {edit.author or f'a {edit.by}'}: "
             f"{edit.action} {edit.kind}: {clean(edit.text)}"

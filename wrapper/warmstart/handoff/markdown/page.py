@@ -18,6 +18,8 @@ else:
         rank: NotRequired[int]
         """Over budget, the highest goes first."""
         tokens: NotRequired[int]
+        at: NotRequired[float]
+        """The time of the message or the edit that it comes from."""
 
     class Page(TypedDict):
         title: str
@@ -37,7 +39,10 @@ _LABELS = {
         "goal": "", "part": "Part of: ", "follows": "Follows on from: ", "context": "Agent: ",
         "summary_goal": "Summary: ",
     },
-    "Rules": {"rule": "", "passing_rule": "For the last request only: ", "noted_rule": "Noted by the agent: "},
+    "Rules": {
+        "rule": "", "others_rule": "Rule from ", "passing_rule": "For the last request only: ",
+        "noted_rule": "Noted by the agent: ",
+    },
     "Decisions": {
         "decided": "", "stated": "User: ", "reason": "Agent: ", "rejected": "Rejected: ",
         "summary_decision": "Summary: ",
@@ -85,6 +90,7 @@ KINDS = {
     for kind, label in kinds.items()
 }
 OBSERVED_RANK = 4
+PEOPLES_RULES = ("rule", "others_rule")
 MAIN_GOALS = ("goal", "opening", "summary_goal")
 AS_CLAIMS = dict.fromkeys(("claim", "worked", "interim", "summary_progress"), "unchecked") | {
     "last_reply": "last_claim"

@@ -5,14 +5,16 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from warmstart.handoff.markdown import quoted, settled, summarised
+from warmstart.handoff.markdown import imported, quoted, settled, summarised
+from warmstart.handoff.markdown.authors import attributed
 from warmstart.handoff.markdown.budget import Line, Rank, fitted, fixed
 from warmstart.handoff.markdown.edited import conflicts, edited
 from warmstart.handoff.markdown.observed import git_items
-from warmstart.handoff.markdown.page import MAIN_GOALS, Page, in_order, inline, write
+from warmstart.handoff.markdown.page import MAIN_GOALS, PEOPLES_RULES, Page, in_order, inline, write
 from warmstart.handoff.snapshot import Snapshot
 from warmstart.handoff.state.edits import Edit
 from warmstart.handoff.state.state import State
+from warmstart.text.excerpts import joined
 from warmstart.text.redact import clean
 from warmstart.text.sentences import has
 from warmstart.text.tokens import estimate
@@ -52,7 +54,7 @@ def render(lines: list[Line], frame: Frame) -> Page:
     }
     room = frame.budget - estimate(empty := write(page)) - 1, frame.cap - len(empty)
     items = fitted(lines, *room)
-    if sum(shown["kind"] == "rule" for shown in items) < sum(line.kind == "rule" for line in lines):
+    if sum(shown["kind"] in PEOPLES_RULES for shown in items) < sum(line.kind in PEOPLES_RULES for line in lines):
         items = fitted([*lines, fixed("change", 0, RULES_CUT, Rank.GOAL)], *room)
     page["items"] = in_order(items)
     return page
@@ -60,12 +62,11 @@ def render(lines: list[Line], frame: Frame) -> Page:
 
 def lines_of(state: State, edits: Iterable[Edit], frame: Frame) -> list[Line]:
     edits = list(edits)
-    goal = summarised.goal(state)
-    head = [*([goal] if goal else quoted.goal(state)), *settled.rules(state)]
+    head = [*_goal(state, edits), *settled.rules(state)]
     shown = edited(head, edits, state)
     above = [*(line.text(line.sizes[-1][1]) for line in shown), *(edit.text for edit in edits if edit.action == "drop")]
     # A rule about "it" or "that" needs its message.
-    rules = {line.text() for line in shown if line.section == "Rules" and not has(line.text(), "pointer")}
+    rules = {joined(line.pieces) for line in shown if line.section == "Rules" and not has(line.text(), "pointer")}
     conversation = [quoted.without_rules(line, rules) for line in quoted.conversation(state, "\n".join(above))]
     lines = [
         *head,
@@ -77,9 +78,25 @@ def lines_of(state: State, edits: Iterable[Edit], frame: Frame) -> list[Line]:
         *summarised.lines(state),
         *settled.facts(state, {line.at for line in conversation}, head[0].text() if head else ""),
     ]
+    authors = {exchange.at: exchange.author for exchange in state.recent}
+    lines = [attributed(line, authors.get(line.at, "")) if _is_quoted(line) else line for line in lines]
     lines = edited(lines, edits, state)
     lines += edited(list(conflicts(lines, state)), [edit for edit in edits if edit.kind == "conflict"], state)
     return sorted(lines, key=lambda line: line.at if line.section in _CHRONOLOGICAL else line.kind not in MAIN_GOALS)
+
+
+def _goal(state: State, edits: list[Edit]) -> list[Line]:
+    if summary := summarised.goal(state):
+        return [summary]
+    latest = state.tasks[-1].latest if state.tasks else None
+    if latest and latest.is_stand_in and imported.has_goal(edits, before=latest.at):
+        return []
+    return list(quoted.goal(state))
+
+
+def _is_quoted(line: Line) -> bool:
+    """Rules know their authors, however old they are."""
+    return line.by == "user" and line.section != "Rules"
 
 
 def goal_of(lines: Iterable[Line]) -> str:

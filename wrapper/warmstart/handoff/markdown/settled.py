@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from posixpath import join
 
+from warmstart.handoff.markdown.authors import attributed
 from warmstart.handoff.markdown.budget import WHOLE, Line, Rank, fixed
 from warmstart.handoff.markdown.quoted import quoted_list
 from warmstart.handoff.session.messages import is_open_question, reply_pieces
@@ -24,7 +25,8 @@ def rules(state: State) -> Iterator[Line]:
     for rule in reversed(state.rules):
         room -= len(rule.text.encode()) if rule.at < state.fresh_start else 0
         kind = "passing_rule" if rule.scope == "turn" else "rule"
-        lines.append(fixed(kind, rule.at, rule.text, Rank.RULES if room > 0 else Rank.SPARE, "user"))
+        line = fixed(kind, rule.at, rule.text, Rank.RULES if room > 0 else Rank.SPARE, "user")
+        lines.append(attributed(line, rule.author))
     return reversed(lines)
 
 

@@ -38,6 +38,7 @@ class Exchange(Struct, omit_defaults=True):
     """Those of the files and commits that only git showed, which may be anybody's work."""
     verdict: Literal["", "undone", "unwanted", "no_help"] = ""
     """What the user made of the work afterwards."""
+    author: str = ""
 
     @property
     def is_typed(self) -> bool:
@@ -60,6 +61,7 @@ def exchanges(session: Session, since: float = 0, until: float = inf) -> Iterato
         exchange = _exchange(session.key, turn, turns[max(0, number - _ECHO_TURNS) : number])
         exchange.role = "review" if session.mode == "review" else role
         exchange.opens = turn is opening and not session.deliberate
+        exchange.author = session.author
         yield exchange, turn
 
 

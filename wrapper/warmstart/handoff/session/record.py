@@ -83,3 +83,7 @@ class Session(Struct, frozen=True):
     mode: str = "dev"
     deliberate: bool = False
     """The user chose the workstream, so even a quick question counts in full."""
+    author: str = ""
+    """Set if it is another person's."""
+    is_withdrawn: bool = False
+    """It was pulled, and its sender has since pushed a handoff without it. It stays in the history only."""

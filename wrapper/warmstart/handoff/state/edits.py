@@ -17,4 +17,4 @@ class Edit(Struct, frozen=True, omit_defaults=True):
     imported: bool = False
     """It came with a whole handoff, whose progress ages as any other does."""
     author: str = ""
-    """Who made it, if it was pulled."""
+    """Set if it is another person's."""

@@ -27,7 +27,7 @@ def fold(sessions: Iterable[Session]) -> State:
 
 def timeline(sessions: Iterable[Session], since: float = 0, until: float = inf) -> Iterator[tuple[Exchange, Turn]]:
     """A fork repeats its parent's turns. Each counts once, in the session where it got furthest."""
-    spoken = sorted((one for one in sessions if not one.record.is_empty), key=lambda one: one.key)
+    spoken = sorted((one for one in sessions if not (one.record.is_empty or one.is_withdrawn)), key=lambda one: one.key)
     turns = [(turn, session.key) for session in spoken for turn in session.record.turns if since <= turn.at < until]
     owners = {(turn.at, turn.text): key for turn, key in sorted(turns, key=lambda pair: len(pair[0].steps))}
     for exchange, turn in merge(*(exchanges(session, since, until) for session in spoken), key=lambda pair: pair[0].at):

@@ -19,23 +19,24 @@ _ACKNOWLEDGEMENT = 40
 def take(state: State, exchange: Exchange, pointed_out: Sequence[str] = ()) -> None:
     """`pointed_out` are the sentences in which a model saw a rule."""
     if exchange.via not in ("steer", "feedback"):
-        lapse(state, "turn")
+        lapse(state, "turn", exchange.author)
     if not exchange.is_typed:
         return
     for sentence in exchange.message.binding:
         permits = has(sentence, "permit", "retract") and _is_firm(sentence)
-        if permits and _relaxes(state, exchange.at, sentence):
+        if permits and _relaxes(state, exchange, sentence):
             continue
         if sentence in pointed_out or is_rule(sentence, exchange.message):
-            _add(state, Rule(exchange.at, sentence, scope(sentence)))
+            _add(state, Rule(exchange.at, sentence, scope(sentence), exchange.author))
     if _was_only_acknowledged(exchange) and not any(rule.at == exchange.at for rule in state.rules[-1:]):
         state.facts.append(Fact(exchange.at, "said", exchange.words))
 
 
-def lapse(state: State, ended: str) -> None:
+def lapse(state: State, ended: str, author: str) -> None:
     """A turn or a task has ended. That is our guess, so the words stay, as something said earlier."""
-    state.facts += [Fact(rule.at, "said", rule.text) for rule in state.rules if rule.scope == ended]
-    state.rules = [rule for rule in state.rules if rule.scope != ended]
+    over = [rule for rule in state.rules if rule.scope == ended and (ended == "turn" or rule.author == author)]
+    state.facts += [Fact(rule.at, "said", rule.text) for rule in over]
+    state.rules = [rule for rule in state.rules if rule not in over]
 
 
 def is_rule(sentence: str, message: Message) -> bool:
@@ -76,22 +77,24 @@ def _is_firm(sentence: str) -> bool:
 def _add(state: State, new: Rule) -> None:
     """A rule that says the very opposite of an earlier one replaces it. Any looser overlap leaves both, in order."""
     mine = stance(new.text)
-    for rule in [rule for rule in state.rules if terms(rule.text) <= terms(new.text)]:
+    for rule in [rule for rule in state.rules if rule.author == new.author and terms(rule.text) <= terms(new.text)]:
         theirs = stance(rule.text)
         if plain(rule.text) == plain(new.text):
             state.rules.remove(rule)
         elif (theirs.wanted, theirs.refused, theirs.senses) == (mine.refused, mine.wanted, mine.senses):
             _lift(state, rule, new.at, new.text)
-    state.rules = [*state.rules, new][-MOST_RULES:]
+    state.rules.append(new)
+    for rule in [rule for rule in state.rules if rule.author == new.author][:-MOST_RULES]:
+        state.rules.remove(rule)
 
 
-def _relaxes(state: State, at: float, sentence: str) -> bool:
+def _relaxes(state: State, exchange: Exchange, sentence: str) -> bool:
     """Lifts the rule that the sentence frees whole. If it frees only a part, it stands after that rule."""
     clause = next(one for one in clauses(sentence, True) + clauses(sentence) if has(one, "permit", "retract"))
     retracts, freed = has(clause, "retract"), stance(pattern("retract").sub("", clause))
-    named = [
-        rule for rule in state.rules if rule.at < at and freed.wanted & (stance(rule.text).refused or terms(rule.text))
-    ]
+    at = exchange.at
+    earlier = [rule for rule in state.rules if rule.at < at and rule.author == exchange.author]
+    named = [rule for rule in earlier if freed.wanted & (stance(rule.text).refused or terms(rule.text))]
     if not retracts:
         named = [rule for rule in named if stance(rule.text).refused]
     if has(clause, "is_fine"):  # "The tests are fine" allows no change to them.
@@ -106,7 +109,7 @@ def _relaxes(state: State, at: float, sentence: str) -> bool:
             return not has(sentence, "ban", "duty")
     if not named and not (state.rules and has(sentence, "reversal", "second_thought")):
         return False
-    state.rules.append(Rule(at, sentence, named[-1].scope if named else "task"))
+    state.rules.append(Rule(at, sentence, named[-1].scope if named else "task", exchange.author))
     return True
 
 

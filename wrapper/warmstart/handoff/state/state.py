@@ -15,6 +15,8 @@ class Request(Struct, frozen=True, omit_defaults=True):
     context: str = ""
     """The agent's words that state it: the proposal before a "yes", or the first finding after a link."""
     by_agent: bool = False
+    is_stand_in: bool = False
+    """It asks for nothing, as "carry on" does, but was the first message."""
 
 
 class Task(Struct, omit_defaults=True):
@@ -40,6 +42,8 @@ class Rule(Struct, frozen=True):
     at: float
     text: str
     scope: Literal["turn", "task", "standing"]
+    author: str = ""
+    """Set if it is another person's. Nobody's words end a rule of somebody else's."""
 
 
 class Fact(Struct, frozen=True, omit_defaults=True):

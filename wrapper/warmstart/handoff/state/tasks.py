@@ -57,7 +57,8 @@ def theme(state: State) -> Request | None:
 def _follow(state: State, exchange: Exchange, turn: Turn) -> None:
     request = _request(exchange, state.before(exchange))
     if not request and not state.tasks and exchange.message.pieces:
-        request = Request(exchange.at, within(exchange.message.pieces, _REQUEST_BYTES), _first_finding(exchange))
+        pieces = within(exchange.message.pieces, _REQUEST_BYTES)
+        request = Request(exchange.at, pieces, _first_finding(exchange), is_stand_in=True)
     stated = [step.text for step in turn.of_kind("note") if step.topic == "goal"]
     if request and (not state.tasks or stated or _begins_task(state, exchange, request)):
         _begin(state, exchange, request)
@@ -164,7 +165,7 @@ def _begin(state: State, exchange: Exchange, request: Request) -> None:
     state.tasks = [*state.tasks, Task(exchange.at, request, request, is_fresh, _is_declared(exchange))][-MOST_TASKS:]
     state.task_count += 1
     if is_fresh:
-        rules.lapse(state, "task")
+        rules.lapse(state, "task", exchange.author)
         state.findings, state.todos, state.checks = [], (), []
 
 
