@@ -52,7 +52,7 @@ def test_the_readmes_handoff_is_what_the_sample_gives(newcomer):
 
 
 def test_links_lead_somewhere():
-    for page in (REPOSITORY / "README.md", *(REPOSITORY / "docs").glob("*.md")):
+    for page in (*REPOSITORY.glob("*.md"), *(REPOSITORY / "docs").glob("*.md")):
         for target, anchor in re.findall(r"\]\(([\w./-]+)#?([\w-]*)\)", page.read_text()):
             headings = re.findall(r"(?m)^#+ (.*)", (page.parent / target).read_text())
             assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings]

@@ -97,7 +97,7 @@ class GuardedGit(http.server.BaseHTTPRequestHandler):
 
     def do_GET(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        if self.headers.get("Authorization") != "Basic " + base64.b64encode(b"ana:dummy").decode():
+        if self.headers.get("Authorization") != "Basic " + base64.b64encode(b"dummy:dummy").decode():
             self.wfile.write(b'HTTP/1.0 401 No\r\nWWW-Authenticate: Basic realm="git"\r\n\r\n')
             return
         path, _, query = self.path.partition("?")
@@ -120,12 +120,12 @@ def test_a_password_is_asked_for_once_and_not_kept(people):
     server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), GuardedGit)
     server.root = str(ana.origin.parent)
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    ana.git("remote", "set-url", "origin", f"http://ana@127.0.0.1:{server.server_port}/origin.git")
+    ana.git("remote", "set-url", "origin", f"http://127.0.0.1:{server.server_port}/origin.git")
     asker = write_script(ana.home / "ask", '#!/bin/sh\necho "$1" >>"$HOME/asked"\necho dummy\n')
 
     ana.agent("push", "auth", "-y", GIT_ASKPASS=str(asker))
 
     server.shutdown()
     server.server_close()
-    assert len((ana.home / "asked").read_text().splitlines()) == 1 and "Write the docs." in ana.on_remote()
+    assert (ana.home / "asked").read_text().count("Password") == 1 and "Write the docs." in ana.on_remote()
     until(lambda: not ana.processes())
