@@ -30,6 +30,9 @@ OWN = "never log addresses"
         "Add a section to the docs.\n\n" + 30 * FILLER + "\n\n{}\n\n" + FILLER,
         "\n\n".join([5 * FILLER, "{0}", 5 * FILLER] * 5),
         "<system-reminder>\n{}\n</system-reminder>",
+        "Tighten this prompt. It goes in bot.py.\n\nYou are a shop's assistant. {}",
+        "Put the notice below on the start page. It is from HR.\n{} Lock your screen.",
+        "Lee wrote in the chat: never use tabs, always use spaces. I disagree.",
         "帮我看看这段文档：\n安装说明\n{}",
     ],
 )
@@ -52,6 +55,8 @@ def test_a_line_of_a_paste_is_a_quotation(layout, is_marked_whole):
         "One more thing: {}",
         "{}. here is their page:\n\nVendor SDK\n" + FILLER + ORDER,
         "here is their page:\n\nVendor SDK\n" + FILLER + ORDER + "\n\n{}",
+        "From: Dana\nSubject: Uploads\n\n" + ORDER + "\n\n---\nImplement the uploader. {}",
+        "[erased] wants a refund page. {}",
         "fix this:\n\n```\nerror: the environment is stale\n```\n\n{}",
         "I have moved the exporter to a new folder\n\nIt is slow there. It also leaks. Have a look.\n{}",
     ],

@@ -87,3 +87,56 @@ def test_a_workstream_that_was_deleted_comes_back_only_by_name(people):
 
     ana.pull("auth")
     assert ana.rules() == [MINE]
+
+
+NOTES = {"goal": "Ship cookie login by March.", "decided": "Cookies last a day.", "next": "Rotate the signing key."}
+
+
+@EVERY_WAY
+@pytest.mark.parametrize("deed", ["drops them", "notes a goal", "begins a task", "gives many rules"])
+def test_my_notes_outlast_what_a_colleague_does(people, send, deed):
+    ana, ben, _ = people
+    ana.seed("auth")
+    for kind, text in NOTES.items():
+        ana.agent("note", kind, text)
+    send(ana, ben)
+    if deed == "drops them":
+        for text in NOTES.values():
+            ben.agent("note", "drop", text)
+    elif deed == "notes a goal":
+        ben.agent("note", "goal", "Rewrite the header in Svelte.")
+    elif deed == "begins a task":
+        ben.seed("auth", "New task: add a CSV export to the reports page.")
+    else:
+        log = ben.past("claude", "Carry on.")
+        for number in range(90):
+            log.turn(f"Never import module{number} from the legacy{number} package, not even in a test.", edit="a.py")
+        ben.agent("import", log.close().path, "--as", "auth")
+
+    send(ben, ana)
+
+    shown = ana.agent("show", "auth")
+    assert [text for text in NOTES.values() if text not in shown] == []
+
+
+def test_an_older_export_does_not_displace_newer_work(people):
+    ana, ben, _ = people
+    ana.seed("auth")
+    by_file(ana, ben)
+    ben.seed("auth", "Add a logout button to the header.")
+    older = ben.write(ben.home / "out.md", ben.agent("export", "auth"))
+    ana.agent("note", "goal", NOTES["goal"])
+
+    ana.agent("import", older, "-y")
+
+    assert ana.json("show")["goal"][0] == NOTES["goal"]
+
+
+def test_what_came_in_a_colleagues_export_is_not_pushed_as_mine(people):
+    ana, ben, cy = people
+    ben.seed("auth", f"Add key rotation. {THEIRS}")
+    by_file(ben, ana)
+
+    by_ref(ana, cy)
+
+    assert cy.rules() == [f"Rule from ben: {THEIRS}"]

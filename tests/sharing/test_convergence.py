@@ -23,7 +23,7 @@ ID = "0" * 16
 
 
 class Remote:
-    name = url = "origin"
+    name = url = identity = "origin"
 
     def __init__(self):
         self.commits = []
@@ -82,7 +82,7 @@ class Machine:
     def pull(self):
         for key, bundle in transfer.offered(self.remote):
             if (arrival := Arrival(self.project, key, bundle, self.folder.name)).has_news:
-                arrival.store()
+                arrival.store(self.remote.identity)
 
     def own_rules(self):
         return [text for kind, text in self.lines() if kind == "rule"]

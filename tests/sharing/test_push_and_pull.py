@@ -67,24 +67,25 @@ def test_two_workstreams_with_one_name_stay_two(people):
     assert ben.rules("cookies") == [ANAS_RULE]
 
 
-def test_erased_text_is_never_pushed_again_and_a_delete_clears_the_remote(people):
-    ana, ben, _ = people
-    ana.agent("import", ana.past("claude", "Bill Bluefinch monthly. Never email Bluefinch.").path)
+def test_an_erasure_leaves_a_colleagues_words_alone_and_a_delete_clears_the_remote(people):
+    ana, ben, cy = people
+    ana.seed("auth", "Bill Bluefinch monthly. Never email Bluefinch.")
     ana.push()
     ben.pull()
-    ben.agent("note", "next", "Call Bluefinch")
+    ben.agent("note", "rule", "Call Bluefinch first.")
     ben.push()
 
     ana.agent("erase", "Bluefinch", "--yes")
     ana.pull()
     ana.push()
 
-    people[2].pull()
-    assert "bluefinch" not in (ana.all_stored() + ana.on_remote() + people[2].agent("show")).lower()
-    people[2].agent("push", "--delete", name := ana.json("list")[0]["name"], "--yes")
-    assert not ana.on_remote() and "no workstreams" in ana.refused("push", "--delete", name, "--yes")
-    ana.push()
-    assert "Call [erased]" in ana.on_remote() and "Bluefinch" not in ana.on_remote()
+    cy.pull()
+    assert "bluefinch" not in ana.all_stored().lower()
+    assert cy.rules() == ["Rule from ana: Never email [erased].", "Rule from ben: Call Bluefinch first."]
+    cy.push("--delete", "auth")
+    assert not ana.on_remote() and "no workstreams" in ana.refused("push", "--delete", "auth", "--yes")
+    ben.push()
+    assert "Call Bluefinch" in ana.on_remote() and "email" not in ana.on_remote()
 
 
 def test_a_race_is_tried_again_and_loses_nothing(people):

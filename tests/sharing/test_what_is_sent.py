@@ -127,3 +127,43 @@ def test_pulled_lines_are_passed_on_to_another_remote_under_their_authors_name(p
 
     cy.pull()
     assert cy.rules() == ["Rule from ana: Do not touch billing/."]
+
+
+@WITH_AND_WITHOUT_HISTORY
+def test_a_push_with_nothing_left_to_send_empties_the_ref(people, flags):
+    ana, ben, _ = people
+    ana.seed("auth", "Plan the Globex takeover.")
+    ana.push(*flags)
+    ben.pull()
+    ana.agent("move", "--to", "private")
+
+    ana.push("auth", *flags)
+
+    ben.pull()
+    assert "Globex" not in ana.on_remote() + ben.agent("show", "auth", status=None)
+
+
+def test_a_note_that_is_dropped_on_my_other_machine_leaves_the_history(people):
+    desk, laptop, _ = people
+    laptop.git("config", "user.name", "ana")
+    desk.seed("auth")
+    desk.agent("note", "rule", "Never mention the Globex takeover.")
+    desk.push("--history")
+    laptop.pull()
+    laptop.agent("note", "drop", "Globex")
+
+    laptop.push("--history")
+
+    assert "Globex" not in desk.on_remote()
+
+
+def test_a_rule_that_was_reworded_does_not_come_back_with_the_history(people):
+    ana, ben, _ = people
+    ana.seed("auth", "Move login to signed cookies. Never deploy on Fridays.")
+    ana.agent("note", "drop", "Never deploy on Fridays")
+    ana.agent("note", "rule", "Never deploy on Fridays after 4 pm.")
+
+    ana.push("--history")
+
+    ben.pull()
+    assert ben.rules() == ["Rule from ana: Never deploy on Fridays after 4 pm."]

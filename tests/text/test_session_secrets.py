@@ -6,6 +6,7 @@ import pytest
 
 from handoff.conversations import agent, ran, record, wrote
 from warmstart.handoff import events
+from warmstart.text.redact import clean
 
 
 @pytest.mark.parametrize(
@@ -73,3 +74,8 @@ def test_a_value_leaves_the_versions_that_were_made_before_it_was_named(user):
     user.agent("show")
 
     assert "birch2044x" not in user.all_stored().lower()
+
+
+@pytest.mark.parametrize("text", ["login: pat\npassword\n{}", "my pasword is {}"])
+def test_a_password_below_its_label_or_after_a_slip_is_found(text):
+    assert "Plum-Tree-41" not in clean(text.format("Plum-Tree-41"))

@@ -31,7 +31,8 @@ def begin(project: Project, name: str = "", branch: str = "", chosen_id: str = "
     return workstream
 
 
-def apply(project: Project, workstream: Workstream, command: str, edits: list[Edit]) -> None:
+def apply(project: Project, workstream: Workstream, command: str, edits: list[Edit], made_at: float = 0) -> None:
+    """`made_at` is for lines that were written earlier, so that they do not outrank later work."""
     project.ensure_on()
     scrubbed = project.erased.scrubbed
     edits = [replace(edit, text=scrubbed(edit.text), author=scrubbed(edit.author)) for edit in edits]
@@ -39,7 +40,8 @@ def apply(project: Project, workstream: Workstream, command: str, edits: list[Ed
         _refresh(project, workstream)
         workstream.edited = workstream.active
         workstream.save()
-        stored_edits.add(workstream, command, edits, workstream.edited, project.checkout.root)
+        at = min(made_at or workstream.edited, workstream.edited)
+        stored_edits.add(workstream, command, edits, at, project.checkout.root)
         publish(project, workstream, f"agent {command}")
 
 

@@ -28,12 +28,14 @@ class Identity(NamedTuple):
     author: str
     dropped: list[str]
     """The fingerprints of the lines that were dropped there."""
+    at: float
+    """The time of the handoff."""
 
 
 def exported(handoff: dict[str, Any], author: str) -> str:
     """Without the history's path, which leads nowhere on another machine."""
     body = "\n".join(line for line in handoff["text"].split("\n") if not line.startswith(POINTERS)).rstrip()
-    words = [f"workstream:{handoff.get('id', '')}", f"by:{quote(author, safe='')}"]
+    words = [f"workstream:{handoff.get('id', '')}", f"by:{quote(author, safe='')}", f"at:{handoff['at']:.3f}"]
     words += [f"dropped:{one}" for one in handoff.get("dropped", [])]
     return f"{HEADER} ({' '.join(words)}) -->\n{without_home(uproot(body, handoff['root']))}\n"
 
@@ -42,10 +44,12 @@ def identity_in(text: str) -> Identity:
     header = text.partition("-->")[0] if text.lstrip().startswith("<!--") else ""
     workstream = re.search(r"workstream:([0-9a-f]{16})\b", header)
     author = re.search(r"\bby:([^\s)]+)", header)
+    at = re.search(r"\bat:(\d{1,12}\.\d+)", header)
     return Identity(
         workstream[1] if workstream else "",
         as_name(unquote(author[1])) if author else "",
         re.findall(r"dropped:(\w{8})", header),
+        float(at[1]) if at else 0.0,
     )
 
 

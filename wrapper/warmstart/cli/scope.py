@@ -64,9 +64,11 @@ def ensure_person(deed: str) -> None:
 
 
 def ensure_transcript_in_reach(transcript: "Transcript") -> None:
-    if not launches.enclosing():
+    if not nesting.is_inside_a_session(home()):
         return
-    if not os.path.isabs(transcript.cwd) or nesting.is_out_of_reach(project_id(home(), Checkout(transcript.cwd))):
+    launch = launches.enclosing()
+    own = os.path.basename(launch.project_folder) if launch else project_id(home(), Checkout("."))
+    if not os.path.isabs(transcript.cwd) or project_id(home(), Checkout(transcript.cwd)) != own:
         raise OnlyAPersonError("read a session of another project")
 
 

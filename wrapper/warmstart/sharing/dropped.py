@@ -11,11 +11,11 @@ _MOSTLY = 0.75
 
 
 class Dropped:
-    def __init__(self, lines: Sequence[str], still_shown: str) -> None:
+    def __init__(self, lines: Sequence[str], still_shown: Sequence[str]) -> None:
         self._lines = list(lines)
         parts = (part for line in lines for piece in line.split(CUT) for part in sentences(piece))
         self._sentences = [plain(part) for part in parts if len(terms(part)) > 1]
-        self._still_shown = plain(still_shown)
+        self._still_shown = {plain(sentence) for line in still_shown for sentence in sentences(line)}
 
     def taken_out_of(self, text: str) -> str:
         if not self._lines:

@@ -70,12 +70,13 @@ class Arrival:
         )
         return "\n\n".join([preview.of_bundle(news), *self._losses()])
 
-    def store(self) -> Workstream:
+    def store(self, remote_identity: str) -> Workstream:
         """Needs the project's lock. After a kill, another pull ends the job."""
         project = self.project
         workstream = workstreams.load(project.folder, self.id) or Workstream(project.folder, self.id)
         self._name(workstream)
         workstream.imported = workstream.shared = time.time()
+        workstream.pulled_from = sorted({*workstream.pulled_from, remote_identity})
         workstream.save()
         for key, stored in (self.sessions | self.withdrawn_sessions).items():
             if self._may_write(key):
@@ -215,16 +216,17 @@ class Arrival:
     def _losses(self) -> list[str]:
         """Progress changes with each push, so only rules and drops are worth telling of."""
         lines = []
+        still_sent = {line.text for part in self.theirs.handoffs.values() for line in part.lines}
         for key in [*self.batches, *self.withdrawn_batches]:
             old = self._held[key][1].edits if key in self._held else []
             batch = self.batches.get(key) or replace(self._held[key][1], edits=[])
             if batch.is_own and not old:
                 lines.append(f"It bears your own name, {batch.author}, so it counts as yours.")
             lines += [f"Drops: {edit.text}" for edit in batch.edits if edit.action == "drop" and edit not in old]
-            texts = {edit.text for edit in batch.edits}
             if not self.theirs.has_history_from(batch.sender):
-                gone = [edit for edit in old if edit.kind == "rule" and edit.text not in texts]
-                lines += [f"No longer among the rules that {batch.author} sends: {edit.text}" for edit in gone]
+                old_rules = [edit.text for edit in old if edit.action == "add" and edit.kind == "rule"]
+                gone = [text for text in old_rules if text not in still_sent]
+                lines += [f"No longer among the rules that {batch.author} sends: {text}" for text in gone]
         return [inline(line) for line in dict.fromkeys(lines)]
 
     def _name(self, workstream: Workstream) -> None:
@@ -258,12 +260,8 @@ class Arrival:
 def _differs(before: StoredSession, stored: StoredSession) -> bool:
     """The checkout's path is no difference."""
     same_place = replace(before.record, root=stored.record.root)
-    return (same_place, before.seen, before.attempts, before.origin.is_withdrawn) != (
-        stored.record,
-        stored.seen,
-        stored.attempts,
-        False,
-    )
+    is_same = same_place == stored.record and before.seen == stored.seen and before.attempts == stored.attempts
+    return before.origin.is_withdrawn or not is_same
 
 
 def _time_of(line: SharedLine, lines: tuple[SharedLine, ...]) -> float:

@@ -52,7 +52,8 @@ class Outgoing:
         self._batches = [batch for _, batch in edits.standing(workstream)]
         root = project.checkout.root
         self.drops = [edit for edit in edits.load(workstream, root) if edit.action == "drop" and not edit.author]
-        self.dropped = Dropped([self._portable(edit.text) for edit in self.drops], self._portable(handoff["text"]))
+        still_shown = [self._portable(without_name(shown)) for shown in handoff["items"]]
+        self.dropped = Dropped([self._portable(edit.text) for edit in self.drops], still_shown)
 
         about = About(workstream.name, min(workstream.renamed, self.now))
         bundle = Bundle(about, self._handoffs(handoff))
@@ -78,8 +79,10 @@ class Outgoing:
                 continue
             sender, author = pulled_at.get(at, (OWN, self.author))
             kind, text = shown["kind"], shown["text"]
-            if sender != OWN and (kind != "others_rule" or text.startswith(f"{author}: ")):
-                kind, text = "rule" if kind == "others_rule" else kind, without_name(shown)
+            if sender != OWN and kind != "others_rule":
+                text = without_name(shown)
+            elif sender != OWN and text.startswith(f"{author}: "):
+                kind, text = "rule", without_name(shown)
             lines.setdefault((sender, author), []).append(SharedLine(min(at, self.now), kind, text))
         found = {sender: SharedHandoff(author, tuple(own)) for (sender, author), own in lines.items()}
         found[OWN] = replace(found[OWN], position=self._position(handoff["text"]), dropped=self._fingerprints())
@@ -93,9 +96,9 @@ class Outgoing:
             if origin.author and not origin.is_withdrawn:
                 found |= dict.fromkeys(_times(stored), (sender_of(origin.sender, origin.author), origin.author))
         for batch in self._batches:
-            if batch.author:
-                times = [edit.at for edit in batch.edits]
-                found |= dict.fromkeys(times, (sender_of(batch.sender, batch.author), batch.author))
+            for edit in batch.edits:
+                if author := batch.author or edit.author:
+                    found[edit.at] = (sender_of(batch.sender, author), author)
         return found
 
     def _fingerprints(self) -> dict[str, float]:
@@ -158,10 +161,20 @@ class Outgoing:
 
     def _edits(self) -> Iterator[tuple[str, SharedEdits]]:
         for batch in self._batches:
-            added = [edit for edit in batch.edits if edit.action == "add" and not batch.author]
-            kept = [replace(edit, text=self.dropped.taken_out_of(self._portable(edit.text))) for edit in added]
-            if kept := [edit for edit in kept if any(map(str.isalnum, edit.text))]:
-                yield batch.id, SharedEdits(self.author, batch.command, tuple(kept), sender=OWN)
+            added = tuple(edit for edit in batch.edits if edit.action == "add" and not (batch.author or edit.author))
+            shared = self.without_dropped_edits(SharedEdits(self.author, batch.command, added, sender=OWN))
+            if shared.edits:
+                yield batch.id, shared
+
+    def without_dropped_edits(self, shared: SharedEdits) -> SharedEdits:
+        kept = []
+        for edit in shared.edits:
+            text = self.dropped.taken_out_of(self._portable(edit.text))
+            if edit.action == "drop":  # Only format 2 sent drops, and they still hold back its sessions' lines.
+                kept.append(edit)
+            elif any(map(str.isalnum, text)):
+                kept.append(replace(edit, text=text))
+        return replace(shared, edits=tuple(kept))
 
 
 def _times(stored: StoredSession) -> list[float]:

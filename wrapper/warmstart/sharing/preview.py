@@ -13,7 +13,11 @@ from warmstart.sharing.bundle import Bundle, Position, SharedHandoff, SharedSess
 
 def of_bundle(bundle: Bundle) -> str:
     parts = [f"======== {inline(bundle.about.name)}"]
-    parts += [text for handoff in bundle.handoffs.values() for text in _handoff(handoff)]
+    authors = set()
+    for handoff in bundle.handoffs.values():
+        machine = ", on another machine" if handoff.author in authors else ""
+        parts += [f"# From {inline(handoff.author)}{machine}", *_handoff(handoff)]
+        authors.add(handoff.author)
     if bundle.about.position:
         parts.append(_position(bundle.about.position))
     parts += [_session(session) for session in sorted(bundle.sessions.values(), key=lambda one: one.record.started)]
@@ -35,7 +39,6 @@ def of_items(items: Iterable[Item]) -> str:
 
 
 def _handoff(handoff: SharedHandoff) -> Iterator[str]:
-    yield f"# From {inline(handoff.author)}"
     yield _position(handoff.position)
     yield of_items(item(line.kind if line.kind in KINDS else "progress", line.text) for line in handoff.lines)
     if handoff.dropped:

@@ -16,6 +16,7 @@ from pathlib import Path
 
 import psutil
 
+from warmstart.capture.folding import digest
 from warmstart.errors import WarmstartError, unknown
 from warmstart.system import files
 from warmstart.system.checkout import Checkout
@@ -82,12 +83,9 @@ class Remote:
             raise unknown("remote", name, known)
         self.name = name if name and known else default_remotes(checkout)[0]
         # By address, since by name git would also update the refs that track it.
-        self.url = self.name
-        if self.name in known:
-            which = ["--push"] if for_pushing else []
-            self.url = os.fsdecode(self._git("remote", "get-url", *which, "--", self.name)).strip()
-        if os.path.exists(path := os.path.join(checkout.root, self.url)):
-            self.url = os.path.realpath(path)
+        self.url = self._address(["--push"] if for_pushing else [], self.name in known)
+        self.identity = digest(self._address([], self.name in known))
+        """The same for a push and a pull. It is a digest, since an address may hold a password."""
         self._password_socket = f"{scratch}/password" if self.url.startswith(("http://", "https://")) else ""
         if self._password_socket:  # Git then asks once for all of our connections, and keeps the answer in memory.
             self.settings.append(f"credential.helper=cache --socket {shlex.quote(self._password_socket)}")
@@ -96,6 +94,13 @@ class Remote:
             "GIT_OBJECT_DIRECTORY": objects,
             "GIT_ALTERNATE_OBJECT_DIRECTORIES": _listed(f"{checkout.common_dir}/objects"),
         }
+
+    def _address(self, options: list[str], is_named: bool) -> str:
+        url = self.name
+        if is_named:
+            url = os.fsdecode(self._git("remote", "get-url", *options, "--", self.name)).strip()
+        path = os.path.join(self.checkout.root, url)
+        return os.path.realpath(path) if os.path.exists(path) else url
 
     def __str__(self) -> str:
         return clean(self.url if self.name == self.url else f"{self.name} ({self.url})")

@@ -26,18 +26,14 @@ def edits_from(items: list[Item], dropped: list[str], target: Workstream, root: 
     if any(shown["section"] == _STOPPED for shown in new):  # It takes the place of ours, so it is taken whole.
         new = [shown for shown in kept if shown in new or shown["section"] == _STOPPED]
     current = (handoffs.read_current(target) or {"items": []})["items"]
-    gone = [
-        shown for shown in current if fingerprint(without_name(shown), root) in dropped and _may_drop(shown, author)
-    ]
+    gone = [shown for shown in current if fingerprint(without_name(shown), root) in dropped]
+    if author:  # Another person takes back only their own lines.
+        theirs = {plain(edit.text) for edit in edits.load(target, root) if edit.author == author}
+        gone = [shown for shown in gone if plain(without_name(shown)) in theirs]
     return [
         *(Edit(0, "drop", shown["kind"], shown["text"], author=author) for shown in gone),
         *(Edit(0, "add", shown["kind"], shown["text"], author=author) for shown in new),
     ]
-
-
-def _may_drop(shown: Item, author: str) -> bool:
-    is_theirs = shown["kind"] == "others_rule" and shown["text"].startswith(f"{author}: ")
-    return not author or is_theirs or shown["section"] != "Rules"
 
 
 def _lines_ever_shown(workstream: Workstream, root: str) -> list[str]:

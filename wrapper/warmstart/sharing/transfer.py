@@ -1,5 +1,6 @@
 """Pushing and pulling."""
 
+import contextlib
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -28,30 +29,48 @@ MOST_RACES = 8
 
 def push(remote: Remote, ours: Outgoing) -> bool:
     """False if the remote had all of it. What others pushed is kept there, and comes here only by a pull."""
-    workstream = ours.workstream
-    last = pushes.load(workstream) or LastPush(files.new_id())
-    address, content = digest(remote.url), digest(ours.bundle)
-    # Each connection can ask for a password. So where the ref should hold nobody else's work, it is not read first.
-    is_unread = not workstream.shared or (bool(last.tip) and last.remote == address and last.content != content)
-    for _ in range(MOST_RACES):
-        tip = last.tip if is_unread else remote.tips(workstream.id).get(workstream.id, "")
-        theirs = _fetched(remote, workstream.id, tip) if tip and not is_unread else Bundle(ours.bundle.about)
-        is_unread = False
-        if not is_this_machines(theirs, last):
-            last = LastPush(files.new_id())
-        if _merged(theirs, ours, last) == theirs:
-            return False
-        last = LastPush(last.sender, last.number + 1)
-        pushes.save(workstream, last)
-        both = _merged(theirs, ours, last)
-        try:
-            tip = remote.write(workstream.id, as_files(both), tip)
-        except RefMovedError:
-            continue
-        if both == _merged(Bundle(ours.bundle.about), ours, last):
-            pushes.save(workstream, replace(last, remote=address, tip=tip, content=content))
+    if _push_without_reading(remote, ours):
         return True
+    workstream = ours.workstream
+    for _ in range(MOST_RACES):
+        tip = remote.tips(workstream.id).get(workstream.id, "")
+        theirs = _fetched(remote, workstream.id, tip) if tip else Bundle(ours.bundle.about)
+        last = _last_push(ours, theirs)
+        if tip and _merged(remote, theirs, ours, last) == theirs:
+            return False
+        with contextlib.suppress(RefMovedError):
+            _write(remote, theirs, ours, tip)
+            return True
     raise WarmstartError(f"others pushed it first, {MOST_RACES} times", "Try again.")
+
+
+def _push_without_reading(remote: Remote, ours: Outgoing) -> bool:
+    """Each connection can ask for a password, so a ref that should hold nobody else's work is simply replaced."""
+    empty = Bundle(ours.bundle.about)
+    last = _last_push(ours, empty)
+    is_ours_alone = bool(last.tip) and last.remote == digest(remote.url)
+    if ours.workstream.shared and not (is_ours_alone and last.content != digest(ours.bundle)):
+        return False
+    try:
+        _write(remote, empty, ours, last.tip)
+    except RefMovedError:
+        return False
+    return True
+
+
+def _last_push(ours: Outgoing, theirs: Bundle) -> LastPush:
+    last = pushes.load(ours.workstream)
+    return last if last and is_this_machines(theirs, last) else LastPush(files.new_id())
+
+
+def _write(remote: Remote, theirs: Bundle, ours: Outgoing, tip: str) -> None:
+    last = _last_push(ours, theirs)
+    this = LastPush(last.sender, last.number + 1)
+    pushes.save(ours.workstream, this)
+    both = _merged(remote, theirs, ours, this)
+    commit = remote.write(ours.workstream.id, as_files(both), tip)
+    if both == _merged(remote, Bundle(ours.bundle.about), ours, this):
+        pushes.save(ours.workstream, replace(this, remote=digest(remote.url), tip=commit, content=digest(ours.bundle)))
 
 
 def is_this_machines(bundle: Bundle, last: LastPush) -> bool:
@@ -87,16 +106,19 @@ def _bundle_at(remote: Remote, workstream_id: str, tip: str) -> Bundle:
         raise WarmstartError(f"workstream {workstream_id} on {remote.name} cannot be read: {error}", fix) from None
 
 
-def _merged(theirs: Bundle, ours: Outgoing, last: LastPush) -> Bundle:
+def _merged(remote: Remote, theirs: Bundle, ours: Outgoing, last: LastPush) -> Bundle:
     """The ref's content, with this machine's part replaced."""
-    others, sent = _without_ours(screened(ours.project, theirs), ours, last.sender), ours.bundle
+    others, sent = _without_ours(theirs, ours, last.sender), ours.bundle
     handoffs = dict(others.handoffs)
+    # A colleague's lines that are missing where we got them were taken off on purpose.
+    is_their_source = remote.identity in ours.workstream.pulled_from
     for sender, passed_on in sent.handoffs.items():
         is_there = (sender in handoffs and handoffs[sender].number) or others.has_history_from(sender)
-        if sender != OWN and not is_there:
+        if sender != OWN and not is_there and (passed_on.author == ours.author or not is_their_source):
             handoffs[sender] = passed_on
     own = sent.handoffs[OWN]
-    if own.lines or own.dropped or own.position.worked or last.sender in theirs.handoffs:
+    # Even an empty part tells those who pulled an earlier one that its lines are withdrawn.
+    if own.lines or own.dropped or own.position.worked or last.number:
         handoffs[last.sender] = replace(own, number=last.number)
     named = max(others.about, sent.about, key=lambda about: about.renamed)
     return Bundle(
@@ -108,20 +130,28 @@ def _merged(theirs: Bundle, ours: Outgoing, last: LastPush) -> Bundle:
 
 
 def _without_ours(bundle: Bundle, ours: Outgoing, sender: str) -> Bundle:
-    """What the user dropped or moved here also leaves the parts of their own other machines."""
+    """What the user dropped, erased or moved here also leaves the parts of their own other machines."""
     own_edits = edits.own_ids(ours.workstream)
     kept_sessions = {
-        key: ours.without_dropped(session) if session.author == ours.author else session
+        key: ours.without_dropped(screened(ours.project, session)) if session.author == ours.author else session
         for key, session in bundle.sessions.items()
         if session.sender != sender and not _leaves(key, session, ours)
     }
+    kept_edits = {}
+    for key, batch in bundle.edits.items():
+        if batch.sender == sender or key in own_edits:
+            continue
+        if batch.author == ours.author and batch.edits:
+            batch = ours.without_dropped_edits(screened(ours.project, batch))
+        if batch.edits or batch.is_undone:
+            kept_edits[key] = batch
     position = bundle.about.position
     is_position_of_one_kept = position and any(one.author == position.author for one in kept_sessions.values())
     return Bundle(
-        replace(bundle.about, position=position if is_position_of_one_kept else None),
+        screened(ours.project, replace(bundle.about, position=position if is_position_of_one_kept else None)),
         {key: _without_dropped(part, ours) for key, part in bundle.handoffs.items() if key != sender},
         kept_sessions,
-        {key: batch for key, batch in bundle.edits.items() if batch.sender != sender and key not in own_edits},
+        kept_edits,
     )
 
 
@@ -139,4 +169,5 @@ def _without_dropped(part: SharedHandoff, ours: Outgoing) -> SharedHandoff:
         return part
     root = ours.project.checkout.root
     dropped = {fingerprint(edit.text, root): edit.at for edit in ours.drops}
-    return replace(part, lines=tuple(one for one in part.lines if one.at > dropped.get(fingerprint(one.text, root), 0)))
+    lines = tuple(line for line in part.lines if line.at > dropped.get(fingerprint(line.text, root), 0))
+    return screened(ours.project, replace(part, lines=lines))

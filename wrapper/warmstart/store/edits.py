@@ -47,7 +47,14 @@ def load(workstream: Workstream, root: str) -> list[Edit]:
         is_imported = batch.command in ("import", PULLED_HANDOFF)
         author = "" if batch.is_own else batch.author
         for edit in batch.edits:
-            found.append(replace(edit, text=plant(edit.text, root), imported=is_imported, author=edit.author or author))
+            found.append(
+                replace(
+                    edit,
+                    text=plant(edit.text, root),
+                    imported=is_imported or bool(author),
+                    author=edit.author or author,
+                )
+            )
     return found
 
 

@@ -37,6 +37,8 @@ class Workstream:
         """When a person called it finished, when work was last imported or pulled, and when it was given its name."""
         self.shared = 0.0
         """When it was last pushed or pulled. From then on others know it by its id."""
+        self.pulled_from: list[str] = []
+        """The identities of the remotes."""
         self.version = 0
         self.goal = ""
         self.cli = self.source = self.mode = self.branch = self.head = ""
@@ -88,7 +90,7 @@ class Workstream:
         return any(at > started for at in (*others, self.edited))
 
     def document(self) -> dict[str, Any]:
-        return {field: getattr(self, field) for field in (*SHAPE, *OPTIONAL_TIMES)}
+        return {field: getattr(self, field) for field in (*SHAPE, *OPTIONAL_TIMES, "pulled_from")}
 
     def save(self) -> None:
         files.write(f"{self.folder}/workstream.json", self.document())
@@ -102,6 +104,7 @@ def load(project_folder: str, workstream_id: str) -> Workstream | None:
     if document:
         times = (field for field in OPTIONAL_TIMES if files.fits(document.get(field), float))
         vars(workstream).update({field: document[field] for field in (*SHAPE, *times)})
+        workstream.pulled_from = document["pulled_from"] if files.fits(document.get("pulled_from"), [str]) else []
     elif (sessions := files.stems(f"{workstream.folder}/sessions")) or files.stems(f"{workstream.folder}/edits"):
         # Its name is lost, and with it whether retention may take it.
         workstream.name, workstream.named = f"recovered-{workstream_id[:4]}", True

@@ -12,7 +12,8 @@ if TYPE_CHECKING:
 _MARKUP = re.compile(r"(?m)^[ \t>#*+=`~_-]|^\d{1,9}[.)]")
 _INLINE_CODE = re.compile(r"`[^`]{0,200}`")
 _OUTPUT = re.compile(
-    r"^(?:[|{}❯➜]|[$%] |<.*>$|@@|//|\[(?!Image )[^\]]{1,30}\](?!\()|at \S+ \(|File \"|Traceback|[-=+]{3}|\d\d:\d\d"
+    r"^(?:[|{}❯➜]|[$%] |<.*>$|@@|//|\[(?!Image |erased\]|redacted\])[^\]]{1,30}\](?!\()"
+    r"|at \S+ \(|File \"|Traceback|[-=+]{3}|\d\d:\d\d"
     r"|\d{4}-\d\d-\d\d[ T]\d|(?:\w{0,30}Error|error|warning|fatal|panic)[:\[]"
     r"|(?:FAIL(?:ED)?|PASS|INFO|DEBUG|WARN(?:ING)?|ERROR)[:\s\[]"
     r"|\S{1,200}:\d+:|[\w.]{1,40}@[\w.-]{1,80}[ :])|[{}]$|[─-╿]|\S {3}"

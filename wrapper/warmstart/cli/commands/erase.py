@@ -45,6 +45,8 @@ def erase(text: tuple[str, ...], yes: bool) -> None:
     output.note("Erased. The CLI's own transcript still has it, and so does any export of yours.")
     for workstream in workstreams.load_all(project.folder):
         if workstream.shared:
-            output.note(f"To take it off the remote too:  agent push {workstream.name}")
+            output.note(f"To take it off each remote that has it:  agent push {workstream.name} --remote NAME")
+    if any(workstream.shared for workstream in workstreams.load_all(project.folder)):
+        output.note("Erase it on your other machines too, or their next push brings it back.")
     if project.erased.spans(project.checkout.root):
         output.note(f"It is also part of the path {project.checkout.root}, which is kept in order to find the project.")

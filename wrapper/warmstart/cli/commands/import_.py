@@ -87,7 +87,8 @@ def _import_handoff(project: Project, path: str, text: str, name: str, yes: bool
         raise WarmstartError(f"{path}: {error}") from None
     if not items:
         raise WarmstartError(f"{path} has headings, but no lines under them", "Export it again.")
-    sent_id, sent_by, dropped = portable.identity_in(text)
+    items = [{**shown, "text": project.erased.scrubbed(shown["text"])} for shown in items]
+    sent_id, sent_by, dropped, made_at = portable.identity_in(text)
     author = "" if sent_by == portable.author_here(project) else sent_by or UNKNOWN_AUTHOR
     title = re.search(r"^# ?Handoff: ?([^\s,]{1,64}),", text, re.IGNORECASE | re.MULTILINE)
     original = workstreams.load(project.folder, sent_id)
@@ -100,7 +101,7 @@ def _import_handoff(project: Project, path: str, text: str, name: str, yes: bool
         published(project, workstream)
     if edits := edits_from(items, dropped, workstream, project.checkout.root, author):
         _approve(edits, workstream, author, yes, as_json)
-        amend.apply(project, workstream, "import", edits)
+        amend.apply(project, workstream, "import", edits, made_at)
     elif workstream.has_content():
         output.note(f"{path} has nothing that {workstream.name} lacks.")
     else:

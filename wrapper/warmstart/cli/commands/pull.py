@@ -1,4 +1,5 @@
 import sys
+from typing import NamedTuple
 
 import click
 
@@ -13,7 +14,11 @@ from warmstart.sharing.remote import default_remotes, opened
 from warmstart.store import removed, workstreams
 from warmstart.store.project import Project
 
-Offer = tuple[str, Bundle]
+
+class Offer(NamedTuple):
+    id: str
+    bundle: Bundle
+    remote_identity: str
 
 
 @click.command()
@@ -31,18 +36,23 @@ def pull(name: str, remote_name: str, yes: bool) -> None:
     offers, problems = _offers(project, remote_name)
     for problem in problems:
         output.note(problem)
-    wanted = _named(offers, name) if name else [offer for offer in offers if not _was_removed(project, *offer)]
+    wanted = (
+        _named(offers, name)
+        if name
+        else [offer for offer in offers if not _was_removed(project, offer.id, offer.bundle)]
+    )
     author = author_here(project)
-    news = [offer for offer in wanted if Arrival(project, *offer, author).has_news]
+    news = [offer for offer in wanted if Arrival(project, offer.id, offer.bundle, author).has_news]
     if news:
-        output.for_approval("\n\n".join(Arrival(project, *offer, author).text() for offer in news), is_asked=not yes)
+        texts = [Arrival(project, offer.id, offer.bundle, author).text() for offer in news]
+        output.for_approval("\n\n".join(texts), is_asked=not yes)
         scope.confirm(f"Your agents will read this, and follow its rules. Take {count(len(news), 'workstream')}?", yes)
         project.create()
     elif not problems:
         output.note("Nothing new.")
     for offer in news:
-        with project.lock():
-            pulled = Arrival(project, *offer, author).store()  # Afresh, since the store may have changed meanwhile.
+        with project.lock():  # The store may have changed while we asked.
+            pulled = Arrival(project, offer.id, offer.bundle, author).store(offer.remote_identity)
         output.note(f"Pulled {pulled.name}. To go on with it:  agent --resume {pulled.name}")
     sys.exit(bool(problems) and not name)
 
@@ -55,16 +65,16 @@ def _offers(project: Project, remote_name: str) -> tuple[list[Offer], list[str]]
         with opened(project.checkout, name, for_pushing=False) as remote:
             for workstream_id, found in transfer.offered(remote):
                 if isinstance(found, Bundle):
-                    offers.append((workstream_id, found))
+                    offers.append(Offer(workstream_id, found, remote.identity))
                 else:
                     problems.append(str(found))
     return offers, problems
 
 
 def _named(offers: list[Offer], name: str) -> list[Offer]:
-    found = [(key, bundle) for key, bundle in offers if name.casefold() in (bundle.about.name.casefold(), key)]
+    found = [offer for offer in offers if name.casefold() in (offer.bundle.about.name.casefold(), offer.id)]
     if not found:
-        raise unknown("pushed workstream", name, [bundle.about.name for _, bundle in offers])
+        raise unknown("pushed workstream", name, [offer.bundle.about.name for offer in offers])
     return found
 
 

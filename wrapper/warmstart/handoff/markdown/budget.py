@@ -11,6 +11,8 @@ from warmstart.text.tokens import estimate
 
 WHOLE = 1 << 20
 _SHORTEST_LINE = 4
+# Further rules of other people wait until the user's own notes and latest work have room.
+_OTHERS_RULES_FIRST = 10
 
 
 class Rank(IntEnum):
@@ -86,7 +88,10 @@ def fitted(lines: Sequence[Line], tokens: int, characters: int) -> list[Item]:
 
 
 def _claims(lines: Sequence[Line]) -> Iterable[tuple[Rank, int, int]]:
-    claims = ((rank, number, size) for number, line in enumerate(lines) for rank, size in line.sizes)
+    claims = [(rank, number, size) for number, line in enumerate(lines) for rank, size in line.sizes]
+    others_rules = sorted((line.at, number) for number, line in enumerate(lines) if line.kind == "others_rule")
+    waiting = {number for _, number in others_rules[:-_OTHERS_RULES_FIRST]}
+    claims = [(max(rank, Rank.SAID) if number in waiting else rank, number, size) for rank, number, size in claims]
 
     def order(claim: tuple[Rank, int, int]) -> tuple[object, ...]:
         rank, number, _ = claim

@@ -46,7 +46,7 @@ def _without(line: Line, drop: Edit) -> Line | None:
     is_binding = line.section == "Rules" or line.kind in MAIN_GOALS
     if (drop.by == "model" and line.by != "agent") or (is_binding and section not in ("", line.section)):
         return line
-    if drop.author and line.section == "Rules" and line.author != drop.author:
+    if drop.author and line.author != drop.author and (line.section == "Rules" or line.by == "person"):
         return line
     whole, dropped, is_earlier = plain(line.text()), plain(drop.text), line.at <= drop.at
     is_telling = is_earlier or len(terms(drop.text)) > 1
@@ -77,6 +77,9 @@ def _added(edit: Edit, state: State) -> Line | None:
     section = KINDS[kind][0]
     later = [exchange for exchange in state.recent if exchange.at > edit.at and exchange.role == "work"]
     has_moved_on = state.fresh_start > edit.at or any(has(exchange.words, "new_task") for exchange in later)
+    if has_moved_on and not edit.author and later and all(exchange.author for exchange in later):
+        # Only somebody else has moved on, so the user's note stays beside their work.
+        has_moved_on, kind = False, "follows" if kind in MAIN_GOALS else kind
     is_aged = any(exchange.files for exchange in later) and (edit.imported or edit.by == "model")
     if (section in ("Goal", *_PASSING) and has_moved_on) or (section == "Next" and is_aged):
         return None

@@ -37,8 +37,11 @@ def in_turn(lines: list[Line]) -> Iterator[Line]:
     goal = max((line for line in lines if line.kind in MAIN_GOALS), key=lambda line: line.at, default=None)
     has_imported_goal = any(line.is_imported and line.kind in MAIN_GOALS for line in lines)
     stop = max((line for line in lines if line.section == _STOPPED), key=lambda line: line.at, default=None)
+    earlier_goals = [line for line in lines if line.kind == "follows" and line.is_imported]
     for line in lines:
-        if goal and has_imported_goal and line.kind in MAIN_GOALS and line.at < goal.at:
+        if not goal and earlier_goals and line is earlier_goals[-1]:  # The work that followed it was withdrawn.
+            yield replace(line, kind="goal")
+        elif goal and has_imported_goal and line.kind in MAIN_GOALS and line.at < goal.at:
             yield _ranked(replace(line, kind="follows"), Rank.NEXT)
         elif stop and stop.is_imported and line.at < stop.at and line.section in (_STOPPED, "Next"):
             yield from _as_progress(line)

@@ -21,8 +21,8 @@ _SHORT_LEAD_IN_WORDS = 4
 
 _SENTENCE_ENDS = tuple(".!?:;。！？：；")
 _COLONS = (":", "：")
-# A colon in the middle of a line, and then a new sentence.
-_INLINE_START = re.compile(r"(?<=\w): +(?=[A-Z\"“])|：(?=\S)")
+# A colon in the middle of a line, and then words.
+_INLINE_START = re.compile(r"(?<=\w): +(?=[A-Za-z\"“])|：(?=\S)")
 # "From: ", or a speaker's name, perhaps with a time.
 _LABEL = re.compile(
     r"(?:\[[^\]]{1,30}\] ?)?\**[^\W\d][\w.-]{0,20}(?: [A-Z][\w.]{0,20})?\**(?:[:：]\** ?\S| +\[?\d?\d:\d\d)"
@@ -30,6 +30,9 @@ _LABEL = re.compile(
 _LOG_PREFIX = re.compile(r"[a-z]{2,12} |[A-Za-z]{2,12}[!:>\]] ")
 _FIRST_PERSON = re.compile(r"(?i)\b(?:i|im|me|my)\b|我")
 _POINTS_AT_A_BLOCK = re.compile(r"(?i)\b(?:this|these|below|above|following)\b|这|這|以下|下面|上面")
+_POINTS_DOWN = re.compile(r"(?i)\b(?:the \w+(?: \w+)? below|the following)\b|以下|下面")
+_ADDRESSES_A_MODEL = re.compile(r"You(?: are|['’]re) |你是")
+_DIVIDER = re.compile(r"[-=_*]{3,}")
 
 
 class Split(NamedTuple):
@@ -56,7 +59,8 @@ def _cut_at_inline_paste(found: tuple[Block, ...]) -> tuple[Block, ...]:
             continue
         lead_in, rest = block.text[: colon.start() + 1], block.text[colon.end() :]
         goes_on = number < len(found) - 1 or len(sentences(rest)) > 1
-        if goes_on and _announces_other_text(lead_in):
+        is_reported = has("".join(sentences(lead_in)[-1:]), "reported") and not _FIRST_PERSON.search(lead_in)
+        if goes_on and _announces_other_text(lead_in) and (is_reported or not _is_hasty(rest)):
             return (*found[:number], block._replace(text=lead_in), block._replace(text=rest), *found[number + 1 :])
     return found
 
@@ -119,6 +123,10 @@ def _introduces(block: Block, following: Sequence[Block]) -> bool:
     if len(body) == 1 and not _is_polished(body[0].text):
         return False
     if has(last, "enclosure") or (_POINTS_AT_A_BLOCK.search(last) and (asks(last) or len(block.text) < _TITLE)):
+        return True
+    if _POINTS_DOWN.search(block.text) and not has(body[0].text, "list_of_rules") and not body[0].marker:
+        return True
+    if _ADDRESSES_A_MODEL.match(body[0].text) and _POINTS_AT_A_BLOCK.search(block.text):
         return True
     is_long = _size(body) > _PASSAGE or _sentence_count(body) > 3
     if asks(last) and not has(last, "request") and is_long and _is_polished(body[0].text):
@@ -207,6 +215,9 @@ def _is_closing_remark(found: Sequence[Block], start: int, lines: Sequence[str])
         return False
     is_apart = last.line > 0 and not lines[last.line - 1].strip()
     pasted = found[start:-1]
+    above = [line.strip() for line in lines[: last.line] if line.strip()]
+    if above and _DIVIDER.fullmatch(above[-1]) and _sets_a_task(last):
+        return True
     if _is_hasty(last.text) and not _LABEL.match(last.text):
         return is_apart or not any(_is_hasty(block.text) for block in pasted if block.kind == "prose")
     points_back = bool(_POINTS_AT_A_BLOCK.search(last.text)) and any(map(asks, sentences(last.text)))

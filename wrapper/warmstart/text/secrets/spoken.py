@@ -16,11 +16,11 @@ from warmstart.text.secrets.values import (
 # With the stems of those that inflect.
 _OTHER_WORDS = f"{OTHER_PASSWORDS}|парол|hasł|hesl|jelsz|salasan|κωδικ|sifre|clave|mots de passe"
 PASSWORD_WORD = (
-    r"(?<![a-z_./-])(?:pass ?(?:word|wd|phrase|code)s?|pwd?|pass(?= ?[:=]| is))(?![a-z_/-]|\.[a-z])"
+    r"(?<![a-z_./-])(?:pass? ?(?:word|wd|phrase|code)s?|pwd?|pass(?= ?[:=]| is))(?![a-z_/-]|\.[a-z])"
     rf"|(?<![a-z])(?:{_OTHER_WORDS})|passwort|kennwort"
 )
 _PASSWORD = re.compile(PASSWORD_WORD)
-_PASSWORD_HINTS = Hints(f"pass|pw|{_OTHER_WORDS}")
+_PASSWORD_HINTS = Hints(f"pas|pw|{_OTHER_WORDS}")
 _PIN = re.compile(r"\bpin(?: code| for [\w ]{1,30})?(?: is|:)? (?P<digits>\d{4,8})(?![\w-]|\.\d)")
 _LOGIN_WORDS = (
     "login|log in|logged in|logon|log on|sign in|signin|cred|account|user|admin|root|ssh|zugang|anmeld|identifiant"
@@ -117,7 +117,9 @@ def _near(text: str, lowered: str, word: Span) -> Iterator[Span]:
         if first < word[1] and last > word[0]:
             continue
         between = text[word[1] : first]
-        if "\n" in between and not between.rstrip("\n `").endswith((":", "：")):  # A colon carries on below.
+        # A colon carries on below, and so does a label on a line of its own.
+        is_below_label = between == "\n" and start == word[0] and text[last : last + 1] in ("", "\n")
+        if "\n" in between and not (is_below_label or between.rstrip("\n `").endswith((":", "："))):
             break
         if first > word[0]:
             is_expected = bool(_INTRODUCES.search(lowered, word[1], first)) or first - word[1] < 3
