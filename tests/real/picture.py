@@ -35,6 +35,7 @@ class Pane:
 
 
 def record(world):
+    world.start("codex").quit()  # Codex asks about the hook only at its first start.
     pane = Pane(world)
     try:
         write = {"name": "Write", "input": {"file_path": f"{world.project}/cookies.py", "content": "pass\n"}}

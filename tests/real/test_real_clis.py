@@ -138,13 +138,11 @@ def test_the_first_message_and_the_file_carry_the_briefing(w):
     assert rules == ["Do not touch billing/.", "Never call claude_init.", "Never call codex_init."]
 
 
-def test_codex_resume_is_captured_and_can_be_given_the_handoff(w):
+def test_codex_resume_is_captured_and_hears_the_news(w):
     w.work("codex", TASK, "agent", "--new", "auth", "codex")
     w.work("codex", "Never rename the table.", "codex", "resume", "--last")
     expect(w.work("claude", "Carry on. Never use MD5."), "Never rename the table.")
-    codex = w.start("codex", "agent", "--resume", "auth", "codex", "resume", "--last")
-    expect(codex.sent(), "Never use MD5.")
-    codex.quit()
+    expect(w.work("codex", "Carry on.", "codex", "resume", "--last"), "Never use MD5.")
 
 
 def test_claude_hears_the_rules_after_compaction_and_a_warning_after_clear(w):
@@ -217,6 +215,7 @@ def test_a_session_is_summarised_by_its_own_cli_after_the_exit(w, cli):
 def test_a_limit_switches_to_the_other_cli_unless_a_key_cancels(w, cli, other, is_cancelled):
     (w.data / "config.toml").write_text(f'on_limit = "switch"\nclis = ["{other}"]\n')
     w.env["CLAUDE_CODE_MAX_RETRIES"] = "0"
+    w.start("codex").quit()  # Its question about the hook would hold up the switch.
     terminal = w.start(cli)
     terminal.say(TASK, terminal.write("a.py"), {"text": "Added it."})
     limit = {"error": {"status": 429}} if cli == "claude" else {"status": 429, "error": {"type": "usage_limit_reached"}}

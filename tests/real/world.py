@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import io
 import json
 import shutil
 import signal
@@ -22,6 +23,7 @@ from real import anthropic_api, gemini_api, more_clis, openai_api
 Json = dict[str, Any]
 PATIENCE = 60.0
 READY = {"claude": "❯", "codex": "state=(idle|working)", "opencode": r"ctrl\+p", "gemini": "Type your message"}
+HOOK_REVIEW = b"new or changed"
 CODEX_CONFIG = """\
 model_provider = "mock"
 check_for_update_on_startup = false
@@ -81,6 +83,7 @@ class World:
         self.env |= more_clis.set_up_opencode(root, self.apis["opencode"].server_port)
         self.env |= more_clis.set_up_gemini(root, self.apis["gemini"].server_port)
         self.trusted: Json = {}
+        self.approves_hooks = True
         self.project = self.repository("shop")
         self.run(sys.executable, "-m", "warmstart", "setup", "--no-modify-path")
 
@@ -143,9 +146,18 @@ class Terminal:
         self.child = pexpect.spawn(
             "/usr/bin/env", list(argv), cwd=str(cwd), env=world.env, dimensions=(40, 200), timeout=PATIENCE
         )
-        self.child.expect(ready.encode())
+        self.child.logfile_read = self.screen = io.BytesIO()
+        self.child.expect([ready.encode(), HOOK_REVIEW])
         # Gemini CLI loses what is typed while it is still loading.
         self.read({"opencode": 3, "gemini": 8}.get(cli, 1))
+        self.was_asked_about_hooks = HOOK_REVIEW in self.screen.getvalue()
+        if self.was_asked_about_hooks:
+            self.answer_hook_review()
+
+    def answer_hook_review(self) -> None:
+        for key in (b"2" if self.world.approves_hooks else b"3", b"\r"):
+            self.child.send(key)
+            self.read(1.5)
 
     def read(self, seconds: float) -> None:
         self.child.expect([pexpect.TIMEOUT, pexpect.EOF], timeout=seconds)
