@@ -6,7 +6,7 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import age, capture, commands, launch, quota, relay
+from benchmarks import age, capture, commands, erase, launch, quota, relay
 from tests.support.user import User
 
 BENCHMARKS = {
@@ -14,6 +14,7 @@ BENCHMARKS = {
     "launch-git": launch.in_repositories,
     "launch-options": launch.with_options,
     "age": age.captures,
+    "erase": erase.among_many_sessions,
     "bypass": launch.bypassed,
     "extract": capture.extract,
     "extract-2gb": capture.extract_huge,

@@ -1,12 +1,12 @@
 """What a capture costs in a young workstream and in an old one."""
 
-import os
-
 from msgspec.structs import replace
 
 from benchmarks.big_logs import write_log
+from benchmarks.history import project_of
 from benchmarks.timing import in_turns, ms, with_usage
-from warmstart.store import sessions, workstreams
+from warmstart.store import layout, names, sessions
+from warmstart.store.transactions import transaction
 
 AGES = (25, 1000, 2000)
 
@@ -23,16 +23,14 @@ def grow(user, name, count):
     """Copies of a session of 2 MB, five hours apart. Returns what folding them all from the start takes."""
     write_log("claude", log := user.home / "session.jsonl", 2)
     user.agent("import", log, "--as", name, cwd=user.repository(name))
-    (folder,) = (
-        path.parent for path in user.stored("workstreams/*/workstream.json") if f'"{name}"' in path.read_text()
-    )
-    workstream = workstreams.load(os.fspath(folder.parent.parent), folder.name)
-    original = sessions.load(workstream, *workstream.sessions)
-    for number in range(1, count):
-        sessions.save(
-            workstream, f"claude-{number}", replace(original, record=shifted(original.record, -number * 18_000))
-        )
-    workstream.save()
+    project = project_of(user, user.home / name)
+    workstream = names.find(project, name)
+    original = sessions.load(project.folder, *sessions.keys(workstream))
+    with transaction(project):
+        for number in range(1, count):
+            copy = replace(original, record=shifted(original.record, -number * 18_000))
+            sessions.save(workstream, f"claude-{number}", copy)
+    layout.mark_stale(project.folder, workstream.id)
     return with_usage(user, ["agent", "show", name], user.home / name)
 
 

@@ -1,13 +1,22 @@
 """Fills a scratch user's store and log folders."""
 
-import json
 import os
 import shutil
 import time
 
 from benchmarks.big_logs import write_log
 from tests.support.user import write_script
-from warmstart.store.recent import Recent
+from warmstart.home import Home
+from warmstart.store import handoffs, names, sessions, versions, workstreams
+from warmstart.store.project import Project
+from warmstart.store.transactions import transaction
+from warmstart.store.workstream import Workstream
+from warmstart.store.workstreams import Stop
+from warmstart.system import files
+
+
+def project_of(user, directory=None):
+    return Project(Home(str(user.data), str(user.data)), str(directory or user.project))
 
 
 def add_workstreams(user, count):
@@ -15,16 +24,24 @@ def add_workstreams(user, count):
     if not user.stored("workstreams"):
         write_log("claude", user.home / "session.jsonl", 2)
         user.agent("import", user.home / "session.jsonl", "--as", "current")
-        user.turn_clock(json.loads(user.stored("workstreams/*/workstream.json")[0].read_text())["active"] - time.time())
-    folders = user.stored("workstreams/*")
-    original = next(folder for folder in folders if '"current"' in (folder / "workstream.json").read_text())
-    about = json.loads((original / "workstream.json").read_text())
-    for number in range(len(folders), count):
-        copy = shutil.copytree(original, original.with_name(os.urandom(8).hex()))
-        name, active = f"work-{number}", about["active"] - 60 * number
-        own = {"name": name, "branch": name, "active": active, "branches": {name: active}}
-        (copy / "workstream.json").write_text(json.dumps(about | own))
-    Recent(str(original.parent.parent), rebuild=True).save(time.time())
+        user.turn_clock(user.sql("SELECT max(at) FROM stops")[0][0] - time.time())
+        user.agent("show")
+    project = project_of(user)
+    original = names.find(project, "current")
+    (key,) = sessions.keys(original)
+    stored, version = sessions.load(project.folder, key), versions.load(original, original.version)
+    with transaction(project):
+        for number in range(len(workstreams.load_all(project.folder)), count):
+            copy = Workstream(project.folder, files.new_id(), name=f"work-{number}", named=True)
+            workstreams.add(copy)
+            sessions.save(copy, f"claude-{copy.id}", stored)
+            workstreams.add_stop(
+                copy, f"claude-{copy.id}", Stop(original.active - 60 * number, copy.name, cli="claude")
+            )
+            versions.add(copy, version)
+            shutil.copytree(original.folder, copy.folder)
+            os.rename(f"{copy.history_folder}/{key}.md", f"{copy.history_folder}/claude-{copy.id}.md")
+            handoffs.write_current(workstreams.reloaded(copy), handoffs.read_current(original))
 
 
 def add_transcripts(user, count):

@@ -129,7 +129,7 @@ def test_a_secret_reaches_no_file_of_ours_and_no_other_cli(user):
 
     seen = json.dumps(user.peek("codex").seen)
 
-    stored = "".join(path.read_text() for path in (user.data / "store").rglob("*") if path.is_file())
+    stored = "".join(path.read_text(errors="replace") for path in (user.data / "store").rglob("*") if path.is_file())
     assert "Always push with" in seen and "Always push with" in stored
     assert token not in seen + stored
 

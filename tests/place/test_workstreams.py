@@ -1,18 +1,14 @@
-import os
 import time
 
 import psutil
 import pytest
 
 from handoff.conversations import ROOT, agent, timed, wrote
+from store.kills import killed_at_each_write
 from support.user import TASK, until
-from warmstart.capture import moving
 from warmstart.handoff.session.record import Record, Session
 from warmstart.handoff.session.recording import extend
 from warmstart.handoff.state.belonging import is_unrelated
-from warmstart.home import Home
-from warmstart.store import sessions, workstreams
-from warmstart.store.project import Project
 
 ORDERS = "Paginate the orders endpoint. Do not change the page size."
 CSV = ("Add a CSV download to the invoices page.", "export.py", "Added it; `stream_rows` writes each invoice.")
@@ -147,31 +143,23 @@ def test_a_bad_move_changes_nothing(user):
     assert [(row["name"], row["sessions"], row["done"]) for row in user.json("list")] == [("auth", 2, False)]
 
 
-@pytest.mark.parametrize("renames", [0, 2, 3, 4, 8, 12])
-def test_a_move_that_is_killed_leaves_the_session_in_one_place(user, monkeypatch, renames):
-    def dying(real):
-        def rename(*args):
-            if not next(left):
-                raise SystemExit
-            real(*args)
-
-        return rename
-
+def test_a_move_that_is_killed_leaves_the_session_in_one_place(user):
     user.seed("auth")
     user.seed("auth", ORDERS)
-    monkeypatch.setenv("WARMSTART_HOME", str(user.data))
-    project = Project(Home("", ""), str(user.project))
-    source, target = workstreams.load_all(project.folder)[0], workstreams.Workstream(project.folder, "1" * 16)
-    target.name, key, left = "orders", list(source.sessions)[-1], iter(range(renames, -1, -1))
-    target.named = True
-    with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr(os, "rename", dying(os.rename))
-        patch.setattr(os, "replace", dying(os.replace))
-        moving.move(project, source, target, key, sessions.load(source, key))
 
-    shown = "".join(str(user.json("show", name)["rules"]) for name in names(user))
+    for _ in killed_at_each_write(user, "move", "--to", "orders", stride=2):
+        shown = "".join(str(user.json("show", name)["rules"]) for name in names(user))
+        assert shown.count("page size") == 1 and len(user.stored("workstreams/*/history/*.md")) == 2
 
-    assert shown.count("page size") == 1 and len(user.stored("workstreams/*/sessions/*.json")) == 2
+
+def test_a_moved_session_takes_its_branch_along(user):
+    user.work("agent --new auth claude")
+    user.git("switch", "-qc", "orders")
+    user.work("agent --resume auth claude", ORDERS)
+
+    user.agent("move", "--to", "orders")
+
+    assert {row["name"]: row["branch"] for row in user.json("list")} == {"auth": "main", "orders": "orders"}
 
 
 def test_only_a_standing_rule_becomes_an_instinct(user):

@@ -11,7 +11,7 @@ NAME = "Bluefinch Trading"
 
 
 def erased(text):
-    marks = Erased("/nonexistent")
+    marks = Erased([])
     marks.add(text)
     return marks
 
@@ -46,7 +46,7 @@ def test_it_goes_from_everything_and_the_rest_stays(user):
     user.agent("note", "rule", f"Ask {NAME} first")
     user.agent("undo")
     user.agent("remember", f"Spell {NAME} out")
-    user.write(user.stored("workstreams/*")[0] / "edits/000009.json.damaged-1", f'{{"text": "{NAME}')
+    user.write(user.stored("workstreams/*")[0] / "handoff.json.damaged-1", f'{{"text": "{NAME}')
     until(lambda: not user.processes())
 
     said = user.run("agent", "erase", NAME, "--yes").stderr
@@ -62,7 +62,8 @@ def test_it_goes_from_everything_and_the_rest_stays(user):
 def test_it_stays_out_when_the_transcript_is_read_again(user):
     user.seed("billing", f"{TASK} Never email {NAME}.")
     user.agent("erase", NAME, "--yes")
-    user.stored("workstreams/*/sessions/*.json")[0].write_text("damaged")
+    user.sql("UPDATE sessions SET content = NULL, revision = ''")
+    user.stored("workstreams/*/handoff.json")[0].unlink()
 
     assert "Never email [erased]." in user.agent("show") and "Bluefinch" not in user.all_stored()
 

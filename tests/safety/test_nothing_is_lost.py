@@ -1,42 +1,58 @@
 import os
 import shutil
 import sys
-import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from support.user import REPOSITORY, TASK, until
 from warmstart.errors import WarmstartError
 from warmstart.handoff.markdown.parse import DEEPEST, MOST_LINES, parse
-from warmstart.handoff.state.edits import Edit
-from warmstart.store import edits
-from warmstart.store.workstreams import Workstream
 
 
-@settings(derandomize=True, deadline=None, max_examples=60)
-@given(st.lists(st.sampled_from(["add", "add", "undo", "tidy"]) | st.integers(0, 9), max_size=25))
-def test_no_order_of_edits_undos_and_deletions_loses_another_edit(steps):
-    with tempfile.TemporaryDirectory() as folder:
-        workstream, expected = Workstream(folder, "0" * 16), []
-        for number, step in enumerate(steps):
-            live = sorted(Path(workstream.folder).glob("edits/*.json"))
-            if step == "add":
-                edits.add(workstream, "note", [Edit(0, "add", "rule", str(number))], number, "/shop")
-                expected.append(str(number))
-            elif step == "undo":
-                edits.undo(workstream, "person")
-                del expected[-1:]
-            elif step == "tidy":
-                for path in Path(workstream.folder).glob("edits/*.json.*"):
-                    path.unlink()
-            elif step < len(live):
-                live[step].write_text("damaged")
-                del expected[step]
+def test_a_workstream_that_is_opened_while_rm_asks_is_kept(user):
+    user.seed("auth")
+    asking = user.spawn("agent rm auth").expect("[y/N]")
+    session = user.start("agent --resume auth claude")
 
-            assert [edit.text for edit in edits.load(workstream, "/shop")] == expected
+    assert asking.expect("", "y\r").end() == 1 and "running session" in asking.screen
+
+    session.quit()
+    assert "billing" in user.agent("show", "auth")
+
+
+def test_a_draft_outlives_a_workstream_that_a_move_empties(user):
+    user.seed("auth")
+    editing = user.spawn("agent edit", EDITOR="echo editing; read x; echo '- Mine.' >>").expect("editing")
+    user.agent("move", "--to", "cookies")
+
+    editing.child.sendline("")
+
+    (draft,) = user.stored("workstreams/*/draft.md")
+    assert editing.end() == 1 and str(draft) in editing.screen and "Mine." in draft.read_text()
+
+
+def test_a_transcript_that_has_lost_its_end_leaves_the_record_whole(user):
+    log = user.past("claude")
+    beginning = Path(log.path).read_bytes()
+    user.agent("import", log.turn("Add rotation. Never pin.", edit="keys.py").close().path, "--as", "auth")
+    Path(log.path).write_bytes(beginning)
+
+    user.agent("import", log.path)
+
+    assert "Never pin." in user.json("show", "auth")["rules"]
+
+
+def test_a_late_capture_of_an_old_session_does_not_displace_newer_work(user):
+    user.start("agent --new auth claude").say(TASK, edit="a.py").kill_everything()
+    (journal,) = user.stored("launches/*.jsonl")
+    pending = journal.read_bytes()
+    user.work("agent --resume auth codex", "Add rotation.")
+    until(lambda: not user.processes())
+
+    journal.write_bytes(pending + b'\n{"changed": "%b"}' % user.sql("SELECT min(key) FROM sessions")[0][0].encode())
+
+    assert user.json("list")[0]["cli"] == "codex" and "Add rotation." in user.json("show")["goal"]
 
 
 def test_two_editors_do_not_share_a_draft(user):
@@ -62,7 +78,7 @@ def test_a_session_that_is_open_during_an_upgrade_is_saved_at_exit(newcomer):
     session.quit()
 
     until(lambda: not newcomer.processes())
-    assert "Do not touch billing/." in newcomer.stored("workstreams/*/versions/1.json")[0].read_text()
+    assert "Do not touch billing/." in newcomer.sql("SELECT text FROM versions")[0][0]
 
 
 def test_a_paste_of_ten_megabytes_is_taken(user):

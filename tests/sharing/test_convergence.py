@@ -18,6 +18,7 @@ from warmstart.sharing.outgoing import Outgoing
 from warmstart.sharing.remote import RefMovedError
 from warmstart.store import workstreams
 from warmstart.store.project import Project
+from warmstart.store.transactions import transaction
 
 ID = "0" * 16
 
@@ -82,7 +83,8 @@ class Machine:
     def pull(self):
         for key, bundle in transfer.offered(self.remote):
             if (arrival := Arrival(self.project, key, bundle, self.folder.name)).has_news:
-                arrival.store(self.remote.identity)
+                with transaction(self.project):
+                    arrival.store(self.remote.identity)
 
     def own_rules(self):
         return [text for kind, text in self.lines() if kind == "rule"]

@@ -80,7 +80,9 @@ def verify(user):
     kept = Counter(number for record in records for number in PROMPT.findall(record.read_text()))
     assert kept == said, f"lost {said - kept}, doubled {kept - said}"
     for path in (user.data / "store").rglob("*.json"):
-        assert json.loads(path.read_text())["format"] == FORMAT
+        assert json.loads(path.read_text())["format"] <= FORMAT
+    assert set(user.sql("PRAGMA integrity_check")) == {("ok",)} and not user.sql("PRAGMA foreign_key_check")
+    assert len(user.sql("SELECT key FROM sessions")) == len(records) and not user.stored("stale/*")
     assert not list(user.data.rglob("*.damaged-*")) and not user.stored("launches/*.jsonl")
     assert not (user.data / "errors.log").exists(), (user.data / "errors.log").read_text()
     assert not user.processes()

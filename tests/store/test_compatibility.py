@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from store.kills import killed_at_each_write
 from warmstart.handoff.events import Todo
-from warmstart.handoff.session.record import Record, Step, Turn
-from warmstart.store.format_1 import upgraded
+from warmstart.handoff.session.record import Step
+from warmstart.store.migration.old_files import typed_step
 
 
 @pytest.fixture(params=["format-1", "format-2"])
@@ -39,6 +40,24 @@ def test_a_store_keeps_its_instincts_trust_and_uncaptured_launch(owner):
         assert text in briefing
 
 
+@pytest.mark.parametrize("owner", ["format-2"], indirect=True)
+def test_a_kill_at_any_point_of_the_migration_loses_nothing(owner):
+    for _ in killed_at_each_write(owner, "list", stride=3):
+        shown = owner.json("show", "auth-refactor")
+        assert shown["version"] == 6 and shown["rules"] == ["Do not touch billing/.", "不要记录 cookie 的值。"]
+        assert not owner.stored("workstreams/*/sessions") and not owner.stored("stale/*")
+
+
+@pytest.mark.parametrize("owner", ["format-2"], indirect=True)
+def test_a_damaged_old_file_is_kept_and_a_lost_list_of_erasures_is_told_of(owner):
+    owner.stored("workstreams/*/edits/*.json")[0].write_text("{")
+    owner.write(owner.stored("project.json")[0].with_name("erased.json"), "{")
+
+    assert "erased texts" in owner.peek("claude").screen
+
+    assert len(list(owner.data.rglob("*.damaged-*"))) == 2 and "billing" in owner.agent("show", "auth-refactor")
+
+
 def test_format_1s_strings_become_typed_steps():
     old = (
         Step(1, "answer", "Where to?\nThe keyring\nfor now"),
@@ -46,7 +65,7 @@ def test_format_1s_strings_become_typed_steps():
         Step(3, "conclusion", "<think>A teapot.</think>Done."),
     )
 
-    assert upgraded(Record(turns=(Turn(0, steps=old),))).turns[0].steps == (
+    assert tuple(map(typed_step, old)) == (
         Step(1, "answer", "The keyring\nfor now", topic="Where to?"),
         Step(2, "todos", todos=(Todo("Sign", "completed"), Todo("Rotate keys", "pending"))),
         Step(3, "conclusion", "Done."),

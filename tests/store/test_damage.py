@@ -1,21 +1,26 @@
+import contextlib
 import json
 import os
 import shutil
+import sqlite3
 import sys
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from store.kills import RUN, killed_at_each_write
+from support.user import until
 from warmstart.home import Home
 from warmstart.system import errorlog, quick_json
 
-REBUILDABLE = [
-    "project.json",
-    "recent.json",
-    *(f"workstreams/*/{name}" for name in ("workstream.json", "handoff.json", "sessions/*")),
-]
-DAY = 86400
+DERIVED = ["project.json", "recent.json", "workstreams/*/handoff.json"]
+DAMAGES = {
+    "emptied": lambda data: b"",
+    "overwritten": lambda data: b"\xff[" * 2000,
+    "cut short": lambda data: data[: len(data) // 2],
+    "torn inside": lambda data: data[:8192] + b"\xff" * (len(data) - 8192),
+}
 
 
 def content(user):
@@ -23,10 +28,16 @@ def content(user):
     return [shown[field] for field in ("version", "goal", "rules", "progress", "stopped", "next")]
 
 
-@pytest.mark.parametrize("damage", [b"", b'{"format": 1}', b"\xff[" * 2000])
-@pytest.mark.parametrize("pattern", REBUILDABLE)
-def test_a_damaged_file_is_set_aside_and_rebuilt(user, pattern, damage):
+@pytest.fixture
+def user(user):
     user.seed("auth")
+    user.agent("note", "rule", "Never use MD5.")
+    return user
+
+
+@pytest.mark.parametrize("damage", [b"", b'{"format": 1}'])
+@pytest.mark.parametrize("pattern", DERIVED)
+def test_a_damaged_derived_file_is_set_aside_and_written_again(user, pattern, damage):
     before = content(user)
     user.stored(pattern)[0].write_bytes(damage)
 
@@ -36,71 +47,113 @@ def test_a_damaged_file_is_set_aside_and_rebuilt(user, pattern, damage):
     assert [path.read_bytes() for path in user.data.rglob("*.damaged-*")] == [damage]
 
 
-def test_a_lost_record_and_transcript_leave_the_last_version(user):
-    user.seed("auth")
-    shutil.rmtree(user.home / ".claude")
-    user.stored("workstreams/*/sessions/*")[0].write_text("")
+@pytest.mark.parametrize("damage", DAMAGES)
+def test_a_damaged_database_still_briefs_and_is_restored_whole(user, damage):
+    user.agent("remember", "Keep the column order.")
+    user.agent("erase", "Zorblax", "-y")
+    (path,) = user.stored("store.db")
+    path.write_bytes(DAMAGES[damage](path.read_bytes()))
 
-    assert "Do not touch billing/." in user.peek("codex").briefing
+    session = user.work("agent --resume auth codex", "Add rotation. Never tell Zorblax.")
+
+    assert "Never use MD5." in session.briefing and "column order" in session.briefing
+    until(lambda: not user.processes())
+    assert "was damaged" in session.screen + user.peek("claude").screen
+    assert user.json("show")["rules"] == ["Do not touch billing/.", "Never use MD5.", "Never tell [erased]."]
+    assert len(user.json("log")) == 3 and len(user.stored("store.db.damaged-*")) == 1
 
 
-def test_a_store_damaged_throughout_is_rebuilt_from_the_transcripts(user):
-    user.seed("auth")
-    for path in (user.data / "store").rglob("*.json"):
+def test_sessions_since_the_backup_come_back_from_their_transcripts(user):
+    old_backup = user.stored("backup.db")[0].read_bytes()
+    user.seed("auth", "Add rotation. Never pin.")
+    user.seed("orders", "Paginate the orders endpoint.")
+    before = content(user)
+    user.stored("backup.db")[0].write_bytes(old_backup)
+    user.stored("store.db")[0].unlink()
+
+    assert content(user) == before and "Paginate" in user.agent("show", "orders")
+
+
+def test_with_every_file_damaged_the_transcripts_remain_and_the_loss_is_told(user):
+    for path in (*(user.data / "store").rglob("*.json"), *user.stored("*.db")):
         path.write_text("{")
 
-    assert "Do not touch billing/." in user.peek("codex").briefing
+    session = user.peek("codex")
+
+    assert "Do not touch billing/." in session.briefing
+    assert "without your edits" in session.screen and "erased texts" in session.screen
 
 
-def test_damaged_edits_lose_only_their_own_batch(user):
-    user.seed("auth")
-    user.agent("note", "rule", "Never use MD5.")
-    user.agent("note", "rule", "Never use SHA-1.")
-    user.stored("workstreams/*/edits/*")[0].write_text("{")
+def test_a_lost_record_and_transcript_leave_the_last_version(user):
+    user.seed("orders", "Paginate the orders endpoint.")
+    shutil.rmtree(user.home / ".claude")
+    user.sql("UPDATE sessions SET content = x'7b', revision = ''")
 
-    assert user.json("show")["rules"] == ["Do not touch billing/.", "Never use SHA-1."]
+    assert "Paginate" in user.agent("show", "orders", WARMSTART_BUDGET="1400")
 
 
-@pytest.mark.parametrize("pattern", REBUILDABLE)
-def test_a_newer_format_is_left_alone(user, pattern):
-    user.seed("auth")
+def test_a_newer_database_is_left_alone_and_its_handoff_still_given(user):
+    user.sql("PRAGMA user_version = 99")
+    before = user.stored("store.db")[0].read_bytes()
+
+    assert "newer warmstart" in user.refused("show", status=1)
+    assert "billing" in user.work("claude", "Add rotation.").briefing
+
+    until(lambda: not user.processes())
+    assert user.stored("store.db")[0].read_bytes() == before and user.stored("launches/*.jsonl")
+
+
+@pytest.mark.parametrize("pattern", DERIVED)
+def test_a_newer_file_is_left_alone(user, pattern):
     user.stored(pattern)[0].write_text('{"format": 99}')
-    before = {path: path.read_bytes() for path in (user.data / "store").rglob("*.json")}
 
     assert "newer warmstart" in user.refused("show", status=1)
     assert "newer warmstart" in user.peek("claude").screen
 
-    assert {path: path.read_bytes() for path in (user.data / "store").rglob("*.json")} == before
+    assert user.stored(pattern)[0].read_text() == '{"format": 99}'
 
 
-KILL_AT_STEP = """
-import os, sys
-from warmstart.cli.main import main
-left, replace = int(sys.argv.pop()), os.replace
-def dying(*paths):
-    global left
-    if (left := left - 1) < 0:
-        os._exit(9)
-    replace(*paths)
-os.replace = dying
-main()
-"""
+def test_a_locked_database_still_briefs_and_its_session_is_saved_later(user):
+    with contextlib.closing(sqlite3.connect(user.stored("store.db")[0], isolation_level=None)) as other_program:
+        other_program.execute("BEGIN EXCLUSIVE")
+
+        assert "billing" in user.work("claude", "Add rotation. Never pin.").briefing
+        assert "has locked" in user.refused("list", status=1)
+
+    until(lambda: not user.processes())
+    assert "Never pin." in user.json("show")["rules"]
+
+
+@pytest.mark.parametrize("cli", ["claude", "codex"])
+def test_a_store_that_cannot_be_written_still_briefs(user, cli):
+    user.write(user.stored("store.db")[0].with_name("briefings"), "")  # Permissions would not stop root.
+
+    session = user.start(cli)
+
+    (path,) = user.home.glob("warmstart-*/briefings/*")
+    assert "Never use MD5." in path.read_text() and str(path) in "".join(session.seen["args"])
+    assert "will not be saved" in session.quit(3).screen and not list(user.home.glob("warmstart-*"))
+
+
+def test_without_fts5_all_is_stored_and_indexed_later(user):
+    code = "from warmstart.store import passages; passages.is_supported = lambda: False\n" + RUN
+    log = user.past("claude", "Paginate the orders endpoint.")
+
+    user.run(sys.executable, "-c", code, "import", log.path, "--as", "orders")
+
+    assert "orders" in user.run(sys.executable, "-c", code, "search", "paginate").stdout
+    assert "lacks FTS5" in user.run(sys.executable, "-c", code, "erase", "Paginate", "-y", status=1).stderr
+    user.agent("note", "next", "Test it.")
+    assert user.sql("SELECT count(*) FROM passages('paginate')") == [(1,)]
 
 
 def test_a_kill_before_any_write_of_a_capture_loses_nothing(user):
-    user.start("agent --new auth claude").say("Add a signer. Never use MD5.", edit="a.py").kill_everything()
-    shutil.copytree(user.data / "store", user.home / "before")
-    for step in range(20):
-        shutil.rmtree(user.data / "store")
-        shutil.copytree(user.home / "before", user.data / "store")
+    user.start("agent --new keys claude").say("Add a signer. Never use SHA-1.", edit="a.py").kill_everything()
 
-        status = user.run(sys.executable, "-c", KILL_AT_STEP, "list", step, status=None).returncode
-
-        assert content(user)[:3] == [1, ["Add a signer."], ["Never use MD5."]]
-        assert len(user.stored("workstreams/*")) == 1 and not user.stored("launches/*.jsonl")
-        if status == 0:
-            break
-    assert 5 < step < 19
+    for _ in killed_at_each_write(user, "list"):
+        shown = user.json("show", "keys")
+        assert (shown["version"], shown["goal"], shown["rules"]) == (1, ["Add a signer."], ["Never use SHA-1."])
+        assert len(user.stored("workstreams/*")) == 2 and not user.stored("launches/*.jsonl")
 
 
 def test_the_store_is_private(user):

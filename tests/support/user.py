@@ -5,6 +5,7 @@ import json
 import os
 import shlex
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
@@ -156,6 +157,14 @@ class User:
     def stored(self, pattern):
         return sorted((self.data / "store").glob(f"*/{pattern}"))
 
+    def sql(self, statement, *values):
+        """Runs it in each project's database, and returns all the rows."""
+        rows = []
+        for path in self.stored("store.db"):
+            with contextlib.closing(sqlite3.connect(path, isolation_level=None)) as connection:
+                rows += connection.execute(statement, values).fetchall()
+        return rows
+
     def all_stored(self):
         found = (
             path
@@ -166,18 +175,13 @@ class User:
 
     def turn_clock(self, seconds):
         """Make all that is stored that much older, as if the time had passed."""
-        for path in self.stored("workstreams/*/workstream.json"):
-            workstream = json.loads(path.read_text())
-            workstream["active"] -= seconds
-            workstream["imported"] -= seconds
-            workstream["branches"] = {branch: at - seconds for branch, at in workstream["branches"].items()}
-            for session in workstream["sessions"].values():
-                session["started"] -= seconds
-                session["ended"] -= seconds
-            path.write_text(json.dumps(workstream))
+        self.sql("UPDATE workstreams SET imported = imported - ?", seconds)
+        self.sql("UPDATE stops SET at = at - ?", seconds)
+        self.sql("UPDATE edits SET changed = changed - ?", seconds)
+        self.sql("UPDATE sessions SET started = started - ?1, ended = ended - ?1", seconds)
         for path in self.stored("workstreams/*/opened"):
             os.utime(path, (0, path.stat().st_mtime - seconds))
-        for path in self.stored("recent.json"):
+        for path in self.stored("recent.json") + self.stored("workstreams/*/handoff.json"):
             path.unlink()
 
     def processes(self):

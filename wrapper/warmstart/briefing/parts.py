@@ -9,7 +9,7 @@ from warmstart.briefing import layers, modes
 from warmstart.errors import WarmstartError, describe
 from warmstart.handoff import markers
 from warmstart.handoff.markdown.page import inline
-from warmstart.store import instincts
+from warmstart.store import instinct
 from warmstart.system import textfiles
 
 TYPE_CHECKING = False
@@ -96,13 +96,13 @@ class Parts:
             self.warnings.append(f"skipped the {mode} context: {describe(error)}")
 
     def _add_instincts(self, repository_files: list[str]) -> None:
-        known = instincts.load(self.project.home.data) + instincts.load(self.project.folder)
-        texts = [instinct["text"] for instinct in instincts.injected(known)]
+        known = instinct.load_global(self.project.home.data) + self.project.prepared.instincts
+        texts = [chosen["text"] for chosen in instinct.injected(known)]
         for path in repository_files:
             lines = self._read(path, is_own=False).splitlines()
             texts += [line[2:].strip() for line in lines if line.startswith(("- ", "* "))]
         if texts:
-            bullets = "".join(f"\n- {text}" for text in texts[: instincts.MOST_INJECTED])
+            bullets = "".join(f"\n- {text}" for text in texts[: instinct.MOST_INJECTED])
             heading = "# The user's standing preferences\nThe handoff's rules and today's requests override these."
             self._add(layers.INSTINCTS, "agent instincts", heading + bullets)
 

@@ -1,4 +1,4 @@
-"""Changes that a person makes to a workstream, outside any session. Each takes the project's lock."""
+"""Changes that a person makes to a workstream, outside any session. Each returns the workstream as it then stands."""
 
 import time
 
@@ -11,11 +11,12 @@ from warmstart.capture.publish import publish
 from warmstart.errors import WarmstartError
 from warmstart.handoff.state.edits import Author, Edit
 from warmstart.store import edits as stored_edits
-from warmstart.store import names, sessions, workstreams
+from warmstart.store import names, prepared, sessions, workstreams
 from warmstart.store.identity import project_id
 from warmstart.store.project import Project
-from warmstart.store.recent import Recent
-from warmstart.store.workstreams import Workstream
+from warmstart.store.transactions import transaction
+from warmstart.store.workstream import Workstream, session_key
+from warmstart.store.workstreams import Stop
 from warmstart.system import files
 from warmstart.system.checkout import Checkout
 from warmstart.text.redactor import Redactor
@@ -24,105 +25,103 @@ from warmstart.text.redactor import Redactor
 def begin(project: Project, name: str = "", branch: str = "", chosen_id: str = "") -> Workstream:
     """A workstream that is stored with its first session or edit."""
     project.create()
-    workstream = Workstream(project.folder, chosen_id or files.new_id())
-    workstream.name, workstream.named = name, bool(name)
-    workstream.branch = branch or project.checkout.label
-    workstream.head = project.checkout.head if workstream.branch == project.checkout.label else ""
-    return workstream
+    branch = branch or project.checkout.label
+    head = project.checkout.head if branch == project.checkout.label else ""
+    return Workstream(
+        project.folder, chosen_id or files.new_id(), name=name, named=bool(name), branch=branch, head=head
+    )
 
 
-def apply(project: Project, workstream: Workstream, command: str, edits: list[Edit], made_at: float = 0) -> None:
+def apply(project: Project, workstream: Workstream, command: str, edits: list[Edit], made_at: float = 0) -> Workstream:
     """`made_at` is for lines that were written earlier, so that they do not outrank later work."""
     project.ensure_on()
-    scrubbed = project.erased.scrubbed
-    edits = [replace(edit, text=scrubbed(edit.text), author=scrubbed(edit.author)) for edit in edits]
-    with project.lock():
-        _refresh(project, workstream)
-        workstream.edited = workstream.active
-        workstream.save()
-        at = min(made_at or workstream.edited, workstream.edited)
-        stored_edits.add(workstream, command, edits, at, project.checkout.root)
-        publish(project, workstream, f"agent {command}")
+    with transaction(project):
+        workstream = _stored(workstream)
+        now = _now(project)
+        if not workstream.branches:
+            workstreams.add_stop(workstream, None, Stop(now, workstream.branch, workstream.head))
+        scrubbed = project.erased.scrubbed
+        edits = [replace(edit, text=scrubbed(edit.text), author=scrubbed(edit.author)) for edit in edits]
+        stored_edits.add(workstream, command, edits, min(made_at or now, now), now, project.checkout.root)
+        return _published(project, workstream, f"agent {command}")
 
 
-def undo(project: Project, workstream: Workstream, by: Author) -> str:
-    """Returns the command that was taken back."""
-    with project.lock():
-        _refresh(project, workstream)
+def undo(project: Project, workstream: Workstream, by: Author) -> tuple[Workstream, str]:
+    """Also returns the command that was taken back."""
+    with transaction(project):
+        workstream = _stored(workstream)
         last_edit = max((edit.at for edit in stored_edits.load(workstream, "")), default=0)
         if summarising.undo_if_after(workstream, last_edit):
             command = "refine"
-        elif batch := stored_edits.undo(workstream, by):
+        elif batch := stored_edits.undo(workstream, by, _now(project)):
             command = batch.command
         else:
             raise WarmstartError(f"{workstream.name} has no edit to undo", "See its versions:  agent log")
-        workstream.edited = workstream.active
-        publish(project, workstream, "agent undo")
-        return command
+        return _published(project, workstream, "agent undo"), command
 
 
-def rename(project: Project, workstream: Workstream, name: str) -> None:
-    with project.lock():
+def rename(project: Project, workstream: Workstream, name: str) -> Workstream:
+    with transaction(project):
         names.ensure_free(project, name, but=workstream.id)
-        _reload(project, workstream)
-        workstream.name, workstream.named, workstream.renamed = name, True, time.time()
-        publish(project, workstream)
+        workstreams.update(_stored(workstream), name=name, named=True, renamed=time.time())
+        return _published(project, workstream)
 
 
-def set_done(project: Project, workstream: Workstream, is_done: bool) -> None:
-    with project.lock():
-        _reload(project, workstream)
-        workstream.done = time.time() if is_done else 0.0
-        workstream.save()
-        Recent(project.folder, rebuild=True).save(time.time())
+def set_done(project: Project, workstream: Workstream, is_done: bool) -> Workstream:
+    with transaction(project):
+        workstreams.update(_stored(workstream), done=time.time() if is_done else 0.0)
+        return _published(project, workstream)
 
 
 def mark_shared(project: Project, workstream: Workstream) -> None:
-    with project.lock():
-        _reload(project, workstream)
-        workstream.shared = time.time()
-        workstream.save()
+    with transaction(project):
+        workstreams.update(workstream, shared=time.time())
 
 
-def adopt(project: Project, workstream: Workstream, transcript: Transcript) -> bool:
-    """Add a past session, with its own date. False if it has no message from the user."""
-    key = workstreams.session_key(transcript.cli, transcript.session)
+def adopt(project: Project, workstream: Workstream, transcript: Transcript) -> Workstream | None:
+    """Adds a past session, with its own date. None if it has no message from the user."""
+    key = session_key(transcript.cli, transcript.session)
     checkout = Checkout(transcript.cwd or "/")
     is_of_this_project = project_id(project.home, checkout) == project.id
     root = checkout.root if is_of_this_project else transcript.cwd
-    before = sessions.load(workstream, key)
+    before = sessions.load(project.folder, key)
     origin = before.origin if before and before.origin.transcript else reading.unlaunched_origin(transcript, root)
     redactor = Redactor()
     stored = reading.read(project, transcript, origin, before, redactor)
     if stored.record.is_empty:
-        return False
-    with project.lock():
-        _reload(project, workstream)
-        workstream.imported = time.time()
-        workstream.active = max(workstream.active, min(stored.record.ended, workstream.imported) or workstream.imported)
-        workstream.branches[workstream.branch] = max(workstream.branches.get(workstream.branch, 0), workstream.active)
-        if all(stored.record.ended >= other["ended"] for other in workstream.sessions.values()):
-            workstream.cli, workstream.source = origin.cli, origin.source
-        workstream.base = workstream.base or stored.record.head
-        workstream.save()
+        return None
+    with transaction(project, is_capture=True):
+        workstream = _stored(workstream)
+        now = time.time()
+        workstreams.update(workstream, imported=now)
         sessions.save(workstream, key, stored)
+        at = min(stored.record.ended, now) or now
+        stop = Stop(
+            at, workstream.branch, workstream.head, stored.record.head, origin.cli, origin.source, workstream.mode
+        )
+        workstreams.add_stop(workstream, key, stop)
         publish(project, workstream)
         if is_of_this_project:  # Else it may be anybody's session.
             learning.learn(project.folder, stored.for_fold(key))
         remove_late_secrets(project, before, redactor.values)
-    return True
+        return workstreams.reloaded(workstream)
 
 
-def _reload(project: Project, workstream: Workstream) -> None:
-    """A session may have been captured since the command first looked."""
-    if latest := workstreams.load(project.folder, workstream.id):
-        vars(workstream).update(vars(latest))
+def _stored(workstream: Workstream) -> Workstream:
+    """A session may have been captured or moved since the command first looked."""
+    if latest := workstreams.load(workstream.project_folder, workstream.id):
+        return latest
+    if workstream.version:
+        raise WarmstartError(f"{workstream.name} was emptied or deleted meanwhile")
+    workstreams.add(workstream)
+    return workstream
 
 
-def _refresh(project: Project, workstream: Workstream) -> None:
-    """Attention from a person counts as activity, however old the sessions are."""
-    _reload(project, workstream)
+def _published(project: Project, workstream: Workstream, source: str = "") -> Workstream:
+    publish(project, workstream, source)
+    return workstreams.reloaded(workstream)
+
+
+def _now(project: Project) -> float:
     now = time.time()
-    workstream.active = now + Recent(project.folder).clock_shift(now)
-    if not workstream.branches:
-        workstream.branches[workstream.branch] = workstream.active
+    return now + prepared.read(project.folder).clock_shift(now)

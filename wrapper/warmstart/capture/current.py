@@ -6,7 +6,7 @@ import os
 
 from warmstart.errors import WarmstartError
 from warmstart.handoff.markdown import observed, page
-from warmstart.store import handoffs, workstreams
+from warmstart.store import handoffs
 from warmstart.system import files
 from warmstart.system.git import Inquiry
 from warmstart.system.git_process import answer
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from warmstart.handoff.markdown.page import Item
     from warmstart.handoff.snapshot import Snapshot
     from warmstart.store.project import Project
-    from warmstart.store.workstreams import Workstream
+    from warmstart.store.workstream import Workstream
     from warmstart.system.checkout import Checkout
 
 GIT_PATIENCE = 1.0
@@ -30,10 +30,7 @@ _BYTES_PER_TOKEN = 2.5
 
 
 def current_handoff(project: Project, workstream: Workstream, patience: float = PATIENCE) -> dict[str, Any]:
-    return with_git_now(project, workstream, published(project, workstream, patience))
-
-
-def with_git_now(project: Project, workstream: Workstream, handoff: dict[str, Any]) -> dict[str, Any]:
+    handoff = published(project, workstream, patience)
     now = Inquiry(project.checkout, handoff.get("git")).snapshot(GIT_PATIENCE)
     return with_git(project, workstream, handoff, now)
 
@@ -48,15 +45,19 @@ def published(project: Project, workstream: Workstream, patience: float = PATIEN
     if handoff and is_up_to_date(project, workstream, handoff):
         return handoff
     from warmstart.capture.publish import publish
+    from warmstart.store import versions
+    from warmstart.store.transactions import transaction
 
     try:
-        with project.lock(patience):
-            return publish(project, workstreams.load(project.folder, workstream.id) or workstream)
-    except (OSError, WarmstartError) as error:
+        with transaction(project, patience, is_capture=True):
+            return publish(project, workstream)
+    except files.NewerFormatError:
+        raise
+    except (OSError, WarmstartError):
         # A full disk or a stuck lock must not keep the stored handoff from being read.
-        if not handoff or isinstance(error, files.NewerFormatError):
-            raise
-        return handoff
+        if stored := handoff or versions.last(workstream):
+            return stored
+        raise
 
 
 def with_git(project: Project, workstream: Workstream, handoff: dict[str, Any], now: Snapshot) -> dict[str, Any]:

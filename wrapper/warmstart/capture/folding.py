@@ -1,4 +1,4 @@
-"""The fold of a workstream, from a cached state, so that a capture costs the same at any age. Needs the lock.
+"""The fold of a workstream, from a cached state, so that a capture costs the same at any age. Needs a transaction.
 
 The cache has the state before a moment, `until`. It holds for as long as nothing before that moment changes.
 """
@@ -21,7 +21,7 @@ from warmstart.handoff.state.state import State
 from warmstart.home import PACKAGE
 from warmstart.store import sessions
 from warmstart.store.project import Project
-from warmstart.store.workstreams import Workstream
+from warmstart.store.workstream import Workstream
 from warmstart.system import files
 
 # A fold from the start holds about this many sessions in memory at once.
@@ -33,7 +33,7 @@ Loader = Callable[[str], Session | None]
 class Outline(Struct, array_like=True):
     """Enough of a session to tell whether it must be read."""
 
-    stamp: int
+    revision: str
     first: float
     last: float
     """The times of its first and last turns."""
@@ -54,7 +54,7 @@ class _Cache(Struct):
     format: int = files.FORMAT
 
 
-def folded(project: Project, workstream: Workstream, open_since: float = inf) -> tuple[State, dict[str, Outline]]:
+def fold_of(project: Project, workstream: Workstream, open_since: float = inf) -> tuple[State, dict[str, Outline]]:
     """Also writes the history of each session that changed. Running sessions may add turns from `open_since` on."""
     path = f"{workstream.folder}/fold.json"
     old, load = _read(path), lru_cache(2 * _AT_ONCE)(partial(stored_session, project, workstream))
@@ -100,22 +100,24 @@ def _survey(workstream: Workstream, old: _Cache, load: Loader) -> tuple[dict[str
     """Each session's outline, and whether the cached state still holds."""
     known: dict[str, Outline] = {}
     holds, pages = True, set(files.stems(workstream.history_folder, ".md"))
-    keys = set(workstream.session_keys())
-    for key in sorted({*keys, *old.sessions}):
+    revisions = sessions.revisions(workstream)
+    for key in sorted({*revisions, *old.sessions}):
         before = old.sessions.get(key)
-        if before and key in pages and before.stamp == files.stamp(sessions.path_of(workstream, key)):
+        if before and key in pages and before.revision == revisions.get(key):
             known[key] = before
             continue
-        session = load(key) if key in keys or key in pages else None
+        session = load(key) if key in revisions else None
         holds = holds and _part_before(session, old.until) == (before.cached if before else "")
         if session:
             page = session_page(session).encode(errors="replace")
             files.write_bytes(f"{workstream.history_folder}/{key}.md", page, durable=False)
-            known[key] = _outline(session, files.stamp(sessions.path_of(workstream, key)))
+            known[key] = _outline(session, revisions[key])
+    for key in pages.difference(revisions):
+        files.remove(f"{workstream.history_folder}/{key}.md")
     return known, holds
 
 
-def _outline(session: Session, stamp: int) -> Outline:
+def _outline(session: Session, revision: str) -> Outline:
     record = session.record
     times = [turn.at for turn in record.turns] or [record.started]
     # Whether a short session is only a quick question is not known until it ends.
@@ -124,7 +126,7 @@ def _outline(session: Session, stamp: int) -> Outline:
         (turn.at, turn.text, [step for step in turn.steps if not step.kind.startswith("seen_")])
         for turn in record.turns
     ]
-    return Outline(stamp, times[0], times[-1], settled, digest(logged), _part_before(session, inf))
+    return Outline(revision, times[0], times[-1], settled, digest(logged), _part_before(session, inf))
 
 
 def _part_before(session: Session | None, until: float) -> str:

@@ -1,4 +1,4 @@
-"""Files a launch's sessions under their workstreams. Needs the lock of the launch's project."""
+"""Files a launch's sessions under their workstreams. Each session is one transaction."""
 
 import contextlib
 import time
@@ -15,15 +15,18 @@ from warmstart.capture import learning, moving, placing, reading
 from warmstart.capture.erasing import remove_late_secrets
 from warmstart.capture.publish import publish
 from warmstart.capture.screening import TurnedOffError
+from warmstart.capture.upkeep import make_ready
 from warmstart.handoff.markdown.page import Item
 from warmstart.handoff.session.exchanges import ending_of
 from warmstart.handoff.session.record import Record, Turn
 from warmstart.handoff.session.sightings import sightings
-from warmstart.store import handoffs, limits, sessions, workstreams
+from warmstart.store import database, limits, sessions, versions, workstreams
 from warmstart.store.launches import Launch
 from warmstart.store.project import Project
 from warmstart.store.sessions import Origin, StoredSession
-from warmstart.store.workstreams import Workstream
+from warmstart.store.transactions import transaction
+from warmstart.store.workstream import Workstream, session_key
+from warmstart.store.workstreams import Stop
 from warmstart.system import git
 from warmstart.system.checkout import Checkout
 from warmstart.system.errorlog import log_error
@@ -78,7 +81,7 @@ class _Intake:
 
     def __init__(self, project: Project, launch: Launch, transcript: Transcript) -> None:
         self.launch, self.header, self.transcript = launch, launch.header, transcript
-        self.key = workstreams.session_key(transcript.cli, transcript.session)
+        self.key = session_key(transcript.cli, transcript.session)
         self.launched_in = self.project = project
         self.redactor = Redactor()
         self.is_resumed = 0 < transcript.started < self.header["at"] - _SLACK
@@ -89,7 +92,7 @@ class _Intake:
         with contextlib.ExitStack() as locks:
             self._enter(self.project, locks)
             owner = workstreams.owner_of(self.project.folder, self.key)
-            before = sessions.load(owner, self.key) if owner else None
+            before = sessions.load(self.project.folder, self.key)
             stored = self._read(before)
             if stored.record.is_empty and not before:
                 return
@@ -97,18 +100,23 @@ class _Intake:
                 self.launch.note(session=self.key)
             if not owner:
                 self.launch.note(placed=self.key)
-            # A kill can fall between saving the record and publishing it, so the journal says which steps remain.
+            # The capture at exit must tell of the session, even if an earlier one has stored all of it.
             if not before or before.record.turns != stored.record.turns:
                 self.launch.note(changed=self.key)
             first = self.project
             workstream, stored = self._placed(owner, stored, locks)
-            if stored != before or self.key not in workstream.sessions:
-                workstream.save()
+            has_moved = owner is not None and owner.id != workstream.id
+            if stored != before or has_moved:
+                workstreams.add(workstream)
                 sessions.save(workstream, self.key, stored)
-            if owner and owner.id != workstream.id:
-                moving.discard(first, owner, self.key)
+            if owner and has_moved:
+                if first.id != self.project.id:
+                    sessions.delete(first.folder, self.key)
+                moving.settle(first, owner)
             if self.key in self.launch.values("changed"):
                 self._publish(workstream, stored, outcome, tell)
+            elif stored != before or has_moved:
+                publish(self.project, workstream)
             remove_late_secrets(self.project, before, self.redactor.values)
 
     def _enter(self, project: Project, locks: contextlib.ExitStack) -> None:
@@ -118,6 +126,9 @@ class _Intake:
                 raise TurnedOffError(project, project.checkout.directory)
             project.create()
             locks.enter_context(project.lock())
+            if not database.is_in_transaction(project.folder):
+                make_ready(project)
+        locks.enter_context(transaction(project, is_capture=True))
 
     def _read(self, before: StoredSession | None) -> StoredSession:
         header, transcript = self.header, self.transcript
@@ -176,10 +187,7 @@ class _Intake:
             launch.note(left=[key, workstream.name])
             # If the person moves it back, they have chosen that workstream.
             stored = replace(stored, origin=replace(stored.origin, deliberate=True))
-            workstream = placing.begun(self.project, launch, stored.record.head or self.header["head"])
-            if owner:
-                workstream.save()
-                sessions.hand_over(owner, workstream, key)
+            workstream = placing.begun(self.project)
             if self.project is self.launched_in:
                 launch.note(workstream=workstream.id)
         return workstream, stored
@@ -194,7 +202,7 @@ class _Intake:
     def _publish(self, workstream: Workstream, stored: StoredSession, outcome: CaptureResult, tell: Listener) -> None:
         project, seen = self.project, next(reversed(self.launch.values("git")), None)
         checkout = self._checkout(stored.record.cwd)
-        self._mark_active(workstream, stored, checkout)
+        self._add_stop(workstream, stored, checkout)
         self._note_limit(stored.record)
         outcome.project, outcome.workstream, outcome.session, outcome.tokens = project, workstream, self.key, 0
         outcome.limited, outcome.left = stored.record.limited, dict(self.launch.values("left")).get(self.key, "")
@@ -206,13 +214,12 @@ class _Intake:
         tell(outcome)  # The exit may not wait for the fold, and must still say how to go on after a limit.
         seen = seen if seen and seen["root"] == project.checkout.root else git.unasked(project.checkout)
         was_given = workstream.id == self.header["workstream"]
-        given = handoffs.read_version(workstream, self.header.get("version", 0) if was_given else workstream.version)
+        given = versions.load(workstream, self.header.get("version", 0) if was_given else workstream.version)
         current = publish(project, workstream, seen=seen)
         known = {shown["text"] for shown in given["items"]} if given else set()
-        outcome.tokens, outcome.learnt = (
-            current["tokens"],
-            [one for one in current["items"] if one["text"] not in known],
-        )
+        outcome.workstream = workstreams.reloaded(workstream)
+        outcome.tokens = current["tokens"]
+        outcome.learnt = [shown for shown in current["items"] if shown["text"] not in known]
         tell(outcome)
         learning.learn(project.folder, stored.for_fold(self.key))
 
@@ -227,7 +234,7 @@ class _Intake:
         elif replies := [step for turn in record.turns[-1:] for step in turn.of_kind("conclusion", "narration")]:
             limits.note_answer(home, cli, replies[-1].at - shift)
 
-    def _mark_active(self, workstream: Workstream, stored: StoredSession, checkout: Checkout | None) -> None:
+    def _add_stop(self, workstream: Workstream, stored: StoredSession, checkout: Checkout | None) -> None:
         header, record = self.header, stored.record
         at, began = time.time() + header["shift"], header["at"] + header["shift"]
         ended_on = {root: position for root, *position in self.launch.values("ended_on")}
@@ -237,8 +244,10 @@ class _Intake:
             at = min(at, max(record.ended, began))
             branch = record.branch if header["branch"] and record.branch not in ("", "HEAD") else header["branch"]
             head = header["head"]
-        workstream.branches[branch] = max(at, workstream.branches.get(branch, 0))
-        workstream.done = workstream.done if workstream.done > header["at"] else 0.0
-        if at >= workstream.active or not workstream.cli:
-            workstream.active, workstream.branch, workstream.head = at, branch, head
-            workstream.cli, workstream.source, workstream.mode = header["cli"], stored.origin.source, header["mode"]
+        is_launch_checkout = not checkout or checkout.root == header["root"]
+        base = header["head"] if is_launch_checkout else record.head or head
+        branch = self.project.erased.scrubbed(branch)
+        stop = Stop(at, branch, head, base, header["cli"], stored.origin.source, header["mode"])
+        workstreams.add_stop(workstream, self.key, stop)
+        if 0 < workstream.done <= header["at"]:
+            workstreams.update(workstream, done=0.0)

@@ -1,7 +1,9 @@
-"""How instincts gain and lose confidence. Needs the lock of the folder that holds them."""
+"""How instincts gain and lose confidence."""
 
 from __future__ import annotations
 
+import contextlib
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from warmstart.handoff.session.exchanges import exchanges
@@ -10,15 +12,15 @@ from warmstart.handoff.state import rules
 from warmstart.handoff.state.stances import relation
 from warmstart.handoff.state.state import State
 from warmstart.store import instincts
+from warmstart.store.instinct import THRESHOLD, confidence_from, load_global, rank, save_global
+from warmstart.store.project import Project
+from warmstart.store.transactions import transaction
 from warmstart.system import files
+from warmstart.system.lock import Lock
 
 if TYPE_CHECKING:
-    from warmstart.store.instincts import Evidence, Instinct
+    from warmstart.store.instinct import Evidence, Instinct
 
-REMEMBERED = 0.9
-# Each session that says it closes this share of the gap to 1: 0.5, then 0.75, which is enough to be injected.
-SAID = 0.5
-CONTRADICTED = 0.5
 MOST_KEPT = 150
 MOST_TURNS = 100
 MOST_PER_SESSION = 20
@@ -27,7 +29,7 @@ LONGEST = 300
 
 
 def learn(folder: str, session: Session) -> None:
-    """Safe to repeat: a session counts once for each instinct, and its forks do not count again."""
+    """Needs a transaction. A session counts once for each instinct, however often it is read or forked."""
     known = instincts.load(folder)
     before = repr(known)
     state = State()
@@ -37,7 +39,7 @@ def learn(folder: str, session: Session) -> None:
     for rule in lasting[-MOST_PER_SESSION:]:
         weigh(known, {"kind": "said", "at": rule.at, "session": session.key, "text": rule.text})
     if repr(known) != before:
-        save(folder, known)
+        instincts.save(folder, worth_keeping(known))
 
 
 def weigh(known: list[Instinct], evidence: Evidence) -> Instinct:
@@ -70,13 +72,13 @@ def forget(instinct: Instinct, at: float) -> None:
     instinct["evidence"], instinct["confidence"], instinct["forgotten"] = [], 0, at
 
 
-def save(folder: str, known: list[Instinct]) -> None:
+def worth_keeping(known: list[Instinct]) -> list[Instinct]:
     def worth(instinct: Instinct) -> object:
         is_chosen = instinct["forgotten"] or any(item["kind"] == "remembered" for item in instinct["evidence"])
-        return is_chosen or instinct["confidence"] > instincts.THRESHOLD
+        return is_chosen or instinct["confidence"] > THRESHOLD
 
-    ranked = sorted(known, key=instincts.rank)
-    instincts.save(folder, [instinct for place, instinct in enumerate(ranked) if place < MOST_KEPT or worth(instinct)])
+    ranked = sorted(known, key=rank)
+    return [instinct for place, instinct in enumerate(ranked) if place < MOST_KEPT or worth(instinct)]
 
 
 def _add(instinct: Instinct, new: Evidence) -> None:
@@ -85,12 +87,19 @@ def _add(instinct: Instinct, new: Evidence) -> None:
     if counted or new["at"] < instinct["forgotten"]:
         return
     instinct["evidence"] = sorted([*instinct["evidence"], new], key=lambda evidence: evidence["at"])[-MOST_EVIDENCE:]
-    confidence = 0.0
-    for evidence in instinct["evidence"]:
-        if evidence["kind"] == "remembered":
-            confidence = max(confidence, REMEMBERED)
-        elif evidence["kind"] == "said":
-            confidence += (1 - confidence) * SAID
-        else:
-            confidence *= CONTRADICTED
-    instinct["confidence"] = round(confidence, 2)
+    instinct["confidence"] = confidence_from(instinct["evidence"])
+
+
+@contextlib.contextmanager
+def changing(project: Project, everywhere: bool) -> Iterator[list[Instinct]]:
+    """The project's instincts or the global ones, which are saved afterwards."""
+    if everywhere:
+        with Lock(project.home.data):
+            known = load_global(project.home.data)
+            yield known
+            save_global(project.home.data, worth_keeping(known))
+    else:
+        with transaction(project):
+            known = instincts.load(project.folder)
+            yield known
+            instincts.save(project.folder, worth_keeping(known))

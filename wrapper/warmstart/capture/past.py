@@ -11,9 +11,10 @@ from warmstart.adapters.transcripts import Reading, Transcript, TranscriptError,
 from warmstart.capture.screening import screened
 from warmstart.handoff.session.record import Record
 from warmstart.handoff.session.recording import extend
-from warmstart.store import workstreams
+from warmstart.store import sessions
 from warmstart.store.identity import project_id
 from warmstart.store.project import Project
+from warmstart.store.workstream import session_key
 from warmstart.system.checkout import Checkout
 
 PREVIEW_EVENTS = 30
@@ -44,13 +45,13 @@ def candidates(warn: Callable[[str], object], root: str = "", session: str = "")
 
 def in_project(project: Project, paths: Iterable[str], most: int) -> list[PastSession]:
     """The newest that are not stored yet, oldest first."""
-    stored = {key for workstream in workstreams.load_all(project.folder) for key in workstream.session_keys()}
+    stored = sessions.owners(project.folder)
     ours = [
         transcript
         for transcript in _identified(paths)
         if belongs(transcript.cwd, project)
         and not (transcript.scripted or adapters.load(transcript.cli).is_copy(transcript.path))
-        and workstreams.session_key(transcript.cli, transcript.session) not in stored
+        and session_key(transcript.cli, transcript.session) not in stored
     ]
     previews = filter(None, (_preview(project, one) for one in sorted(ours, key=lambda one: -one.started)))
     return list(islice(previews, most))[::-1]

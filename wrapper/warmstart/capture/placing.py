@@ -7,12 +7,11 @@ from pathlib import Path
 from warmstart.adapters.transcripts import Transcript
 from warmstart.handoff.session.record import Session
 from warmstart.handoff.state.belonging import is_unrelated
-from warmstart.store import edits, launches, names, sessions, workstreams
+from warmstart.store import edits, launches, names, preparing, sessions, workstreams
 from warmstart.store.identity import project_id
 from warmstart.store.launches import Launch
 from warmstart.store.project import Project, stored_project
-from warmstart.store.recent import Recent
-from warmstart.store.workstreams import Workstream
+from warmstart.store.workstream import Workstream
 from warmstart.system import files
 from warmstart.system.checkout import Checkout
 
@@ -21,8 +20,8 @@ _MOST_FOLDERS = 30
 
 
 def project_holding(project: Project, key: str) -> Project | None:
-    """Any project that has stored the session."""
-    path = next(Path(project.home.projects).glob(f"*/workstreams/*/sessions/{key}.json"), None)
+    """Any project that has stored the session. Its page in the history shows that without opening each database."""
+    path = next(Path(project.home.projects).glob(f"*/workstreams/*/history/{key}.md"), None)
     return stored_project(project.home, path.parents[3].name) if path else None
 
 
@@ -71,42 +70,38 @@ def joined(project: Project, launch: Launch) -> Workstream:
     if not found and header["name"]:
         found = names.lookup(workstreams.load_all(project.folder), header["name"])
     elif not found and not launch.workstream:
-        found = Recent(project.folder).continued_on(header["branch"], header["head"], header["at"] + header["shift"])
-    workstream = found or begun(project, launch, header["head"], launch.workstream)
+        found = preparing.continued_on(project.folder, header["branch"], header["head"], header["at"] + header["shift"])
+    workstream = found or begun(project, launch.workstream, header["name"])
     if workstream.id != launch.workstream:
         launch.note(workstream=workstream.id)
-    if not found:
-        workstream.name, workstream.named = header["name"], bool(header["name"])
     return workstream
 
 
 def joined_in(project: Project, launch: Launch, checkout: Checkout) -> Workstream:
     """For a session in another checkout than its launch's, which inherits nothing from where the launch was."""
-    found = Recent(project.folder).continued_on(
-        checkout.label, "unrelated", launch.header["at"] + launch.header["shift"]
-    )
-    return found or begun(project, launch, checkout.head)
+    began = launch.header["at"] + launch.header["shift"]
+    return preparing.continued_on(project.folder, checkout.label, "unrelated", began) or begun(project)
 
 
-def begun(project: Project, launch: Launch, base: str, chosen_id: str = "") -> Workstream:
+def begun(project: Project, chosen_id: str = "", name: str = "") -> Workstream:
     """It is stored with its first session."""
-    workstream = Workstream(project.folder, chosen_id or files.new_id())
-    workstream.base, workstream.active = base, launch.header["at"] + launch.header["shift"]
-    return workstream
+    return Workstream(project.folder, chosen_id or files.new_id(), name=name, named=bool(name))
 
 
 def must_leave(project: Project, launch: Launch, workstream: Workstream, session: Session) -> bool:
     """Unrelated work leaves alone a workstream that has a name, or that another terminal is working on."""
-    others = {key: about for key, about in workstream.sessions.items() if key != session.key}
+    others = {key: about for key, about in sessions.latest(workstream).items() if key != session.key}
     began = launch.header["at"] + launch.header["shift"]
-    is_shared = any(about["ended"] > began and key not in launch.values("placed") for key, about in others.items())
-    is_open = any(one.id != launch.id and one.workstream == workstream.id for one in launches.running(project.folder))
+    is_shared = any(about.ended > began and key not in launch.values("placed") for key, about in others.items())
+    is_open = any(
+        other.id != launch.id and other.workstream == workstream.id for other in launches.running(project.folder)
+    )
     return (workstream.named or is_shared or is_open) and _is_unrelated_to(project, workstream, session)
 
 
 def _is_unrelated_to(project: Project, workstream: Workstream, session: Session) -> bool:
-    keys = [key for key in workstream.sessions if key != session.key][-_SESSIONS_COMPARED:]
-    earlier = [stored.for_fold(key) for key in keys if (stored := sessions.load(workstream, key))]
+    keys = [key for key in sessions.latest(workstream) if key != session.key][-_SESSIONS_COMPARED:]
+    earlier = [stored.for_fold(key) for key in keys if (stored := sessions.load(project.folder, key))]
     notes = [edit.text for edit in edits.load(workstream, project.checkout.root) if edit.action == "add"]
     return is_unrelated(session, earlier, notes)
 

@@ -17,7 +17,8 @@ from warmstart.system.git_process import answer
 from warmstart.text.redact import clean
 from warmstart.text.terms import plain
 
-HEADER = f"<!-- warmstart export, format {files.FORMAT}. {ROOT} is your checkout. Load it with: agent import FILE"
+FORMAT = 2
+HEADER = f"<!-- warmstart export, format {FORMAT}. {ROOT} is your checkout. Load it with: agent import FILE"
 STATE_FOLDER = ".agent-handoff"
 
 
@@ -73,8 +74,8 @@ def looks_exported(text: str) -> bool:
 def imported(text: str, path: str, root: str) -> str:
     """The handoff's Markdown, with its paths under `root` and its lines where they were."""
     header = re.match(r"\s{0,100}<!-- ?warmstart export, format (\d{1,9}).*", text, re.IGNORECASE)
-    if header and int(header[1]) > files.FORMAT:
-        raise files.NewerFormatError(path, int(header[1]))
+    if header and int(header[1]) > FORMAT:
+        raise files.NewerFormatError(path, int(header[1]), FORMAT)
     return plant(text[header.end() if header else 0 :], root)
 
 

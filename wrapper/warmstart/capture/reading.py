@@ -11,13 +11,15 @@ from warmstart.briefing import modes
 from warmstart.capture.screening import screened
 from warmstart.handoff.session.record import Record, Session
 from warmstart.handoff.session.recording import extend
-from warmstart.store import sessions, workstreams
+from warmstart.store import sessions
 from warmstart.store.project import Project
 from warmstart.store.sessions import Origin, StoredSession
-from warmstart.store.workstreams import Workstream
+from warmstart.store.workstream import Workstream
 from warmstart.system.checkout import Checkout
 from warmstart.text.nested import map_strings
 from warmstart.text.redactor import Redactor
+
+_ROUNDING = 0.001
 
 
 def read(
@@ -36,6 +38,10 @@ def read(
         cursor = Cursor(damaged=cursor.damaged)
     if not before:
         return StoredSession(origin, record, cursor)
+    is_from_the_start = reading.restarted or not has_cursor
+    ends_sooner = record.ended - origin.shift < before.record.ended - before.origin.shift - _ROUNDING
+    if is_from_the_start and ends_sooner and os.path.isfile(transcript.path):
+        return before  # The file has lost its end, and our record is the better one.
     # A summary of turns that were taken back would tell of them still.
     gone = min({turn.at for turn in before.record.turns} - {turn.at for turn in record.turns}, default=inf)
     attempts = tuple(replace(one, summary=None) if one.covers >= gone else one for one in before.attempts)
@@ -49,16 +55,16 @@ def unlaunched_origin(transcript: Transcript, root: str) -> Origin:
 
 
 def stored_session(project: Project, workstream: Workstream, key: str) -> Session | None:
-    """A damaged record is made again, if its transcript is still there. Needs the project's lock."""
-    stored = sessions.load(workstream, key) or _rebuilt(project, workstream, key)
+    """A damaged record is made again, if its transcript is still there. Needs a transaction."""
+    stored = sessions.load(project.folder, key) or _rebuilt(project, workstream, key)
     return stored.for_fold(key) if stored else None
 
 
 def _rebuilt(project: Project, workstream: Workstream, key: str) -> StoredSession | None:
     """The log may have been moved or compressed since, and the note of its origin may be lost too."""
-    if workstreams.owner_of(project.folder, key):  # It was moved.
-        return None
-    origin, (cli, _, session) = sessions.origin_of(workstream, key), key.partition("-")
+    about = sessions.about(project.folder, key)
+    origin = about.origin if about else None
+    cli, _, session = key.partition("-")
     try:
         if origin and any(map(os.path.isfile, (origin.transcript, origin.transcript.rpartition("#")[0]))):
             paths = [origin.transcript]

@@ -16,10 +16,10 @@ from warmstart.handoff.markdown.reading_copy import reading_copy
 from warmstart.handoff.session.exchanges import is_quick_question
 from warmstart.handoff.session.summary import INSTRUCTIONS, SCHEMA, Attempt, checked
 from warmstart.store import sessions, workstreams
-from warmstart.store.erased import Erased
 from warmstart.store.project import Project
 from warmstart.store.sessions import StoredSession
-from warmstart.store.workstreams import Workstream
+from warmstart.store.transactions import transaction
+from warmstart.store.workstream import Workstream
 from warmstart.text.nested import map_strings
 from warmstart.text.redact import clean
 from warmstart.text.tokens import estimate
@@ -31,8 +31,7 @@ _MOST_ATTEMPTS_KEPT = 20
 
 def summarise_if_worth_it(project: Project, key: str) -> None:
     """Once for what a session has said so far, and never for an aside or after a limit."""
-    workstream = workstreams.owner_of(project.folder, key)
-    if not (workstream and (stored := sessions.load(workstream, key))):
+    if not (stored := sessions.load(project.folder, key)):
         return
     is_tried = any(attempt.covers >= stored.record.ended for attempt in stored.attempts)
     is_slight = stored.record.is_empty or is_quick_question(stored.for_fold(key))
@@ -84,15 +83,15 @@ def _as_the_session_went(project: Project, stored: StoredSession, question: rout
     return replace(question, directory=transcript.cwd, flags=stored.route.flags, transcript=transcript.path)
 
 
-def attempts_of(workstream: Workstream, keys: list[str]) -> list[tuple[Attempt, str]]:
-    """Each with its session's key, oldest first."""
-    loaded = ((key, sessions.load(workstream, key)) for key in keys)
+def attempts_of(workstream: Workstream) -> list[tuple[Attempt, str]]:
+    """Those of its latest sessions, each with its session's key, oldest first."""
+    loaded = ((key, sessions.load(workstream.project_folder, key)) for key in sessions.latest(workstream))
     return sorted(((one, key) for key, stored in loaded if stored for one in stored.attempts), key=lambda p: p[0].at)
 
 
 def undo_if_after(workstream: Workstream, moment: float) -> bool:
-    """Takes back the latest summary, if it was made after `moment`. Needs the project's lock."""
-    standing = [pair for pair in attempts_of(workstream, list(workstream.sessions)) if pair[0].summary]
+    """Takes back the latest summary, if it was made after `moment`. Needs a transaction."""
+    standing = [pair for pair in attempts_of(workstream) if pair[0].summary]
     for attempt, key in [pair for pair in standing if not pair[0].is_undone and pair[0].at > moment][-1:]:
         _save(workstream, key, replace(attempt, is_undone=True))
         return True
@@ -101,8 +100,9 @@ def undo_if_after(workstream: Workstream, moment: float) -> bool:
 
 def _store(project: Project, key: str, attempt: Attempt) -> None:
     """The session may have grown, been moved or had text erased while the model was writing."""
-    with project.lock(TIMEOUT):
-        if attempt.summary and Erased(project.folder).marks != project.erased.marks:
+    erasures_known = len(project.erased.marks)
+    with transaction(project, TIMEOUT):
+        if attempt.summary and len(project.erased.marks) != erasures_known:
             attempt = replace(attempt, summary=None, problem="a text was erased while it was written")
         if workstream := workstreams.owner_of(project.folder, key):
             _save(workstream, key, attempt)
@@ -110,6 +110,6 @@ def _store(project: Project, key: str, attempt: Attempt) -> None:
 
 
 def _save(workstream: Workstream, key: str, attempt: Attempt) -> None:
-    if stored := sessions.load(workstream, key):
+    if stored := sessions.load(workstream.project_folder, key):
         attempts = {one.at: one for one in (*stored.attempts, attempt)}
         sessions.save(workstream, key, replace(stored, attempts=tuple(attempts.values())[-_MOST_ATTEMPTS_KEPT:]))

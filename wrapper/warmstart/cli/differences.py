@@ -7,7 +7,7 @@ from warmstart.cli import output
 from warmstart.handoff.markdown.fields import sections_of
 from warmstart.store.project import Project
 from warmstart.store.rooted import uproot
-from warmstart.store.workstreams import Workstream
+from warmstart.store.workstream import Workstream
 
 
 def changes(before: dict[str, Any] | None, after: dict[str, Any]) -> dict[str, list[str]]:

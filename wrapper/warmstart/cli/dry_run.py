@@ -12,7 +12,8 @@ from warmstart.cli.token_count import counter
 from warmstart.home import Home
 from warmstart.launch import run
 from warmstart.launch.lines import start_line
-from warmstart.launch.plan import Plan
+from warmstart.launch.opening import open_project
+from warmstart.launch.plan import plan_for
 from warmstart.launch.request import Request
 from warmstart.store.project import Project
 
@@ -22,7 +23,7 @@ def describe_launch(home: Home, request: Request) -> None:
         return Program(cli, find(cli), home.cache)
 
     named = adapters.load(request.cli).classify(request.args, program(request.cli)) if request.cli else None
-    plan = Plan(run.open_project(home, named.directory if named else ""), request, named)
+    plan = plan_for(open_project(home, named.directory if named else ""), request, named)
     cli = plan.adapter.name
     invocation = named or plan.adapter.classify(request.args, program(cli))
     report: dict[str, Any] = {"cli": cli, "mode": plan.mode, "workstream": None, "briefing": ""}
@@ -49,7 +50,7 @@ def describe_launch(home: Home, request: Request) -> None:
 def describe_briefing(project: Project, name: str, as_json: bool) -> None:
     request = Request()
     request.resume = name or None
-    plan = Plan(project, request)
+    plan = plan_for(project, request)
     briefing = plan.briefing()
     count, method = counter()
     parts = [

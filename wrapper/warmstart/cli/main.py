@@ -66,8 +66,9 @@ def _launch(home: Home, args: list[str]) -> None:
         wanted = request.parse([*args[:position], f"--resume={wanted.cli}", *args[position + 1 :]])
     if wanted.resume == "" and not run.is_bypassed():
         from warmstart.cli.picker import pick_workstream
+        from warmstart.launch.opening import open_project
 
-        wanted.resume = pick_workstream(run.open_project(home)).name
+        wanted.resume = pick_workstream(open_project(home)).name
     if wanted.dry_run:
         from warmstart.cli.dry_run import describe_launch
 

@@ -20,7 +20,7 @@ from warmstart.errors import UsageError
 from warmstart.messages import age, inert
 from warmstart.store import handoffs, workstreams
 from warmstart.store.project import Project
-from warmstart.store.workstreams import Workstream
+from warmstart.store.workstream import Workstream
 
 ROWS = 8
 HINT = " type to search, ↑↓ to move, Enter to resume, Esc to cancel "

@@ -13,11 +13,10 @@ from warmstart.errors import OnlyAPersonError, UsageError, WarmstartError, descr
 from warmstart.home import Home
 from warmstart.launch import nesting
 from warmstart.messages import inert
-from warmstart.store import launches, names, workstreams
+from warmstart.store import database, launches, names, notices, preparing, workstreams
 from warmstart.store.identity import project_id
 from warmstart.store.project import Project
-from warmstart.store.recent import Recent
-from warmstart.store.workstreams import Workstream
+from warmstart.store.workstream import Workstream
 from warmstart.system import files
 from warmstart.system.checkout import Checkout
 
@@ -45,12 +44,27 @@ def open_project() -> Project:
 
 def caught_up(project: Project) -> Project:
     try:
-        catch_up(project)
+        database.is_damaged(project.folder)  # If it is, that leaves a mark, and catching up restores it.
+        catch_up(project, progress=_UpgradeProgress())
     except files.NewerFormatError:
         raise
     except (OSError, WarmstartError) as error:
         output.note(f"The latest session is not included yet: {describe(error)}")
+    for line in notices.take(project.folder):
+        output.note(f"warmstart: {line}")
     return project
+
+
+class _UpgradeProgress:
+    """A line each second, after the first."""
+
+    def __init__(self) -> None:
+        self._last = time.monotonic()
+
+    def __call__(self, done: int, total: int) -> None:
+        if time.monotonic() - self._last >= 1:
+            self._last = time.monotonic()
+            output.note(f"Upgrading the store: {done:,} of {total:,} workstreams")
 
 
 def author() -> Literal["person", "model"]:
@@ -89,7 +103,7 @@ def default_workstream(project: Project) -> Workstream | None:
     ):
         return own
     branch = project.checkout.label
-    if continued := Recent(project.folder).continued_on(branch, project.checkout.head, time.time()):
+    if continued := preparing.continued_on(project.folder, branch, project.checkout.head, time.time()):
         return continued
     on_branch = (found for found in workstreams.load_all(project.folder) if branch in found.branches and not found.done)
     return max(on_branch, key=lambda found: found.branches[branch], default=None)

@@ -7,13 +7,13 @@ from warmstart.cli import output
 from warmstart.handoff.session.messages import message_of
 from warmstart.messages import age
 from warmstart.store import sessions
-from warmstart.store.workstreams import Workstream, short_id
+from warmstart.store.workstream import Workstream, short_id
 from warmstart.text.excerpts import excerpt
 
 
 def session_rows(workstream: Workstream, keys: list[str]) -> list[dict[str, Any]]:
     """The latest first."""
-    loaded = [(key, stored) for key in keys if (stored := sessions.load(workstream, key))]
+    loaded = [(key, stored) for key in keys if (stored := sessions.load(workstream.project_folder, key))]
     return [
         {
             "id": short_id(key),

@@ -4,27 +4,49 @@ from __future__ import annotations
 
 from warmstart import adapters
 from warmstart.briefing import modes
-from warmstart.errors import UsageError
-from warmstart.store import launches
+from warmstart.errors import UsageError, WarmstartError
+from warmstart.store import handoffs, launches
+from warmstart.system import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from warmstart.launch.request import Request
     from warmstart.store.launches import Launch
     from warmstart.store.project import Project
-    from warmstart.store.recent import Recent
-    from warmstart.store.workstreams import Workstream
+    from warmstart.store.workstream import Workstream
 
 
-def workstream_for(request: Request, project: Project, recent: Recent, now: float) -> Workstream | None:
+def workstream_for(request: Request, project: Project, now: float) -> Workstream | None:
     if request.resume is None and request.new is None:
-        return recent.continued_on(project.checkout.label, project.checkout.head, now)
+        return _continued(project, now)
     from warmstart.store import names
 
     if request.new:
         request.new = names.checked(request.new)
-        names.ensure_free(project, request.new)
-    return names.find(project, request.resume) if request.resume else None
+        names.ensure_free_among(_all_workstreams(project), request.new)
+    return names.find_among(_all_workstreams(project), project, request.resume) if request.resume else None
+
+
+def _continued(project: Project, now: float) -> Workstream | None:
+    chosen = project.prepared.continued_on(project.checkout.label, project.checkout.head, now)
+    if not chosen:
+        return None
+    if found := handoffs.workstream_of(project.folder, chosen):
+        return found
+    from warmstart.store import workstreams
+
+    return workstreams.load(project.folder, chosen)
+
+
+def _all_workstreams(project: Project) -> list[Workstream]:
+    """If the database cannot be read, the current handoffs still tell of them."""
+    from warmstart.store import workstreams
+
+    try:
+        return workstreams.load_all(project.folder)
+    except (OSError, WarmstartError):
+        found = (handoffs.workstream_of(project.folder, name) for name in files.stems(f"{project.folder}/workstreams"))
+        return list(filter(None, found))
 
 
 def cli_for(workstream: Workstream | None) -> str:

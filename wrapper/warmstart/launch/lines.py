@@ -5,7 +5,7 @@ from __future__ import annotations
 from warmstart import adapters
 from warmstart.handoff.markdown.page import MAIN_GOALS
 from warmstart.messages import age, count, shell_word
-from warmstart.store.workstreams import session_key, short_id
+from warmstart.store.workstream import session_key, short_id
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from warmstart.capture.intake import CaptureResult
     from warmstart.launch.plan import Plan
     from warmstart.store.project import Project
-    from warmstart.store.workstreams import Workstream
+    from warmstart.store.workstream import Workstream
 OTHERS_LISTED = 4
 LONGEST_QUOTE = 70
 HOOK_IS_OFF = (
@@ -36,7 +36,9 @@ def start_line(plan: Plan, invocation: Invocation) -> str:
         sentences += [f"Goal: {_quoted(one['text'])}" for one in handoff["items"] if one["kind"] in MAIN_GOALS][:1]
     if workstream and workstream.branch and plan.project.checkout.label not in workstream.branches:
         sentences.append(f"It was last on {workstream.branch}.")
-    if others := [card["name"] for card in plan.recent.latest if not workstream or card["id"] != workstream.id]:
+    if others := [
+        card["name"] for card in plan.project.prepared.latest if not workstream or card["id"] != workstream.id
+    ]:
         sentences.append(
             f"{'Also here' if handoff else 'Recent'}: {', '.join(others[:OTHERS_LISTED])} (`agent --resume`)."
         )
@@ -57,7 +59,9 @@ def _resumes_behind(plan: Plan, invocation: Invocation) -> bool:
     if plan.adapter.has_hook or plan.delivery.by_hook:
         return False
     if invocation.session:
-        return plan.workstream.has_news_for(session_key(plan.adapter.name, invocation.session))
+        from warmstart.store import sessions
+
+        return sessions.has_news_for(plan.workstream, session_key(plan.adapter.name, invocation.session))
     return plan.workstream.cli != plan.adapter.name or plan.workstream.edited >= plan.workstream.active
 
 

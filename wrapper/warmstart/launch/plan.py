@@ -18,8 +18,9 @@ from warmstart.handoff.markdown.page import inline
 from warmstart.launch import choice
 from warmstart.launch.background import BackgroundJob
 from warmstart.launch.delivery import Delivery
-from warmstart.store import handoffs, launches, workstreams
-from warmstart.store.recent import Recent
+from warmstart.launch.opening import open_project
+from warmstart.store import handoffs, launches
+from warmstart.store.workstream import session_key
 from warmstart.system import files
 from warmstart.system.git import Inquiry
 
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
     from warmstart.launch.request import Request
     from warmstart.store.launches import Launch
     from warmstart.store.project import Project
-    from warmstart.store.workstreams import Workstream
+    from warmstart.store.workstream import Workstream
 
 LOCK_PATIENCE = 0.5
 RENEWAL_PATIENCE = 2.0
@@ -51,14 +52,13 @@ class Plan:
     def __init__(self, project: Project, request: Request, invocation: Invocation | None = None) -> None:
         self.project, self.request = project, request
         self.id, self.at = files.new_id(), time.time()
-        self.recent = Recent(project.folder)
-        self.shift = self.recent.clock_shift(self.at)
-        self.workstream = choice.workstream_for(request, project, self.recent, self.at + self.shift)
+        self.shift = project.prepared.clock_shift(self.at)
+        self.workstream = choice.workstream_for(request, project, self.at + self.shift)
         is_plain = invocation and not request.is_deliberate
         if invocation and is_plain and invocation.session and adapters.load(request.cli).briefs_resumed:
-            self.workstream = workstreams.owner_of(
-                project.folder, workstreams.session_key(request.cli, invocation.session)
-            )
+            from warmstart.store import workstreams
+
+            self.workstream = workstreams.owner_of(project.folder, session_key(request.cli, invocation.session))
         starts_apart = request.new is not None or (invocation and is_plain and invocation.new_worktree)
         self.workstream = None if starts_apart else self.workstream
         self.adapter = adapters.load(request.cli or choice.cli_for(self.workstream))
@@ -66,8 +66,10 @@ class Plan:
         self.mode, warning = choice.mode_for(request, project.settings.mode, self.workstream, self.modes)
         self.warnings = [*project.settings.problems, *filter(None, [warning])]
         self.others = [] if starts_apart else choice.open_elsewhere(project, self.workstream)
-        self.handoff = self._handoff(self.workstream) if self.workstream and self.workstream.has_content() else None
+        self.handoff = self._handoff(self.workstream) if self.workstream else None
         self.files: dict[str, str] = {}
+        self.files_folder = project.folder
+        """Where the briefing's files go."""
 
     def briefing(self, with_handoff: bool = True) -> Briefing:
         gathered = Parts(self.project, self.adapter, self.modes, self.mode)
@@ -89,6 +91,7 @@ class Plan:
 
     def command_line(self, program: Program, invocation: Invocation) -> CommandLine:
         """Also fills `files`, `injected` and `delivery`."""
+        self.files = {}
         self.delivery = delivery = Delivery(self.project, self.adapter, self.request, invocation, bool(self.handoff))
         self.injected = self.briefing(delivery.with_handoff)
         text = self._as_path() if delivery.as_path else self.injected.text
@@ -96,7 +99,7 @@ class Plan:
         if delivery.by_message:
             greeting = message or (READY if invocation.needs_prompt else "")
             system, message = self.injected.wrapped([]), f"{text}\n{greeting}".strip()
-        path = launches.briefing_path(self.project.folder, self.id)
+        path = launches.briefing_path(self.files_folder, self.id)
         integration = self.project.home.integration(self.adapter.name)
         injection = Injection(system if delivery.by_system else "", message, path, integration)
         injection.with_hook = delivery.by_hook
@@ -107,10 +110,13 @@ class Plan:
         self.warnings += filter(None, [command.warning])
         return command
 
-    def record(self, invocation: Invocation, command: CommandLine, notice: str) -> Launch:
-        checkout, request = self.project.checkout, self.request
+    def write_files(self) -> None:
         for path, text in self.files.items():
             files.write_bytes(path, text.encode(errors="surrogateescape"), durable=False)
+
+    def record(self, invocation: Invocation, command: CommandLine, notice: str) -> Launch:
+        checkout, request = self.project.checkout, self.request
+        self.write_files()
         own_workstream = files.new_id() if request.new is not None else ""
         header: launches.Header = {
             "cli": self.adapter.name,
@@ -153,14 +159,14 @@ class Plan:
                 )
                 if (problem := job.result(RENEWAL_PATIENCE)) != "":
                     self.warnings.append(problem or "the handoff is still being renewed, so it may be behind.")
-                handoff = handoffs.read_current(workstream) or handoffs.last_version(workstream)
+                handoff = handoffs.read_current(workstream) or _last_version(workstream)
         finally:
             now = inquiry.snapshot(GIT_PATIENCE)
         return current.with_git(project, workstream, handoff, now) if handoff else None
 
     def _as_path(self) -> str:
         """Puts the briefing in a file, and returns the text that points there."""
-        path = launches.pointed_briefing_path(self.project.folder, self.id)
+        path = launches.pointed_briefing_path(self.files_folder, self.id)
         self.files[path] = self.injected.text
         pointer = UNLESS_HOOKED if self.delivery.by_hook else POINTER
         return self.injected.wrapped([Part("notes", "", pointer.format(inline(path)))])
@@ -173,3 +179,22 @@ class Plan:
             return markers.GO
         shakes_hands = self.request.resume is not None and self.project.settings.handshake
         return markers.WAIT if shakes_hands and invocation.needs_prompt else ""
+
+
+def plan_for(project: Project, request: Request, invocation: Invocation | None = None) -> Plan:
+    """For a launch, `--dry-run` and `show --briefing` alike."""
+    plan = Plan(project, request, invocation)
+    if plan.workstream or project.checkout.common_dir or request.new is not None or launches.enclosing():
+        return plan
+    # Whoever starts in the folder above their repositories expects to go on where they were.
+    if os.path.isdir(below := project.last_work_below):
+        inner = open_project(project.home, below)
+        if inner.settings.enabled and (continued := Plan(inner, request)).workstream:
+            return continued
+    return plan
+
+
+def _last_version(workstream: Workstream) -> dict[str, Any] | None:
+    from warmstart.store import versions
+
+    return versions.last(workstream)

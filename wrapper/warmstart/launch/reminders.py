@@ -14,9 +14,10 @@ from warmstart.capture.current import current_handoff, published
 from warmstart.capture.placing import home_of_resumed
 from warmstart.handoff.markdown import page
 from warmstart.home import Home
-from warmstart.store import launches, workstreams
+from warmstart.store import launches, layout, sessions, workstreams
 from warmstart.store.launches import Launch
 from warmstart.store.project import Project
+from warmstart.store.workstream import Workstream, session_key
 
 CLEARED = (
     "The user has cleared the conversation. Any handoff that you were given is only background now, and may be out "
@@ -32,8 +33,8 @@ LOCK_PATIENCE = 1.0
 
 def reminder(home: Home, launch: Launch, call: HookCall, is_first: bool) -> str:
     project = Project(home, launch.header["root"], os.path.basename(launch.project_folder))
-    key = workstreams.session_key(launch.header["cli"], call.session)
-    if call.cause == "compact":
+    key = session_key(launch.header["cli"], call.session)
+    if call.cause == "compact" or layout.lacks_database(project.folder):
         catch_up(project, patience=LOCK_PATIENCE)
     with contextlib.suppress(TranscriptError):
         project = home_of_resumed(project, identify(call.transcript), key)
@@ -46,14 +47,14 @@ def reminder(home: Home, launch: Launch, call: HookCall, is_first: bool) -> str:
     return Briefing(launch.id, parts, project.settings.cap).text if parts else ""
 
 
-def _workstream(project: Project, launch: Launch, key: str) -> workstreams.Workstream | None:
+def _workstream(project: Project, launch: Launch, key: str) -> Workstream | None:
     latest = launches.load(launch.path) or launch
     return workstreams.owner_of(project.folder, key) or workstreams.load(project.folder, latest.workstream)
 
 
 def _rules(project: Project, launch: Launch, call: HookCall) -> list[Part]:
-    workstream = _workstream(project, launch, workstreams.session_key(launch.header["cli"], call.session))
-    if not workstream or not workstream.has_content():
+    workstream = _workstream(project, launch, session_key(launch.header["cli"], call.session))
+    if not workstream:
         return [Part("handoff", "", COMPACTED)]
     items = published(project, workstream, LOCK_PATIENCE)["items"]
     rules = "".join(f"\n- {page.line_of(item)}" for item in items if item["kind"] in page.PEOPLES_RULES)
@@ -62,16 +63,17 @@ def _rules(project: Project, launch: Launch, call: HookCall) -> list[Part]:
 
 
 def _news(project: Project, launch: Launch, call: HookCall, is_first: bool) -> list[Part]:
-    key, mode = workstreams.session_key(launch.header["cli"], call.session), launch.header["mode"]
+    key, mode = session_key(launch.header["cli"], call.session), launch.header["mode"]
     workstream = _workstream(project, launch, key)
     if not workstream or not workstream.version:
         return []
     parts = []
-    if is_first and workstream.sessions.get(key, {}).get("mode") != mode:  # It replays the context that it began with.
+    about = sessions.about(project.folder, key)
+    if is_first and not (about and about.origin.mode == mode):  # It replays the context that it began with.
         available = modes.Modes(project.home, project.checkout.root, Trust(project))
         parts.append(Part("context", "", available.text_of(mode)))
-    if workstream.has_news_for(key):
+    if sessions.has_news_for(workstream, key):
         text = modes.handoff_text(current_handoff(project, workstream, LOCK_PATIENCE), mode, workstream.base)
-        is_member = key in workstream.session_keys()
+        is_member = about is not None
         parts.append(Part("handoff", "", f"{RESUMED}\n\n{text}") if is_member else handoff_part("", text, chosen=False))
     return parts

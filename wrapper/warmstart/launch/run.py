@@ -6,18 +6,17 @@ import os
 
 from warmstart import adapters
 from warmstart.adapters.program import Program, find
-from warmstart.capture.catch_up import catch_up, is_behind
-from warmstart.errors import UsageError, describe
+from warmstart.capture.catch_up import remove_files
+from warmstart.errors import UsageError, WarmstartError, describe
 from warmstart.launch import nesting
-from warmstart.launch.background import BackgroundJob
 from warmstart.launch.lines import start_line
-from warmstart.launch.plan import Plan
+from warmstart.launch.opening import open_project
+from warmstart.launch.plan import Plan, plan_for
 from warmstart.launch.request import Request
 from warmstart.messages import inert, say
 from warmstart.store import launches, notices
 from warmstart.store.project import Project
 from warmstart.system.errorlog import log_error
-from warmstart.system.lock import BusyError
 from warmstart.terminal import signals, tty
 from warmstart.terminal.direct import Direct
 from warmstart.terminal.process_name import ProcessName
@@ -25,15 +24,14 @@ from warmstart.terminal.relay import Relay
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import NoReturn
 
     from warmstart.adapters.contract import CommandLine, Invocation
     from warmstart.home import Home
     from warmstart.store.launches import Launch
+    from warmstart.store.workstream import Workstream
 
-CATCH_UP_PATIENCE = 2.0
-BEHIND = "another session is still being saved, so the handoff may be behind."
+UNRECORDED = "{}; this session has its handoff, but will not be saved. To bring it in later:  agent import"
 NOT_FOUND, NOT_RUNNABLE, BAD_USAGE = 127, 126, 2
 # shims/cli.sh breaks loops between shims by this variable.
 LAST_SHIM_PID = "WARMSTART_SHIM_PID"
@@ -63,23 +61,6 @@ def is_bypassed() -> bool:
     return os.environ.get("WARMSTART", "").lower() in ("off", "0", "false", "no")
 
 
-def open_project(home: Home, directory: str = "") -> Project:
-    """The project, with what earlier and running sessions have left, as far as it can be had in time."""
-    project = nesting.ensure_in_reach(Project(home, directory or None))
-    if project.settings.enabled and is_behind(project):
-        job = BackgroundJob(home, "catching up", lambda report: _catch_up_unless_busy(project, report))
-        if (problem := job.result(CATCH_UP_PATIENCE + 0.2)) != "":
-            say(home.as_installed(problem or BEHIND))
-    return project
-
-
-def _catch_up_unless_busy(project: Project, report: Callable[[str], object]) -> None:
-    try:
-        catch_up(project, CATCH_UP_PATIENCE)
-    except BusyError:
-        report(BEHIND)
-
-
 def _start(home: Home, request: Request) -> tuple[Plan, Launch, Relay | Direct] | None:
     """None for what passes through."""
     invocation = _classify(home, request) if request.cli else None
@@ -90,8 +71,14 @@ def _start(home: Home, request: Request) -> tuple[Plan, Launch, Relay | Direct] 
         if not request.is_bare:
             say(f"turned off for {project.checkout.directory}; starting without a handoff.")
         return None
-    project.create()
-    plan = _plan(project, request, invocation)
+    try:
+        project.create()
+    except OSError:
+        if not project.prepared.latest:
+            raise
+    plan = plan_for(project, request, invocation)
+    if plan.workstream and plan.workstream.done:
+        _reopen(plan.project, plan.workstream)
     request.cli = plan.adapter.name
     invocation = invocation or _classify(home, request)
     if _passes_through(home, request, invocation):
@@ -99,30 +86,44 @@ def _start(home: Home, request: Request) -> tuple[Plan, Launch, Relay | Direct] 
     command = plan.command_line(_program(home, request), invocation)
     is_silent = project.settings.quiet or not command.is_briefed
     notice = "" if is_silent else inert(home.as_installed(start_line(plan, invocation)))
-    record = plan.record(invocation, command, notice)
+    try:
+        record = plan.record(invocation, command, notice)
+    except OSError as error:
+        if not plan.handoff:
+            raise
+        _run_unrecorded(plan, invocation, error)
     for line in filter(None, [*notices.take(plan.project.folder), *plan.warnings, notice]):
         say(home.as_installed(line))
     runner = Relay if invocation.kind == "session" and tty.can_relay() else Direct
     return plan, record, runner(lambda: _become_session(request, command, record))
 
 
-def _plan(project: Project, request: Request, invocation: Invocation | None) -> Plan:
-    plan = Plan(project, request, invocation)
-    if plan.workstream and plan.workstream.done:
-        from warmstart.capture.amend import set_done
+def _run_unrecorded(plan: Plan, invocation: Invocation, problem: OSError) -> NoReturn:
+    """The store is read-only or its disk is full, so the briefing goes in a temporary folder."""
+    import shutil
+    import tempfile
 
-        set_done(project, plan.workstream, False)
-    elif (
-        not (plan.workstream or project.checkout.common_dir)
-        and request.new is None
-        and os.path.isdir(below := project.last_work_below)
-        and not launches.enclosing()
-    ):
-        # Whoever starts in the folder above their repositories expects to go on where they were.
-        inner = open_project(project.home, below)
-        if inner.settings.enabled and (continued := Plan(inner, request)).workstream:
-            return continued
-    return plan
+    home, request = plan.project.home, plan.request
+    plan.files_folder = tempfile.mkdtemp(prefix="warmstart-")
+    try:
+        command = plan.command_line(_program(home, request), invocation)
+        plan.write_files()
+        say(home.as_installed(UNRECORDED.format(describe(problem))))
+        runner = Direct(lambda: _become(request.real, command.args, command.env, request.args))
+        status = runner.wait(lambda: None)
+    finally:
+        remove_files(list(plan.files))
+        shutil.rmtree(plan.files_folder, ignore_errors=True)
+    signals.end_like(status)
+
+
+def _reopen(project: Project, workstream: Workstream) -> None:
+    from warmstart.capture.amend import set_done
+
+    try:
+        set_done(project, workstream, False)
+    except (OSError, WarmstartError):
+        pass  # The session's capture opens it too.
 
 
 def _classify(home: Home, request: Request) -> Invocation:

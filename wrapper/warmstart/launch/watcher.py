@@ -17,7 +17,6 @@ from warmstart.home import PACKAGE, Home
 from warmstart.launch.background import BackgroundJob
 from warmstart.launch.lines import HOOK_IS_OFF, STILL_SAVING, exit_line
 from warmstart.store import hook_history, launches, notices
-from warmstart.store.erased import Erased
 from warmstart.store.project import Project
 from warmstart.system import files, quick_json
 from warmstart.system.checkout import Checkout
@@ -214,7 +213,7 @@ class Watcher:
         try:
             return Project(self.project.home, self.project.checkout.directory, self.project.id)
         except Exception:
-            self.project.erased = Erased(self.project.folder)
+            self.project.read_prepared()
             return self.project
 
 

@@ -1,6 +1,7 @@
 """From a bundle to the store. Nothing in it becomes an instinct, or changes what was made on this machine."""
 
 import time
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -22,14 +23,13 @@ from warmstart.sharing.bundle import (
     sender_of,
 )
 from warmstart.sharing.transfer import is_this_machines
-from warmstart.store import edits, handoffs, names, pushes, sessions, workstreams
+from warmstart.store import edits, handoffs, names, preparing, remotes, sessions, workstreams
 from warmstart.store.edits import PULLED_HANDOFF, Batch
 from warmstart.store.project import Project
-from warmstart.store.recent import Recent
 from warmstart.store.rooted import plant, uproot
 from warmstart.store.sessions import Origin, StoredSession
-from warmstart.store.workstreams import Workstream
-from warmstart.system import files
+from warmstart.store.workstream import Workstream
+from warmstart.store.workstreams import Stop
 
 # The lines of each of these sections belong together, so they take the time of the latest among them.
 _TIMED_WITH = {"Goal": ("Goal",), "Where it stopped": ("Where it stopped",), "Next": ("Next", "Where it stopped")}
@@ -43,6 +43,7 @@ class Arrival:
         self.known = workstreams.load(project.folder, workstream_id)
         self.workstream = self.known or Workstream(project.folder, workstream_id)
         self._held = edits.pulled(self.workstream)
+        self._traffic = remotes.load(self.workstream)
         self.theirs = self._of_other_machines(screened(project, bundle))
         self.sessions = self._new_sessions()
         self.batches = self._new_batches()
@@ -71,31 +72,30 @@ class Arrival:
         return "\n\n".join([preview.of_bundle(news), *self._losses()])
 
     def store(self, remote_identity: str) -> Workstream:
-        """Needs the project's lock. After a kill, another pull ends the job."""
-        project = self.project
-        workstream = workstreams.load(project.folder, self.id) or Workstream(project.folder, self.id)
-        self._name(workstream)
-        workstream.imported = workstream.shared = time.time()
-        workstream.pulled_from = sorted({*workstream.pulled_from, remote_identity})
-        workstream.save()
+        """Needs a transaction."""
+        workstream, now = self.workstream, time.time()
+        workstreams.add(workstream)
+        self._name()
+        workstreams.update(workstream, imported=now, shared=now)
+        remotes.update(workstream, pulled_from=tuple(sorted({*self._traffic.pulled_from, remote_identity})))
         for key, stored in (self.sessions | self.withdrawn_sessions).items():
-            if self._may_write(key):
-                sessions.save(workstream, key, stored)
+            sessions.save(workstream, key, stored)
         for key, batch in self.batches.items():
-            edits.receive(workstream, key, batch)
+            edits.insert(workstream, batch, max((edit.at for edit in batch.edits), default=0), pulled_as=key)
         for key in self.withdrawn_batches:
-            files.remove(self._held[key][0])
-        self._bring_up_to_date(workstream)
-        publish(project, workstream, "agent pull")
-        return workstream
+            edits.withdraw(workstream, key)
+        self._add_stop()
+        publish(self.project, workstream, "agent pull")
+        return workstreams.reloaded(workstream)
 
     def _of_other_machines(self, bundle: Bundle) -> Bundle:
         """Without this machine's own part, and without any that is older than what was pulled before."""
-        last = pushes.load(self.workstream)
+        last = self._traffic.last_push
         ignored = {last.sender} if last and is_this_machines(bundle, last) else set()
-        pulled_from = {sender_of(one.get("sender", ""), one.get("author", "")) for one in self._pulled_origins()}
+        origins = [about.origin for about in sessions.latest(self.workstream, most=-1).values()]
+        pulled_from = {sender_of(origin.sender, origin.author) for origin in origins if origin.author}
         for sender, part in bundle.handoffs.items():
-            is_older = sender in self._held and part.number < self._held[sender][1].number
+            is_older = sender in self._held and part.number < self._held[sender].number
             if is_older or (not part.number and sender in pulled_from):
                 ignored.add(sender)
         own_edits = edits.own_ids(self.workstream)
@@ -106,21 +106,18 @@ class Arrival:
             {key: one for key, one in bundle.edits.items() if one.sender not in ignored and key not in own_edits},
         )
 
-    def _pulled_origins(self) -> list[dict[str, str]]:
-        return [about for about in self.workstream.sessions.values() if about.get("author")]
-
     def _may_write(self, key: str) -> bool:
         """Not a session that ran here, nor one that was moved to another workstream."""
         owner = workstreams.owner_of(self.project.folder, key)
         if not owner:
             return True
-        stored = sessions.load(owner, key)
+        stored = sessions.load(self.project.folder, key)
         return owner.id == self.id and (not stored or bool(stored.origin.author))
 
     def _new_sessions(self) -> dict[str, StoredSession]:
         found = {}
         for key, shared in self.theirs.sessions.items():
-            before, stored = sessions.load(self.workstream, key), self._as_stored(shared)
+            before, stored = sessions.load(self.project.folder, key), self._as_stored(shared)
             if not before or (before.record.ended <= stored.record.ended and _differs(before, stored)):
                 found[key] = stored
         return found
@@ -141,7 +138,7 @@ class Arrival:
                 author = as_name(shared.author)
                 batch = Batch(shared.command, list(shared.edits), author=author, sender=shared.sender)
                 found[key] = replace(batch, is_own=author == self.author)
-        held = {key: batch.edits for key, (_, batch) in self._held.items()}
+        held = {key: batch.edits for key, batch in self._held.items()}
         return {key: batch for key, batch in found.items() if batch.edits != held.get(key, [])}
 
     def _as_batch(self, sender: str, part: SharedHandoff) -> Batch:
@@ -156,7 +153,7 @@ class Arrival:
     def _drops(self, sender: str, part: SharedHandoff) -> list[Edit]:
         """The lines here that the user dropped on their other machine, now or before the last pull."""
         root = self.project.checkout.root
-        earlier = self._held[sender][1].edits if sender in self._held else []
+        earlier = self._held[sender].edits if sender in self._held else []
         lines = [(edit.kind, edit.text) for edit in earlier if edit.action == "drop"]
         for shown in (handoffs.read_current(self.workstream) or {"items": []})["items"]:
             if shown.get("at", 0) < part.dropped.get(fingerprint(shown["text"], root), 0):
@@ -170,8 +167,8 @@ class Arrival:
         pushed_again = {(sender, as_name(part.author)) for sender, part in theirs.handoffs.items() if part.number}
         pushed_again |= {("", author) for _, author in pushed_again}
         old_sessions = {}
-        for key in set(self.workstream.session_keys()).difference(theirs.sessions) if pushed_again else ():
-            stored = sessions.load(self.workstream, key)
+        for key in set(sessions.keys(self.workstream)).difference(theirs.sessions) if pushed_again else ():
+            stored = sessions.load(self.project.folder, key)
             if (
                 stored
                 and not stored.origin.is_withdrawn
@@ -179,7 +176,7 @@ class Arrival:
             ):
                 old_sessions[key] = replace(stored, origin=replace(stored.origin, is_withdrawn=True))
         old_batches = []
-        for key, (_, batch) in self._held.items():
+        for key, batch in self._held.items():
             if key in theirs.edits:
                 is_gone = theirs.edits[key].is_undone
             else:
@@ -197,18 +194,18 @@ class Arrival:
             last = max(theirs, key=lambda one: one.record.ended)
             positions.append(replace(old, worked=last.record.ended, cli=last.cli, source=last.source, mode=last.mode))
         latest = max(positions, key=lambda position: position.worked, default=None)
-        known = files.read(f"{self.workstream.folder}/pulled.json", {}) or {}
+        known: dict[str, Any] = self._traffic.position or {}
         if not latest or latest.worked < known.get("worked", 0):
             return None
         is_known = all(known.get(name) == value for name, value in _as_document(latest).items())
         return None if is_known else latest
 
     def _new_lines(self, sender: str, part: SharedHandoff) -> SharedHandoff:
-        held = {edit.text for edit in self._held[sender][1].edits} if sender in self._held else set()
+        held = {edit.text for edit in self._held[sender].edits} if sender in self._held else set()
         return replace(part, lines=tuple(line for line in part.lines if line.text not in held), dropped={})
 
     def _new_turns(self, key: str, shared: SharedSession) -> SharedSession:
-        before = sessions.load(self.workstream, key)
+        before = sessions.load(self.project.folder, key)
         known = set(before.record.turns) if before else set()
         turns = tuple(turn for turn in shared.record.turns if turn not in known)
         return replace(shared, record=replace(shared.record, turns=turns))
@@ -218,8 +215,8 @@ class Arrival:
         lines = []
         still_sent = {line.text for part in self.theirs.handoffs.values() for line in part.lines}
         for key in [*self.batches, *self.withdrawn_batches]:
-            old = self._held[key][1].edits if key in self._held else []
-            batch = self.batches.get(key) or replace(self._held[key][1], edits=[])
+            old = self._held[key].edits if key in self._held else []
+            batch = self.batches.get(key) or replace(self._held[key], edits=[])
             if batch.is_own and not old:
                 lines.append(f"It bears your own name, {batch.author}, so it counts as yours.")
             lines += [f"Drops: {edit.text}" for edit in batch.edits if edit.action == "drop" and edit not in old]
@@ -229,32 +226,33 @@ class Arrival:
                 lines += [f"No longer among the rules that {batch.author} sends: {text}" for text in gone]
         return [inline(line) for line in dict.fromkeys(lines)]
 
-    def _name(self, workstream: Workstream) -> None:
+    def _name(self) -> None:
         """Two workstreams with one name stay two."""
-        about = self.theirs.about
-        if not workstream.name or (self.is_renamed and about.name != workstream.name):
-            free = names.if_usable(self.project, about.name)
-            workstream.name = free or workstream.name or names.invent(self.project.folder, about.name, "")
-        workstream.named = workstream.named or not self.known
-        workstream.renamed = max(workstream.renamed, about.renamed)
+        workstream, about = self.workstream, self.theirs.about
+        name = workstream.name
+        if not name or (self.is_renamed and about.name != name):
+            name = (
+                names.if_usable(self.project, about.name) or name or names.invent(self.project.folder, about.name, "")
+            )
+        named = workstream.named or not self.known
+        workstreams.update(workstream, name=name, named=named, renamed=max(workstream.renamed, about.renamed))
 
-    def _bring_up_to_date(self, workstream: Workstream) -> None:
-        edited = max((edit.at for batch in self.batches.values() for edit in batch.edits), default=0)
-        ended = workstream.last_session.get("ended", 0)
-        position = self.position
-        workstream.edited = max(workstream.edited, edited)
-        workstream.active = max(workstream.active, workstream.edited, ended, position.worked if position else 0)
-        if position:
-            files.write(f"{workstream.folder}/pulled.json", _as_document(position))
-        if position and position.worked >= ended:
-            author = as_name(position.author)
-            workstream.cli, workstream.mode = inline(position.cli), inline(position.mode)
-            workstream.source = inline(f"{position.source}, by {author}") if position.source else author
-            workstream.branch, workstream.head, workstream.base = position.branch, "", position.base
+    def _add_stop(self) -> None:
+        workstream, position = self.workstream, self.position
+        if not position:
+            if not self.known:
+                last = sessions.last(workstream)
+                workstreams.add_stop(workstream, None, Stop(last.ended if last else 0.0, "", claims_branch=False))
+            return
+        remotes.update(workstream, position=_as_document(position))
+        author = as_name(position.author)
+        source = inline(f"{position.source}, by {author}") if position.source else author
         # Another person's work does not take a branch away from one's own.
-        current = Recent(self.project.folder).continued_on(workstream.branch, "unrelated", time.time())
-        if (position and position.author == self.author) or not current or current.id == workstream.id:
-            workstream.branches[workstream.branch] = workstream.active
+        current = preparing.continued_on(self.project.folder, position.branch, "unrelated", time.time())
+        claims = author == self.author or not current or current.id == workstream.id
+        at = position.worked or workstreams.reloaded(workstream).active
+        stop = Stop(at, position.branch, "", position.base, inline(position.cli), source, inline(position.mode), claims)
+        workstreams.add_stop(workstream, None, stop)
 
 
 def _differs(before: StoredSession, stored: StoredSession) -> bool:

@@ -28,7 +28,7 @@ from warmstart.store import edits, sessions
 from warmstart.store.project import Project
 from warmstart.store.rooted import uproot, without_home
 from warmstart.store.sessions import StoredSession
-from warmstart.store.workstreams import Workstream
+from warmstart.store.workstream import Workstream
 from warmstart.system.git import Inquiry
 
 GIT_PATIENCE = 10.0
@@ -46,10 +46,10 @@ class Outgoing:
         self, project: Project, workstream: Workstream, handoff: dict[str, Any], author: str, with_history: bool
     ) -> None:
         self.project, self.workstream, self.author, self.now = project, workstream, author, time.time()
-        self._stored = {key: one for key in workstream.session_keys() if (one := sessions.load(workstream, key))}
+        self._stored = {key: one for key in sessions.keys(workstream) if (one := sessions.load(project.folder, key))}
         self._own = {key: one for key, one in self._stored.items() if not one.origin.author}
         self._asides = {key for key, one in self._own.items() if self._is_aside(key, one)}
-        self._batches = [batch for _, batch in edits.standing(workstream)]
+        self._batches = edits.standing(workstream)
         root = project.checkout.root
         self.drops = [edit for edit in edits.load(workstream, root) if edit.action == "drop" and not edit.author]
         still_shown = [self._portable(without_name(shown)) for shown in handoff["items"]]

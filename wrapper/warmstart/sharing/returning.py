@@ -4,9 +4,9 @@ from warmstart.capture.portable import fingerprint
 from warmstart.handoff.markdown.authors import without_name
 from warmstart.handoff.markdown.page import Item, item
 from warmstart.handoff.state.edits import Edit
-from warmstart.store import edits, handoffs
+from warmstart.store import edits, handoffs, versions
 from warmstart.store.rooted import plant, uproot
-from warmstart.store.workstreams import Workstream
+from warmstart.store.workstream import Workstream
 from warmstart.text.terms import plain
 
 _MOST_VERSIONS = 200
@@ -37,6 +37,8 @@ def edits_from(items: list[Item], dropped: list[str], target: Workstream, root: 
 
 
 def _lines_ever_shown(workstream: Workstream, root: str) -> list[str]:
-    numbers = handoffs.version_numbers(workstream)[-_MOST_VERSIONS:]
-    versions = filter(None, (handoffs.read_version(workstream, number) for number in numbers))
-    return [plant(uproot(without_name(shown), one["root"]), root) for one in versions for shown in one["items"]]
+    lines = []
+    for number in versions.numbers(workstream)[-_MOST_VERSIONS:]:
+        if version := versions.load(workstream, number):
+            lines += [plant(uproot(without_name(shown), version["root"]), root) for shown in version["items"]]
+    return lines

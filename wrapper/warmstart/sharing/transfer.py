@@ -20,8 +20,9 @@ from warmstart.sharing.bundle import (
 )
 from warmstart.sharing.outgoing import OWN, Outgoing
 from warmstart.sharing.remote import RefMovedError, Remote
-from warmstart.store import edits, pushes, sessions, workstreams
-from warmstart.store.pushes import LastPush
+from warmstart.store import edits, remotes, sessions, workstreams
+from warmstart.store.remotes import LastPush
+from warmstart.store.transactions import transaction
 from warmstart.system import files
 
 MOST_RACES = 8
@@ -59,18 +60,23 @@ def _push_without_reading(remote: Remote, ours: Outgoing) -> bool:
 
 
 def _last_push(ours: Outgoing, theirs: Bundle) -> LastPush:
-    last = pushes.load(ours.workstream)
+    last = remotes.load(ours.workstream).last_push
     return last if last and is_this_machines(theirs, last) else LastPush(files.new_id())
 
 
 def _write(remote: Remote, theirs: Bundle, ours: Outgoing, tip: str) -> None:
     last = _last_push(ours, theirs)
     this = LastPush(last.sender, last.number + 1)
-    pushes.save(ours.workstream, this)
+    _save(ours, this)
     both = _merged(remote, theirs, ours, this)
     commit = remote.write(ours.workstream.id, as_files(both), tip)
     if both == _merged(remote, Bundle(ours.bundle.about), ours, this):
-        pushes.save(ours.workstream, replace(this, remote=digest(remote.url), tip=commit, content=digest(ours.bundle)))
+        _save(ours, replace(this, remote=digest(remote.url), tip=commit, content=digest(ours.bundle)))
+
+
+def _save(ours: Outgoing, last: LastPush) -> None:
+    with transaction(ours.project):
+        remotes.update(ours.workstream, last_push=last)
 
 
 def is_this_machines(bundle: Bundle, last: LastPush) -> bool:
@@ -111,7 +117,7 @@ def _merged(remote: Remote, theirs: Bundle, ours: Outgoing, last: LastPush) -> B
     others, sent = _without_ours(theirs, ours, last.sender), ours.bundle
     handoffs = dict(others.handoffs)
     # A colleague's lines that are missing where we got them were taken off on purpose.
-    is_their_source = remote.identity in ours.workstream.pulled_from
+    is_their_source = remote.identity in remotes.load(ours.workstream).pulled_from
     for sender, passed_on in sent.handoffs.items():
         is_there = (sender in handoffs and handoffs[sender].number) or others.has_history_from(sender)
         if sender != OWN and not is_there and (passed_on.author == ours.author or not is_their_source):
@@ -157,7 +163,7 @@ def _without_ours(bundle: Bundle, ours: Outgoing, sender: str) -> Bundle:
 
 def _leaves(key: str, session: SharedSession, ours: Outgoing) -> bool:
     owner = workstreams.owner_of(ours.project.folder, key)
-    stored = sessions.load(owner, key) if owner else None
+    stored = sessions.load(ours.project.folder, key)
     if not (owner and stored):
         return False
     is_from_here = not stored.origin.author and not session.sender

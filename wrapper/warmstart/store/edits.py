@@ -1,19 +1,16 @@
-"""A workstream's edits, in batches: a file for each command, so that one can be undone, or damaged, alone."""
+"""A workstream's edits, in a batch for each command. A change needs a transaction."""
 
-import os
-from collections.abc import Iterator
-
+import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
 from warmstart.errors import OnlyAPersonError
 from warmstart.handoff.state.edits import Author, Edit
+from warmstart.store import database
 from warmstart.store.rooted import plant, uproot
-from warmstart.store.workstreams import Workstream
-from warmstart.system import files, typed
+from warmstart.store.workstream import Workstream
 from warmstart.text.redact import clean
 
-UNDONE = ".undone"
 # The command of a batch that holds the lines of another machine's handoff.
 PULLED_HANDOFF = "pull"
 
@@ -21,7 +18,6 @@ PULLED_HANDOFF = "pull"
 class Batch(Struct, frozen=True):
     command: str
     edits: list[Edit]
-    format: int = files.FORMAT
     author: str = ""
     """Set if it was pulled from another machine."""
     sender: str = ""
@@ -37,67 +33,69 @@ class Batch(Struct, frozen=True):
         return str(round(1e6 * self.edits[0].at))
 
 
-def _paths(workstream: Workstream) -> list[str]:
-    return [f"{workstream.folder}/edits/{stem}.json" for stem in files.stems(f"{workstream.folder}/edits", ".json")]
-
-
 def load(workstream: Workstream, root: str) -> list[Edit]:
     found = []
-    for _, batch in standing(workstream):
-        is_imported = batch.command in ("import", PULLED_HANDOFF)
+    for batch in standing(workstream):
         author = "" if batch.is_own else batch.author
+        is_imported = batch.command in ("import", PULLED_HANDOFF) or bool(author)
         for edit in batch.edits:
-            found.append(
-                replace(
-                    edit,
-                    text=plant(edit.text, root),
-                    imported=is_imported or bool(author),
-                    author=edit.author or author,
-                )
-            )
+            found.append(replace(edit, text=plant(edit.text, root), imported=is_imported, author=edit.author or author))
     return found
 
 
-def standing(workstream: Workstream) -> Iterator[tuple[str, Batch]]:
-    """Those that are not undone, each with its path."""
-    for path in _paths(workstream):
-        if batch := typed.read(path, Batch):
-            yield path, batch
+def standing(workstream: Workstream) -> list[Batch]:
+    """Those that are not undone."""
+    return [_batch(row) for row in _rows(workstream, "NOT is_undone")]
 
 
-def add(workstream: Workstream, command: str, edits: list[Edit], at: float, root: str) -> None:
+def add(workstream: Workstream, command: str, edits: list[Edit], at: float, now: float, root: str) -> None:
+    """`at` is the time that the edits count from, which for an import is before `now`."""
     timed = [replace(edit, at=at, text=uproot(clean(edit.text), root)) for edit in edits]
-    # The number keeps the order, and the id keeps the name apart from any that was deleted, undone or is elsewhere.
-    taken = (int(name[:6]) for name in files.stems(f"{workstream.folder}/edits") if name[:6].isdecimal())
-    typed.write(
-        f"{workstream.folder}/edits/{max(taken, default=0) + 1:06}-{files.new_id()}.json", Batch(command, timed)
-    )
+    insert(workstream, Batch(command, timed), now)
 
 
-def undo(workstream: Workstream, by: Author) -> Batch | None:
-    """Take back the latest batch that was made here. Its file stays, under another name."""
-    for path in reversed(_paths(workstream)):
-        if (batch := typed.read(path, Batch)) and not batch.author:
-            if by == "model" and any(edit.by == "person" for edit in batch.edits):
-                raise OnlyAPersonError("take back a person's edit")
-            os.rename(path, path + UNDONE)
-            return batch
-    return None
+def insert(
+    workstream: Workstream, batch: Batch, changed: float, pulled_as: str | None = None, is_undone: bool = False
+) -> None:
+    """A pulled batch replaces the one that was pulled under the same key."""
+    values = (workstream.id, pulled_as, changed, is_undone, msgspec.json.encode(batch))
+    database.change(workstream.project_folder, "INSERT OR REPLACE INTO edits VALUES (NULL, ?, ?, ?, ?, ?)", *values)
+
+
+def undo(workstream: Workstream, by: Author, now: float) -> Batch | None:
+    """Takes back the latest batch that was made here."""
+    rows = _rows(workstream, "NOT is_undone AND pulled_as ISNULL")
+    if not rows:
+        return None
+    batch = _batch(rows[-1])
+    if by == "model" and any(edit.by == "person" for edit in batch.edits):
+        raise OnlyAPersonError("take back a person's edit")
+    statement = "UPDATE edits SET is_undone = 1, changed = ? WHERE id = ?"
+    database.change(workstream.project_folder, statement, now, rows[-1]["id"])
+    return batch
 
 
 def own_ids(workstream: Workstream) -> set[str]:
     """Of the batches that were made here, also those that are undone."""
-    paths = (f"{workstream.folder}/edits/{name}" for name in files.stems(f"{workstream.folder}/edits"))
-    batches = (typed.read(path, Batch) for path in paths if path.endswith((".json", UNDONE)))
-    return {batch.id for batch in batches if batch and batch.edits and not batch.author}
+    batches = map(_batch, _rows(workstream, "pulled_as ISNULL"))
+    return {batch.id for batch in batches if batch.edits and not batch.author}
 
 
-def pulled(workstream: Workstream) -> dict[str, tuple[str, Batch]]:
-    """Each with its path. A handoff is known by its sender, and any other batch by its id."""
-    batches = [(path, batch) for path, batch in standing(workstream) if batch.author]
-    return {batch.sender if batch.command == PULLED_HANDOFF else batch.id: (path, batch) for path, batch in batches}
+def pulled(workstream: Workstream) -> dict[str, Batch]:
+    """A handoff is known by its sender, and any other batch by its id."""
+    return {row["pulled_as"]: _batch(row) for row in _rows(workstream, "pulled_as NOTNULL")}
 
 
-def receive(workstream: Workstream, key: str, batch: Batch) -> None:
-    """`key` is as `pulled` has it."""
-    typed.write(f"{workstream.folder}/edits/000000-{key}.json", batch)
+def withdraw(workstream: Workstream, pulled_as: str) -> None:
+    statement = "DELETE FROM edits WHERE workstream = ? AND pulled_as = ?"
+    database.change(workstream.project_folder, statement, workstream.id, pulled_as)
+
+
+def _rows(workstream: Workstream, condition: str) -> list[database.Row]:
+    """Pulled ones first, and then those from here in their order."""
+    query = f"SELECT * FROM edits WHERE workstream = ? AND {condition} ORDER BY pulled_as ISNULL, pulled_as, id"
+    return database.rows(workstream.project_folder, query, workstream.id)
+
+
+def _batch(row: database.Row) -> Batch:
+    return msgspec.json.decode(row["batch"], type=Batch)

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 MARK = "[erased]"
 SHAPE = {"marks": [{"salt": str, "length": int, "hint": str, "digest": str}]}
+LIST_IS_LOST = "the list of erased texts was damaged, so they can come back. Erase them again:  agent erase TEXT"
 # A shorter text counts only as a whole word, or erasing "Ann" would break "planning".
 WHOLE_WORD_BELOW = 6
 # "Acme Corp" is also found as acme-corp, AcmeCorp and **Acme** Corp.
@@ -19,9 +20,8 @@ _HINT_CHARACTERS = 6
 
 
 class Erased:
-    def __init__(self, project_folder: str) -> None:
-        self.path = f"{project_folder}/erased.json"
-        self.marks: list[dict[str, Any]] = (files.read(self.path, SHAPE) or {"marks": []})["marks"]
+    def __init__(self, marks: list[dict[str, Any]]) -> None:
+        self.marks = list(marks)
 
     def add(self, text: str) -> None:
         import unicodedata
@@ -30,9 +30,6 @@ class Erased:
             salt = files.new_id()
             hint = _coarse(form[:_HINT_CHARACTERS], salt).hex()
             self.marks.append({"salt": salt, "length": len(form), "hint": hint, "digest": _digest(form, salt)})
-
-    def save(self) -> None:
-        files.write(self.path, {"marks": self.marks})
 
     def spans(self, text: str) -> list[tuple[int, int]]:
         letters = folded(text) if self.marks else ""
@@ -51,7 +48,7 @@ class Erased:
 
 
 def folded(text: str) -> str:
-    """A character for each one that is no separator."""
+    """Lower-case the text and remove separators."""
     return text.replace("İ", "i").lower().replace("ς", "σ").translate(_SEPARATORS)
 
 

@@ -1,19 +1,8 @@
-"""A workstream's history on disk: the index, and a page for each session."""
+"""Which paths are pages of a history. A CLI's hook asks this before the agent reads a file."""
 
 import os
-from collections.abc import Iterator
-from pathlib import Path
 
-from warmstart.store.workstreams import Workstream
 from warmstart.system import files
-
-
-def pages(workstream: Workstream) -> Iterator[bytes]:
-    """The index, then the sessions, of which the latest come first."""
-    yield Path(workstream.record_path).read_bytes()
-    keys = files.stems(workstream.history_folder, ".md")
-    for key in sorted(keys, key=lambda key: -workstream.sessions.get(key, {}).get("ended", 0)):
-        yield Path(workstream.history_folder, f"{key}.md").read_bytes()
 
 
 def holds(project_folder: str, path: str) -> bool:

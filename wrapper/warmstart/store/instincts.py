@@ -1,48 +1,42 @@
-"""Instincts on disk: one file for the user, and one for each project."""
+"""A project's instincts in its database."""
 
 from __future__ import annotations
 
-from warmstart.system import files
+from typing import TYPE_CHECKING
 
-TYPE_CHECKING = False
+from warmstart.store import database
+from warmstart.store.instinct import confidence_from
+
 if TYPE_CHECKING:
-    from typing import Literal, TypedDict
-
-    class Evidence(TypedDict):
-        kind: Literal["remembered", "said", "contradicted"]
-        at: float
-        session: str
-        text: str
-
-    class Instinct(TypedDict):
-        id: str
-        text: str
-        confidence: float
-        evidence: list[Evidence]
-        forgotten: float
-        """When it was last forgotten. Only what is said after that counts."""
+    from warmstart.store.instinct import Evidence, Instinct
 
 
-EVIDENCE = {"kind": str, "at": float, "session": str, "text": str}
-SHAPE = {"instincts": [{"id": str, "text": str, "confidence": float, "forgotten": float, "evidence": [EVIDENCE]}]}
-THRESHOLD = 0.7
-MOST_INJECTED = 6
+def load(project_folder: str) -> list[Instinct]:
+    evidence: dict[str, list[Evidence]] = {}
+    for row in database.rows(project_folder, "SELECT * FROM evidence ORDER BY rowid"):
+        found: Evidence = {"kind": row["kind"], "at": row["at"], "session": row["session"], "text": row["text"]}
+        evidence.setdefault(row["instinct"], []).append(found)
+    known: list[Instinct] = []
+    for row in database.rows(project_folder, "SELECT * FROM instincts ORDER BY rowid"):
+        own = evidence.get(row["id"], [])
+        known.append(
+            {
+                "id": row["id"],
+                "text": row["text"],
+                "confidence": confidence_from(own),
+                "evidence": own,
+                "forgotten": row["forgotten"],
+            }
+        )
+    return known
 
 
-def load(folder: str) -> list[Instinct]:
-    document = files.read_redacted(f"{folder}/instincts.json", SHAPE)
-    return list(document["instincts"]) if document else []
-
-
-def save(folder: str, instincts: list[Instinct]) -> None:
-    files.write(f"{folder}/instincts.json", {"instincts": instincts})
-
-
-def rank(instinct: Instinct) -> tuple[float, float]:
-    """Sorts the surest first, and of those the newest."""
-    return -instinct["confidence"], -max((evidence["at"] for evidence in instinct["evidence"]), default=0)
-
-
-def injected(instincts: list[Instinct]) -> list[Instinct]:
-    sure = sorted((instinct for instinct in instincts if instinct["confidence"] > THRESHOLD), key=rank)
-    return list({instinct["text"]: instinct for instinct in sure}.values())[:MOST_INJECTED]
+def save(project_folder: str, known: list[Instinct]) -> None:
+    """Replaces all of them. Needs a transaction."""
+    database.change(project_folder, "DELETE FROM instincts")
+    for instinct in known:
+        values = (instinct["id"], instinct["text"], instinct["forgotten"])
+        database.change(project_folder, "INSERT OR REPLACE INTO instincts VALUES (?, ?, ?)", *values)
+        for item in instinct["evidence"]:
+            found = (instinct["id"], item["kind"], item["at"], item["session"], item["text"])
+            database.change(project_folder, "INSERT INTO evidence VALUES (?, ?, ?, ?, ?)", *found)

@@ -1,7 +1,5 @@
 """Workstream names: checking, finding and making them up."""
 
-from __future__ import annotations
-
 import unicodedata
 from itertools import count
 
@@ -9,11 +7,8 @@ from warmstart import adapters
 from warmstart.errors import UsageError, nearest
 from warmstart.messages import shell_word
 from warmstart.store import workstreams
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from warmstart.store.project import Project
-    from warmstart.store.workstreams import Workstream
+from warmstart.store.project import Project
+from warmstart.store.workstream import Workstream
 
 MAX_LENGTH = 64
 TRUNK_BRANCHES = ("main", "master", "trunk", "develop", "dev")
@@ -23,7 +18,7 @@ FILLER = """
 """.split()
 
 
-def folded(name: str) -> str:
+def comparable(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
@@ -44,11 +39,14 @@ def _is_allowed(character: str) -> bool:
 
 
 def lookup(known: list[Workstream], name: str) -> Workstream | None:
-    return next((workstream for workstream in known if folded(workstream.name) == folded(name)), None)
+    return next((workstream for workstream in known if comparable(workstream.name) == comparable(name)), None)
 
 
 def find(project: Project, name: str) -> Workstream:
-    known = workstreams.load_all(project.folder)
+    return find_among(workstreams.load_all(project.folder), project, name)
+
+
+def find_among(known: list[Workstream], project: Project, name: str) -> Workstream:
     if found := lookup(known, name):
         return found
     names = [workstream.name for workstream in known]
@@ -62,8 +60,11 @@ def find(project: Project, name: str) -> Workstream:
 
 
 def ensure_free(project: Project, name: str, but: str = "") -> None:
-    holder = lookup(workstreams.load_all(project.folder), name)
-    if holder and holder.id != but:
+    ensure_free_among([other for other in workstreams.load_all(project.folder) if other.id != but], name)
+
+
+def ensure_free_among(known: list[Workstream], name: str) -> None:
+    if holder := lookup(known, name):
         raise UsageError(
             f'a workstream named "{holder.name}" exists already',
             f"Continue it:  agent --resume {shell_word(holder.name)}",
@@ -82,11 +83,11 @@ def if_usable(project: Project, name: str) -> str:
 
 def invent(project_folder: str, branch: str, goal: str) -> str:
     """From the branch where it says something and is not taken, else from the goal."""
-    taken = {folded(workstream.name) for workstream in workstreams.load_all(project_folder)} | set(adapters.names())
+    taken = {comparable(workstream.name) for workstream in workstreams.load_all(project_folder)} | set(adapters.names())
     is_telling = branch not in TRUNK_BRANCHES and not branch.startswith("(")
     ideas = [*filter(None, [_slug(branch.rpartition("/")[2]) if is_telling else "", _slug(goal, FILLER)])] or ["work"]
     numbered = (f"{ideas[-1]}-{number}" for number in count(2))
-    return next(name for names in (ideas, numbered) for name in names if folded(name) not in taken)
+    return next(name for names in (ideas, numbered) for name in names if comparable(name) not in taken)
 
 
 def _slug(text: str, skip: list[str] | None = None) -> str:

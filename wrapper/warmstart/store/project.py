@@ -7,6 +7,7 @@ import os
 from warmstart.errors import WarmstartError
 from warmstart.home import Home
 from warmstart.settings import Settings
+from warmstart.store import layout, prepared
 from warmstart.store.erased import Erased
 from warmstart.store.identity import claim_id, kept_id, project_id
 from warmstart.system import files
@@ -23,7 +24,11 @@ class Project:
         self.settings = Settings(home, *self.checkout.places)
         self.id = known_id or project_id(home, self.checkout)
         self._about = files.read(f"{self.folder}/project.json", {"root": str})
-        self.erased = Erased(self.folder)
+        self.read_prepared()
+
+    def read_prepared(self) -> None:
+        self.prepared = prepared.read(self.folder)
+        self.erased = Erased(self.prepared.erasures)
         self.checkout.branch = self.erased.scrubbed(self.checkout.branch)
 
     @property
@@ -39,6 +44,12 @@ class Project:
         if not self._about or any(self._about.get(key) != value for key, value in about.items()):
             self._about = about
             files.write(f"{self.folder}/project.json", about, durable=False)
+
+    def needs_upkeep(self) -> bool:
+        """Whether its store must be upgraded or restored, or a derived file written again."""
+        if layout.stale(self.folder) or layout.lacks_database(self.folder):
+            return True
+        return not self.prepared.document and os.path.exists(f"{self.folder}/{layout.DATABASE}")
 
     def ensure_on(self) -> None:
         if not self.settings.enabled:

@@ -1,17 +1,34 @@
-"""Shared workstreams that were deleted here. Only their ids are kept, so that a pull does not bring them back."""
+"""Deleting workstreams. Of a shared one the id is kept, so that a pull does not bring it back."""
 
-from warmstart.store import workstreams
-from warmstart.store.workstreams import Workstream
+import os
+import shutil
+
+from warmstart.store import database, transactions
+from warmstart.store.workstream import Workstream
 from warmstart.system import files
 
 
 def ids(project_folder: str) -> set[str]:
-    document = files.read(f"{project_folder}/removed.json", {"ids": [str]})
-    return set(document["ids"]) if document else set()
+    return {row["workstream"] for row in database.rows(project_folder, "SELECT * FROM removed")}
 
 
-def remove(project_folder: str, workstream: Workstream) -> None:
-    """Needs the project's lock."""
+def remember(project_folder: str, workstream_id: str) -> None:
+    database.change(project_folder, "INSERT OR IGNORE INTO removed VALUES (?)", workstream_id)
+
+
+def remove(workstream: Workstream) -> None:
+    """Needs a transaction."""
     if workstream.shared:
-        files.write(f"{project_folder}/removed.json", {"ids": sorted({*ids(project_folder), workstream.id})})
-    workstreams.delete(workstream)
+        remember(workstream.project_folder, workstream.id)
+    database.change(workstream.project_folder, "DELETE FROM workstreams WHERE id = ?", workstream.id)
+    remove_derived_files(workstream)
+
+
+def remove_derived_files(workstream: Workstream) -> None:
+    """A draft stays, and so does what was set aside as damaged."""
+    transactions.will_rewrite(workstream.project_folder, workstream.id)
+    shutil.rmtree(workstream.history_folder, ignore_errors=True)
+    for name in ("handoff.json", "fold.json", "record.md", "opened", "lock"):
+        files.remove(f"{workstream.folder}/{name}")
+    if os.path.isdir(workstream.folder) and not os.listdir(workstream.folder):
+        os.rmdir(workstream.folder)

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from warmstart.messages import count
 from warmstart.settings import Settings
-from warmstart.store import launches, notices, removed, workstreams
+from warmstart.store import launches, notices, passages, removed, workstreams
 from warmstart.store.project import Project
-from warmstart.store.recent import Recent
-from warmstart.store.workstreams import Workstream
+from warmstart.store.transactions import transaction
+from warmstart.store.workstream import Workstream
 from warmstart.system import files
 from warmstart.system.checkout import Checkout
 
@@ -20,7 +20,7 @@ def prune(project: Project, now: float) -> None:
     days = _days(project)
     if not days:
         return
-    with project.lock():
+    with transaction(project):
         expired = _expired(project, days * DAY, now)
         if not expired:
             return
@@ -30,8 +30,8 @@ def prune(project: Project, now: float) -> None:
             project.folder, f"removed {names}: unnamed, and idle for over {count(days, 'day')} (`retention`)."
         )
         for workstream in expired:
-            removed.remove(project.folder, workstream)
-        Recent(project.folder, rebuild=True).save(now)
+            removed.remove(workstream)
+        passages.purge(project.folder)
 
 
 def _days(project: Project) -> int:
@@ -49,7 +49,7 @@ def _days(project: Project) -> int:
 def _expired(project: Project, period: float, now: float) -> list[Workstream]:
     known = workstreams.load_all(project.folder)
     in_use = {launch.workstream for launch in launches.pending(project.folder)}
-    work_times = sorted(min(at, now) for workstream in known for at in _work_times(workstream))
+    work_times = sorted(min(at, now) for at in workstreams.work_times(project.folder))
     expired = []
     for workstream in known:
         if workstream.named or workstream.id in in_use:
@@ -59,10 +59,6 @@ def _expired(project: Project, period: float, now: float) -> list[Workstream]:
         if _idle_time(last_used, work_times) > period and not any(Path(workstream.folder).rglob(f"*{files.DAMAGED}*")):
             expired.append(workstream)
     return expired
-
-
-def _work_times(workstream: Workstream) -> list[float]:
-    return [workstream.active, *(session["ended"] for session in workstream.sessions.values())]
 
 
 def _idle_time(last_used: float, work_times: list[float]) -> float:

@@ -1,22 +1,23 @@
-"""Session records on disk, each with the place where reading its transcript stopped."""
-
-import os
-from typing import Any
+"""Session records, each with the place where reading its transcript stopped. A change needs a transaction."""
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
 
 from warmstart.adapters.routes import Route
 from warmstart.adapters.transcripts import Cursor
 from warmstart.handoff.session.record import Record, Session, Step
 from warmstart.handoff.session.sightings import with_sightings
 from warmstart.handoff.session.summary import Attempt, with_summary
-from warmstart.store import format_1
-from warmstart.store.workstreams import LATEST_SESSIONS, Workstream
-from warmstart.system import files, typed
-from warmstart.text.nested import map_strings
-from warmstart.text.redact import clean
+from warmstart.store import database
+from warmstart.store.workstream import Workstream
+from warmstart.system import files
+
+LATEST = 25
+_UPSERT = """
+    INSERT INTO sessions (key, workstream, revision, started, ended, origin, content) VALUES (?, ?, ?, ?, ?, ?, ?)
+    ON CONFLICT (key) DO UPDATE SET (workstream, revision, started, ended, origin, content) =
+        (excluded.workstream, excluded.revision, excluded.started, excluded.ended, excluded.origin, excluded.content)
+"""
 
 
 class Origin(Struct, frozen=True):
@@ -44,11 +45,18 @@ class Origin(Struct, frozen=True):
         return f"{self.source}, by {self.author}" if self.author else self.source
 
 
+class About(Struct, frozen=True):
+    """What is known of a session without reading its record."""
+
+    origin: Origin
+    started: float
+    ended: float
+
+
 class StoredSession(Struct, frozen=True):
     origin: Origin
     record: Record
     cursor: Cursor
-    format: int = files.FORMAT
     seen: tuple[Step, ...] = ()
     """What git showed. It is kept apart, since the record is made again when its transcript is rewritten."""
     attempts: tuple[Attempt, ...] = ()
@@ -63,42 +71,83 @@ class StoredSession(Struct, frozen=True):
         return Session(key, origin.title, record, origin.mode, origin.deliberate, author, origin.is_withdrawn)
 
 
-def path_of(workstream: Workstream, key: str) -> str:
-    return f"{workstream.folder}/sessions/{key}.json"
-
-
-def load(workstream: Workstream, key: str) -> StoredSession | None:
-    stored = typed.read(path_of(workstream, key), StoredSession)
-    if stored and stored.format == 1:
-        cursor = replace(stored.cursor, state=map_strings(clean, stored.cursor.state))
-        return replace(stored, record=format_1.upgraded(stored.record), cursor=cursor, format=files.FORMAT)
-    return stored
+def load(project_folder: str, key: str) -> StoredSession | None:
+    """None if there is none, or if it must be read from its transcript again."""
+    rows = database.rows(project_folder, "SELECT origin, content FROM sessions WHERE key = ? AND content NOTNULL", key)
+    try:
+        return msgspec.json.decode(_joined(**rows[0]), type=StoredSession) if rows else None
+    except (msgspec.DecodeError, UnicodeDecodeError, TypeError):
+        return None
 
 
 def save(workstream: Workstream, key: str, session: StoredSession) -> None:
-    typed.write(path_of(workstream, key), session)
-    times = {"started": session.record.started, "ended": session.record.ended}
-    workstream.sessions = _latest(workstream.sessions | {key: msgspec.to_builtins(session.origin) | times})
+    """If another workstream had it, it moves here with its stops."""
+    content = msgspec.structs.asdict(session)
+    origin = msgspec.json.encode(content.pop("origin"))
+    record = session.record
+    values = (key, workstream.id, files.new_id(), record.started, record.ended, origin, msgspec.json.encode(content))
+    database.change(workstream.project_folder, _UPSERT, *values)
 
 
-def hand_over(source: Workstream, target: Workstream, key: str) -> None:
-    """One rename moves it, so after a kill it is in exactly one of the two."""
-    if about := source.sessions.pop(key, None):
-        target.sessions = _latest(target.sessions | {key: about})
-    source.save()
-    files.remove(f"{source.history_folder}/{key}.md")
-    files.make_folder(f"{target.folder}/sessions")
-    os.rename(path_of(source, key), path_of(target, key))
-    target.save()
+def add_unread(workstream: Workstream, key: str, about: About | None) -> None:
+    """For a session whose record is lost. It is read from its transcript when it is next needed."""
+    known = (about.started, about.ended, msgspec.json.encode(about.origin)) if about else (0, 0, None)
+    database.change(workstream.project_folder, _UPSERT, key, workstream.id, files.new_id(), *known, None)
 
 
-def _latest(known: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
-    return dict(sorted(known.items(), key=lambda pair: pair[1]["ended"])[-LATEST_SESSIONS:])
+def move(target: Workstream, key: str) -> None:
+    database.change(target.project_folder, "UPDATE sessions SET workstream = ? WHERE key = ?", target.id, key)
 
 
-def origin_of(workstream: Workstream, key: str) -> Origin | None:
-    """The copy in the workstream's file, for when the session's own is damaged."""
-    try:
-        return msgspec.convert(workstream.sessions.get(key), Origin)
-    except msgspec.ValidationError:
-        return None
+def delete(project_folder: str, key: str) -> None:
+    database.change(project_folder, "DELETE FROM sessions WHERE key = ?", key)
+
+
+def revisions(workstream: Workstream) -> dict[str, str]:
+    """By key, in the keys' order."""
+    query = "SELECT key, revision FROM sessions INDEXED BY sessions_by_end WHERE workstream = ?"
+    rows = database.rows(workstream.project_folder, query, workstream.id)
+    return dict(sorted((row["key"], row["revision"]) for row in rows))
+
+
+def keys(workstream: Workstream) -> list[str]:
+    return list(revisions(workstream))
+
+
+def owners(project_folder: str) -> dict[str, str]:
+    """Each session's workstream, by key. The session that ended last comes last."""
+    rows = database.rows(project_folder, "SELECT key, workstream FROM sessions ORDER BY ended, key")
+    return {row["key"]: row["workstream"] for row in rows}
+
+
+def latest(workstream: Workstream, most: int = LATEST) -> dict[str, About]:
+    """By key. The one that ended last comes last. A negative `most` gives all."""
+    query = "SELECT key, started, ended, origin FROM sessions WHERE workstream = ? AND origin NOTNULL"
+    rows = database.rows(workstream.project_folder, f"{query} ORDER BY ended DESC LIMIT ?", workstream.id, most)
+    return {row["key"]: _about(row) for row in reversed(rows)}
+
+
+def last(workstream: Workstream) -> About | None:
+    return next(iter(latest(workstream, 1).values()), None)
+
+
+def about(project_folder: str, key: str) -> About | None:
+    query = "SELECT started, ended, origin FROM sessions WHERE key = ? AND origin NOTNULL"
+    rows = database.rows(project_folder, query, key)
+    return _about(rows[0]) if rows else None
+
+
+def has_news_for(workstream: Workstream, key: str) -> bool:
+    """Whether other sessions or edits have added anything since that session began."""
+    known = latest(workstream)
+    started = known.pop(key).started if key in known else 0
+    return workstream.edited > started or any(other.ended > started for other in known.values())
+
+
+def _about(row: database.Row) -> About:
+    return About(msgspec.json.decode(row["origin"], type=Origin), row["started"], row["ended"])
+
+
+def _joined(origin: bytes, content: bytes) -> bytes:
+    """The two columns as one JSON object."""
+    return b'{"origin":' + origin + b"," + content[1:]

@@ -13,15 +13,15 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
-FORMAT = 2
+FORMAT = 3
 DAMAGED = ".damaged-"
 UNFINISHED = ".unfinished"
 
 
 class NewerFormatError(WarmstartError):
-    def __init__(self, path: str, found: int) -> None:
+    def __init__(self, path: str, found: int, newest: int = FORMAT) -> None:
         super().__init__(
-            f"{path} has format {found}, from a newer warmstart (this one reads {FORMAT}), so it is left alone",
+            f"{path} has format {found}, from a newer warmstart (this one reads {newest}), so it is left alone",
             "Upgrade warmstart to use it.",
         )
 
@@ -64,19 +64,11 @@ def read(path: str, shape: Mapping[str, object]) -> Any:
     except FileNotFoundError:
         return None
     if document is None:
-        set_aside(path)
+        try:
+            set_aside(path)
+        except OSError:
+            pass  # The store is read-only.
     return document
-
-
-def read_redacted(path: str, shape: Mapping[str, object]) -> Any:
-    """For a file with people's text. The releases that wrote format 1 knew fewer kinds of secret."""
-    document = read(path, shape)
-    if not document or document["format"] > 1:
-        return document
-    from warmstart.text.nested import map_strings
-    from warmstart.text.redact import clean
-
-    return map_strings(clean, document, ("root", "sessions", "session", "made_for", "name", "branch"))
 
 
 def set_aside(path: str) -> None:

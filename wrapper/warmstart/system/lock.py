@@ -10,6 +10,7 @@ from warmstart.errors import WarmstartError
 from warmstart.system import files
 
 PATIENCE = 5.0
+_held: set[str] = set()
 
 
 class BusyError(WarmstartError):
@@ -25,10 +26,23 @@ def try_lock(fd: int, kind: int = fcntl.LOCK_EX) -> bool:
 
 
 class Lock:
+    """A process that holds it can take it again."""
+
     def __init__(self, folder: str, patience: float = PATIENCE) -> None:
         self.folder, self.patience = folder, patience
 
     def __enter__(self) -> None:
+        self._is_outermost = self.folder not in _held
+        if self._is_outermost:
+            self._take()
+            _held.add(self.folder)
+
+    def __exit__(self, *_: object) -> None:
+        if self._is_outermost:
+            _held.remove(self.folder)
+            os.close(self.fd)
+
+    def _take(self) -> None:
         files.make_folder(self.folder)
         self.fd = os.open(f"{self.folder}/lock", os.O_RDWR | os.O_CREAT, 0o600)
         deadline = time.monotonic() + self.patience
@@ -45,6 +59,3 @@ class Lock:
             os.pwrite(self.fd, b"%-10d" % os.getpid(), 0)
         except OSError:
             pass  # A full disk must not stop `agent rm`.
-
-    def __exit__(self, *_: object) -> None:
-        os.close(self.fd)

@@ -13,5 +13,5 @@ def alias(name: str, workstream: str) -> None:
     project = scope.open_project()
     found = scope.workstream(project, workstream)
     old = found.name
-    amend.rename(project, found, names.checked(name))
+    found = amend.rename(project, found, names.checked(name))
     output.note(f"{old} is now {found.name}. Pick it up from anywhere in the project:  agent --resume {found.name}")

@@ -12,7 +12,7 @@ from warmstart.errors import WarmstartError, explain
 from warmstart.handoff.markdown.parse import edits_between
 from warmstart.store import handoffs
 from warmstart.store.project import Project
-from warmstart.store.workstreams import Workstream
+from warmstart.store.workstream import Workstream
 from warmstart.system import files, textfiles
 from warmstart.system.lock import BusyError, Lock
 
@@ -35,7 +35,7 @@ def edit(name: str) -> None:
 
 def _edit(project: Project, workstream: Workstream) -> None:
     current = current_handoff(project, workstream)
-    draft, basis_path = f"{workstream.folder}/draft.md", f"{workstream.folder}/draft.json"
+    draft, basis_path = workstream.draft_path, f"{workstream.folder}/draft.json"
     # A draft is compared with the version that it began from, or lines added since would count as deleted.
     basis = files.read(basis_path, handoffs.VERSION) if os.path.exists(draft) else None
     if basis:
@@ -49,7 +49,7 @@ def _edit(project: Project, workstream: Workstream) -> None:
         _run_editor(draft)
         edits = edits_between(basis["items"], textfiles.read_text(draft), 0)
         if edits:
-            amend.apply(project, workstream, "edit", [replace(edit, by=scope.author()) for edit in edits])
+            workstream = amend.apply(project, workstream, "edit", [replace(edit, by=scope.author()) for edit in edits])
     except (OSError, WarmstartError) as error:
         raise WarmstartError(
             explain(error),

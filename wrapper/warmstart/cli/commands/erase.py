@@ -35,11 +35,12 @@ def erase(text: tuple[str, ...], yes: bool) -> None:
     scope.ensure_person("erase text")
     project = scope.open_project()
     eraser = Eraser(project, wanted)
-    places = list(eraser.places())
-    lines = list(dict.fromkeys(line for _, found in places for line in found))
-    output.note(f"It stands in {count(len(places), 'file')}:" if places else "Nothing that is stored holds it now.")
-    for line in lines[:MOST_SHOWN] + [f"and {len(lines) - MOST_SHOWN:,} more lines"] * (len(lines) > MOST_SHOWN):
+    lines = eraser.lines()
+    output.note(f"It stands in {count(len(lines), 'line')}:" if lines else "Nothing that is stored holds it now.")
+    for line in lines[:MOST_SHOWN]:
         output.note(f"  {line}")
+    if len(lines) > MOST_SHOWN:
+        output.note(f"  and {len(lines) - MOST_SHOWN:,} more")
     scope.confirm("Erase it, and keep it out from now on? This cannot be undone.", yes)
     eraser.erase()
     output.note("Erased. The CLI's own transcript still has it, and so does any export of yours.")

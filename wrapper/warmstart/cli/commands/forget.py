@@ -4,10 +4,8 @@ import click
 
 from warmstart.capture import learning
 from warmstart.cli import output, scope
-from warmstart.cli.commands.instincts import instinct_folders, known_instincts
+from warmstart.cli.commands.instincts import known_instincts
 from warmstart.errors import UsageError, nearest
-from warmstart.store import instincts
-from warmstart.system.lock import Lock
 
 
 @click.command()
@@ -26,11 +24,8 @@ def forget(which: tuple[str, ...]) -> None:
         ] * bool(guess)
         raise UsageError(f'{len(found) or "no"} instincts match "{wanted}"', *hints, "See them all:  agent instincts")
     reach, chosen = found[0]
-    folder = instinct_folders(project)[reach]
-    with Lock(folder):
-        stored = instincts.load(folder)
+    with learning.changing(project, everywhere=reach == "global") as stored:
         for instinct in stored:
             if instinct["id"] == chosen["id"]:
                 learning.forget(instinct, time.time())
-        learning.save(folder, stored)
     output.note(f"Forgot: {chosen['text']}")

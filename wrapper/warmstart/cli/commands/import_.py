@@ -20,9 +20,9 @@ from warmstart.messages import age, count
 from warmstart.sharing import preview
 from warmstart.sharing.returning import edits_from
 from warmstart.store import names, workstreams
+from warmstart.store.prepared import STALE_SECONDS
 from warmstart.store.project import Project
-from warmstart.store.recent import STALE_SECONDS
-from warmstart.store.workstreams import Workstream
+from warmstart.store.workstream import Workstream, session_key
 from warmstart.system import textfiles
 
 T = TypeVar("T")
@@ -97,12 +97,12 @@ def _import_handoff(project: Project, path: str, text: str, name: str, yes: bool
     else:
         name = name or (names.if_usable(project, title[1]) if title else "")
         workstream = _target(project, name, chosen_id="" if original else sent_id)
-    if workstream.has_content():
+    if workstream.version:
         published(project, workstream)
     if edits := edits_from(items, dropped, workstream, project.checkout.root, author):
         _approve(edits, workstream, author, yes, as_json)
-        amend.apply(project, workstream, "import", edits, made_at)
-    elif workstream.has_content():
+        workstream = amend.apply(project, workstream, "import", edits, made_at)
+    elif workstream.version:
         output.note(f"{path} has nothing that {workstream.name} lacks.")
     else:
         raise WarmstartError(f"{path} has no lines about the work", "Export it again.")
@@ -124,17 +124,17 @@ def _approve(edits: list[Edit], workstream: Workstream, author: str, yes: bool, 
 
 def _import_transcript(project: Project, transcript: Transcript, name: str) -> Workstream:
     scope.ensure_transcript_in_reach(transcript)
-    owner = workstreams.owner_of(project.folder, workstreams.session_key(transcript.cli, transcript.session))
-    if owner and name and names.folded(name) != names.folded(owner.name):
+    owner = workstreams.owner_of(project.folder, session_key(transcript.cli, transcript.session))
+    if owner and name and names.comparable(name) != names.comparable(owner.name):
         raise WarmstartError(
             f"that session is in {owner.name} already", f"To rename it:  agent alias {name} {owner.name}"
         )
     workstream = owner or _target(project, name)
     if transcript.cwd and not past.belongs(transcript.cwd, project):
         output.note(f"That session ran in {transcript.cwd}, which is not this project.")
-    if not amend.adopt(project, workstream, transcript):
+    if not (adopted := amend.adopt(project, workstream, transcript)):
         raise WarmstartError(f"{transcript.path} has no message from a user, so there is nothing to import")
-    return workstream
+    return adopted
 
 
 def _import_past(project: Project, name: str, yes: bool, as_json: bool) -> list[Workstream] | None:
@@ -157,8 +157,8 @@ def _import_past(project: Project, name: str, yes: bool, as_json: bool) -> list[
         key = name or branch or project.checkout.label
         workstream = targets.get(key) or _target(project, name, "" if name else branch)
         try:
-            if amend.adopt(project, workstream, session.transcript):
-                targets[key] = workstream
+            if adopted := amend.adopt(project, workstream, session.transcript):
+                targets[key] = adopted
         except WarmstartError as error:
             output.note(f"Skipped: {error.problem}")
     return list(targets.values())

@@ -1,10 +1,16 @@
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from warmstart.cli import output, scope
 from warmstart.store import instincts
+from warmstart.store.instinct import injected, load_global, rank
 from warmstart.store.project import Project
+
+if TYPE_CHECKING:
+    from warmstart.store.instinct import Instinct
 
 
 @click.command("instincts")
@@ -12,10 +18,10 @@ from warmstart.store.project import Project
 def list_instincts(as_json: bool) -> None:
     """List instincts, with their confidence and evidence."""
     known = known_instincts(scope.open_project())
-    injected = instincts.injected([instinct for _, instinct in known])
+    given = injected([instinct for _, instinct in known])
     rows: list[dict[str, Any]] = [
         {"id": instinct["id"], "text": instinct["text"], "confidence": instinct["confidence"]}
-        | {"scope": reach, "injected": instinct in injected}
+        | {"scope": reach, "injected": instinct in given}
         | {"evidence": [{**evidence, "at": output.iso(evidence["at"])} for evidence in instinct["evidence"]]}
         for reach, instinct in known
     ]
@@ -32,12 +38,8 @@ def list_instincts(as_json: bool) -> None:
         output.markdown("\n".join(lines))
 
 
-def instinct_folders(project: Project) -> dict[str, str]:
-    return {"global": project.home.data, "project": project.folder}
-
-
-def known_instincts(project: Project) -> "list[tuple[str, instincts.Instinct]]":
-    found = [
-        (reach, instinct) for reach, folder in instinct_folders(project).items() for instinct in instincts.load(folder)
-    ]
-    return sorted((pair for pair in found if pair[1]["confidence"]), key=lambda pair: instincts.rank(pair[1]))
+def known_instincts(project: Project) -> list[tuple[str, Instinct]]:
+    """Each with its reach, the surest first."""
+    found = [("global", instinct) for instinct in load_global(project.home.data)]
+    found += [("project", instinct) for instinct in instincts.load(project.folder)]
+    return sorted((pair for pair in found if pair[1]["confidence"]), key=lambda pair: rank(pair[1]))

@@ -1,11 +1,12 @@
 import time
+from collections import Counter
 from typing import Any
 
 import click
 
 from warmstart.cli import output, scope
 from warmstart.messages import age
-from warmstart.store import launches, workstreams
+from warmstart.store import launches, sessions, workstreams
 from warmstart.store.project import Project, all_projects
 
 
@@ -41,6 +42,7 @@ def _state(row: dict[str, Any]) -> str:
 
 
 def _rows(project: Project, current_id: str) -> list[dict[str, Any]]:
+    session_counts = Counter(sessions.owners(project.folder).values())
     live = launches.open_workstreams(project.folder)
     return [
         {
@@ -48,7 +50,7 @@ def _rows(project: Project, current_id: str) -> list[dict[str, Any]]:
                 field: getattr(found, field)
                 for field in ("name", "named", "version", "active", "cli", "mode", "branch", "goal")
             },
-            "sessions": len(found.session_keys()),
+            "sessions": session_counts[found.id],
             "current": found.id == current_id,
             "open": found.id in live,
             "done": bool(found.done),

@@ -8,8 +8,8 @@ from warmstart.capture.summarising import attempts_of
 from warmstart.cli import output, scope
 from warmstart.cli.differences import as_diff, changes
 from warmstart.cli.session_list import print_sessions, session_rows
-from warmstart.store import handoffs
-from warmstart.store.workstreams import Workstream, short_id
+from warmstart.store import sessions, versions
+from warmstart.store.workstream import Workstream, short_id
 
 LATEST_SESSIONS = 10
 
@@ -24,11 +24,11 @@ def log(name: str, only_sessions: bool, as_json: bool) -> None:
     workstream = scope.workstream(project, name)
     published(project, workstream)
     if only_sessions:
-        print_sessions(session_rows(workstream, workstream.session_keys()), as_json)
+        print_sessions(session_rows(workstream, sessions.keys(workstream)), as_json)
         return
     entries: list[dict[str, Any]] = []
     before = None
-    for version in filter(None, (handoffs.read_version(workstream, n) for n in handoffs.version_numbers(workstream))):
+    for version in filter(None, (versions.load(workstream, number) for number in versions.numbers(workstream))):
         entries.insert(0, {key: version[key] for key in ("version", "at", "source")} | changes(before, version))
         before = version
     if as_json:
@@ -39,12 +39,12 @@ def log(name: str, only_sessions: bool, as_json: bool) -> None:
         moment = time.strftime("%Y-%m-%d %H:%M", time.localtime(entry["at"]))
         lines += [f"{workstream.name}@{entry['version']}  {moment}  {entry['source']}", *as_diff(entry), ""]
     output.diff([*lines, *_spending(workstream)])
-    print_sessions(session_rows(workstream, list(workstream.sessions)[-LATEST_SESSIONS:]), as_json=False)
+    print_sessions(session_rows(workstream, list(sessions.latest(workstream, LATEST_SESSIONS))), as_json=False)
 
 
 def _spending(workstream: Workstream) -> list[str]:
     lines = []
-    for one, key in reversed(attempts_of(workstream, list(workstream.sessions))):
+    for one, key in reversed(attempts_of(workstream)):
         cost = f"about {one.tokens_sent:,} tokens in the request and {one.tokens_received:,} in the answer"
         outcome = ", ".join(filter(None, [cost, one.problem, "undone" * one.is_undone]))
         lines.append(f"Summary of {short_id(key)} by {f'{one.cli} {one.model}'.strip()}: {outcome}")

@@ -6,7 +6,8 @@ from warmstart.cli import completion, output, scope
 from warmstart.errors import UsageError, WarmstartError, nearest
 from warmstart.store import names, sessions, workstreams
 from warmstart.store.project import Project
-from warmstart.store.workstreams import Workstream, short_id
+from warmstart.store.transactions import transaction
+from warmstart.store.workstream import Workstream, short_id
 from warmstart.system import files
 
 SEE_THEM = "See a workstream's sessions:  agent log NAME --sessions"
@@ -21,40 +22,38 @@ def move(session: str, name: str) -> None:
     SESSION is any part of its id that tells it apart. By default it is this project's last.
     """
     project, name = scope.open_project(), names.checked(name)
-    with project.lock():
+    key = _named(project, session) if session else _last(project)
+    with transaction(project):
         known = workstreams.load_all(project.folder)
-        source, key = _named(known, session) if session else _last(project, known)
-        target = names.lookup(known, name) or Workstream(project.folder, files.new_id())
+        source = workstreams.owner_of(project.folder, key)
+        existing = names.lookup(known, name)
+        is_new = existing is None
+        target = existing or Workstream(project.folder, files.new_id(), name=name, named=True)
+        if not source:
+            raise WarmstartError(f"session {short_id(key)} was deleted meanwhile")
         if target.id == source.id:
             raise UsageError(f"session {short_id(key)} is in {source.name} already", SEE_THEM)
         if key in open_sessions(project):
             raise WarmstartError(f"session {short_id(key)} is still open", "Quit it first.")
-        if not (stored := sessions.load(source, key)):
-            raise WarmstartError(
-                f"the record of session {short_id(key)} is damaged", "Run `agent show`, and try again."
-            )
-        is_new = not target.name
-        target.name, target.named = target.name or name, target.named or is_new
-        moving.move(project, source, target, key, stored)
+        moving.move(project, source, target, key)
     output.note(f"Moved session {short_id(key)} from {source.name} to {'a new workstream, ' * is_new}{target.name}.")
     if is_new and (match := nearest(name, [one.name for one in known if one.id != source.id])):
         output.note(f"If you meant {match}:  agent move {short_id(key)} --to {match}")
     output.note(f"To take this back:  agent move {short_id(key)} --to {source.name}")
 
 
-def _last(project: Project, known: list[Workstream]) -> tuple[Workstream, str]:
-    found = [(about["ended"], key, one) for one in known for key, about in one.sessions.items()]
-    if not found:
+def _last(project: Project) -> str:
+    keys = list(sessions.owners(project.folder))
+    if not keys:
         raise scope.nothing_yet(project)
-    _, key, workstream = max(found, key=lambda entry: entry[:2])
-    return workstream, key
+    return keys[-1]
 
 
-def _named(known: list[Workstream], part: str) -> tuple[Workstream, str]:
-    owners = {key: workstream for workstream in known for key in workstream.session_keys()}
+def _named(project: Project, part: str) -> str:
+    owners = sessions.owners(project.folder)
     matches = [key for key in owners if part.lower() in key]
     if len(matches) == 1:
-        return owners[matches[0]], matches[0]
+        return matches[0]
     if matches:
         raise UsageError(f'{len(matches)} sessions match "{part}"', SEE_THEM)
     guess = nearest(part, list(map(short_id, owners)))

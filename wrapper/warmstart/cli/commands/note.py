@@ -34,8 +34,7 @@ def note(name: str, kind: str, text: tuple[str, ...]) -> None:
     edit = _drop(before["items"], sentence) if before and kind == "drop" else Edit(0, "add", kind, sentence)
     if edit.action == "drop" and edit.kind not in AGENTS:
         scope.ensure_person("drop that line")
-    workstream = existing or amend.begin(project)
-    amend.apply(project, workstream, "note", [replace(edit, by=scope.author())])
+    workstream = amend.apply(project, existing or amend.begin(project), "note", [replace(edit, by=scope.author())])
     report_change(project, workstream, before)
 
 

@@ -13,6 +13,7 @@ from warmstart.sharing.incoming import Arrival
 from warmstart.sharing.remote import default_remotes, opened
 from warmstart.store import removed, workstreams
 from warmstart.store.project import Project
+from warmstart.store.transactions import transaction
 
 
 class Offer(NamedTuple):
@@ -51,7 +52,7 @@ def pull(name: str, remote_name: str, yes: bool) -> None:
     elif not problems:
         output.note("Nothing new.")
     for offer in news:
-        with project.lock():  # The store may have changed while we asked.
+        with transaction(project):  # The store may have changed while we asked.
             pulled = Arrival(project, offer.id, offer.bundle, author).store(offer.remote_identity)
         output.note(f"Pulled {pulled.name}. To go on with it:  agent --resume {pulled.name}")
     sys.exit(bool(problems) and not name)

@@ -1,9 +1,8 @@
 import click
 
 from warmstart.capture import amend
-from warmstart.capture.current import with_git_now
+from warmstart.capture.current import current_handoff
 from warmstart.capture.portable import author_here
-from warmstart.capture.publish import publish
 from warmstart.cli import output, scope
 from warmstart.errors import UsageError
 from warmstart.sharing import preview, transfer
@@ -44,8 +43,8 @@ def _send(project: Project, remote: Remote, name: str, history: bool, dry_run: b
     project.ensure_on()
     workstream = scope.workstream(project, name)
     with project.lock():
-        workstream = workstreams.load(project.folder, workstream.id) or workstream
-        handoff = with_git_now(project, workstream, publish(project, workstream))
+        workstream = workstreams.reloaded(workstream)
+        handoff = current_handoff(project, workstream)
         outgoing = Outgoing(project, workstream, handoff, author_here(project), history)
     output.for_approval(preview.of_bundle(outgoing.bundle), is_asked=not (yes or dry_run))
     output.note(f"All who can read {remote} can then read that, in a commit by {remote.committer()}.")

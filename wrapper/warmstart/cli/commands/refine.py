@@ -41,7 +41,7 @@ def refine(name: str, cli: str | None, timeout: float) -> None:
     if cli and cli not in adapters.names():
         raise unknown("CLI", cli, adapters.names())
     before = current_handoff(project, workstream)
-    known = [(key, stored) for key in workstream.sessions if (stored := sessions.load(workstream, key))]
+    known = [(key, stored) for key in sessions.latest(workstream) if (stored := sessions.load(project.folder, key))]
     if not known:
         output.note(f"{workstream.name} has no session to summarise.")
         return

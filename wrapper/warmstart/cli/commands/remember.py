@@ -5,8 +5,6 @@ import click
 from warmstart.capture import learning
 from warmstart.cli import output, scope
 from warmstart.cli.commands.note import sentence_from
-from warmstart.store import instincts
-from warmstart.system.lock import Lock
 
 
 @click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
@@ -20,11 +18,8 @@ def remember(everywhere: bool, text: tuple[str, ...]) -> None:
     if not everywhere:
         project.ensure_on()
         project.create()
-    folder = project.home.data if everywhere else project.folder
-    with Lock(folder):
-        known = instincts.load(folder)
+    with learning.changing(project, everywhere) as known:
         added = learning.weigh(known, {"kind": "remembered", "at": time.time(), "session": "", "text": sentence})
-        learning.save(folder, known)
     output.note(
         f"Remembered for {'every project' if everywhere else 'this project'}. To undo:  agent forget {added['id']}"
     )

@@ -1,4 +1,4 @@
-import time
+import shutil
 
 import click
 
@@ -6,8 +6,9 @@ from warmstart.capture import portable
 from warmstart.cli import completion, output, scope
 from warmstart.errors import WarmstartError
 from warmstart.messages import count
-from warmstart.store import launches, names, removed
-from warmstart.store.recent import Recent
+from warmstart.store import launches, names, passages, removed, sessions, workstreams
+from warmstart.store.transactions import transaction
+from warmstart.store.workstream import Workstream
 
 
 @click.command()
@@ -18,15 +19,26 @@ def rm(name: str, yes: bool) -> None:
     scope.ensure_person("delete a workstream")
     project = scope.open_project()
     found = names.find(project, name)
-    if found.id in launches.open_workstreams(project.folder):
-        raise WarmstartError(f"{found.name} is open in a running session", "Quit that session first.")
-    contents = f"{count(len(found.session_keys()), 'session')}, {count(found.version, 'version')}"
+    _ensure_closed(found)
+    contents = f"{count(len(sessions.keys(found)), 'session')}, {count(found.version, 'version')}"
     scope.confirm(f"Delete {found.name} ({contents})?", yes)
-    with project.lock():
-        removed.remove(project.folder, found)
-        portable.remove_state_file(project, found.id)
-        Recent(project.folder, rebuild=True).save(time.time())
+    scope.caught_up(project)
+    with transaction(project):
+        _ensure_closed(found)
+        if workstreams.reloaded(found).version != found.version:
+            raise WarmstartError(
+                f"{found.name} has changed since the question, so it is kept", "Look at it, and ask again."
+            )
+        removed.remove(found)
+        passages.purge(project.folder)
+    shutil.rmtree(found.folder, ignore_errors=True)
+    portable.remove_state_file(project, found.id)
     output.note(f"Deleted {found.name}.")
     if found.shared:
         output.note(f"The remote still has it. To take it off there:  agent push --delete {found.id}")
         output.note(f"A pull leaves it out, unless you name it:  agent pull {found.name}")
+
+
+def _ensure_closed(workstream: Workstream) -> None:
+    if workstream.id in launches.open_workstreams(workstream.project_folder):
+        raise WarmstartError(f"{workstream.name} is open in a running session", "Quit that session first.")

@@ -1,14 +1,15 @@
 import os
 from collections.abc import Iterator
+from pathlib import Path
 
 import click
 
 from warmstart.capture.current import published
 from warmstart.cli import output, scope
 from warmstart.errors import WarmstartError
-from warmstart.store import history, workstreams
+from warmstart.store import passages, workstreams
 from warmstart.store.project import Project, all_projects
-from warmstart.store.workstreams import Workstream
+from warmstart.store.workstream import Workstream
 
 LINES_PER_WORKSTREAM = 3
 CONTEXT_BEFORE, EXCERPT_LENGTH = 30, 240
@@ -26,8 +27,8 @@ def search(words: tuple[str, ...], everywhere: bool, as_json: bool) -> None:
     wanted = " ".join(words).lower().split()
     hits = [
         {"name": workstream.name, "project": project.checkout.root, "record": workstream.record_path, "text": line}
-        for project in (all_projects(here.home) if everywhere else [here])
-        for workstream in workstreams.load_all(project.folder)
+        for project in (map(scope.caught_up, all_projects(here.home)) if everywhere else [here])
+        for workstream in _best_first(project, wanted)
         for line in _matches(_record(project, workstream), wanted)
     ]
     if as_json:
@@ -40,15 +41,18 @@ def search(words: tuple[str, ...], everywhere: bool, as_json: bool) -> None:
         raise WarmstartError(f"nothing here holds {' and '.join(wanted)}", advice)
 
 
+def _best_first(project: Project, words: list[str]) -> list[Workstream]:
+    """Those where one exchange has all the words, and then the others by age."""
+    ranks = {found: rank for rank, found in enumerate(passages.best_workstreams(project.folder, words))}
+    return sorted(workstreams.load_all(project.folder), key=lambda workstream: ranks.get(workstream.id, len(ranks)))
+
+
 def _record(project: Project, workstream: Workstream) -> bytes:
-    """A history that is missing, or in the single file of store format 1, is written first."""
+    """The sessions' pages, the latest first, and then the index. A history that is missing is written first."""
     if not (os.path.exists(workstream.record_path) and os.path.exists(workstream.history_folder)):
         published(project, workstream)
-    try:
-        index, *sessions = history.pages(workstream)
-    except FileNotFoundError:
-        return b""
-    return b"\n".join([*sessions, index])
+    pages = sorted(Path(workstream.history_folder).glob("*.md"), key=os.path.getmtime, reverse=True)
+    return b"\n".join(page.read_bytes() for page in (*pages, Path(workstream.record_path)) if page.exists())
 
 
 def _matches(record: bytes, words: list[str]) -> list[str]:

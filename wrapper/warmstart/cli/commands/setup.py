@@ -1,5 +1,4 @@
 import compileall
-import contextlib
 import shlex
 from pathlib import Path
 
@@ -9,13 +8,12 @@ from warmstart import adapters
 from warmstart.adapters.contract import Adapter
 from warmstart.adapters.program import Program, find
 from warmstart.cli import output, scope
-from warmstart.errors import WarmstartError
 from warmstart.home import PACKAGE, Home
 from warmstart.install import shims, startup_files
 from warmstart.install.config_file import set_setting
 from warmstart.launch.lines import HOOK_IS_OFF
-from warmstart.store import hook_history, instincts
-from warmstart.system.lock import Lock
+from warmstart.store import hook_history
+from warmstart.store.migration import migrate
 
 
 @click.command()
@@ -37,7 +35,7 @@ def setup(no_modify_path: bool, take_name: bool, remove: bool, refine: bool | No
     foreign = "" if take_name or shims.has_agent(home) else shims.foreign_agent()
     shims.write(home, with_agent=not foreign)
     compileall.compile_dir(PACKAGE, quiet=2)  # Not every installer does, and the first launch would pay.
-    _upgrade_instincts(home)
+    migrate.redact_global_instincts(home.data)
     output.text(f"Wrote the shims in {home.bin}")
     if foreign:
         output.text(
@@ -82,13 +80,6 @@ def _offer_summaries(home: Home, choice: bool | None) -> None:
     elif not mentioned.exists():
         output.text(f"A model can write better handoffs, at {cost}. To turn that on: warmstart setup --refine")
     mentioned.touch(0o600)
-
-
-def _upgrade_instincts(home: Home) -> None:
-    """An earlier release's are redacted again whenever they are read, which would slow each launch."""
-    for path in [*Path(home.data).glob("instincts.json"), *Path(home.projects).glob("*/instincts.json")]:
-        with contextlib.suppress(OSError, WarmstartError), Lock(str(path.parent)):
-            instincts.save(str(path.parent), instincts.load(str(path.parent)))
 
 
 def _remove(home: Home) -> None:

@@ -6,10 +6,10 @@ from warmstart.capture.current import current_handoff
 from warmstart.cli import output, scope
 from warmstart.errors import UsageError, unknown
 from warmstart.handoff.markdown.fields import FIELDS, sections_of
-from warmstart.store import handoffs
+from warmstart.store import versions
 from warmstart.store.project import Project
 from warmstart.store.rooted import plant, uproot
-from warmstart.store.workstreams import Workstream
+from warmstart.store.workstream import Workstream
 
 
 @click.command()
@@ -55,14 +55,14 @@ def show(name: str, field: str | None, briefing: bool, as_json: bool) -> None:
 def _earlier(project: Project, workstream: Workstream, wanted: str) -> dict[str, Any]:
     digits = wanted.lower().removeprefix("v")
     number = int(digits) if digits.isdecimal() and len(digits) < 10 else None
-    if number is not None and (version := handoffs.read_version(workstream, number)):
+    if number is not None and (version := versions.load(workstream, number)):
         text = plant(uproot(version["text"], version["root"]), project.checkout.root)
         return version | {
             "text": text.replace(
                 "This is the latest, and", "This was the latest then, and", number < workstream.version
             )
         }
-    numbers = handoffs.version_numbers(workstream)
+    numbers = versions.numbers(workstream)
     closest = min(numbers, key=lambda other: abs(other - (workstream.version if number is None else number)))
     raise UsageError(
         f'{workstream.name} has no version "{wanted}"; they run from {numbers[0]} to {numbers[-1]}',

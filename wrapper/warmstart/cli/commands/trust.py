@@ -3,9 +3,11 @@ import os
 import click
 
 from warmstart.briefing.parts import repository_files
-from warmstart.briefing.trust import Trust, digest
+from warmstart.briefing.trust import digest
 from warmstart.cli import output, scope
 from warmstart.errors import WarmstartError, describe
+from warmstart.store import consents
+from warmstart.store.transactions import transaction
 from warmstart.system import textfiles
 
 
@@ -28,8 +30,9 @@ def trust(revoke: bool) -> None:
         except (OSError, WarmstartError) as error:
             output.note(f"Not trusted: {describe(error)}")
     project.create()
-    with project.lock():
-        Trust(project).replace(root, digests)
+    with transaction(project):
+        consents.revoke_below(project.folder, root)
+        consents.approve(project.folder, digests)
     for path in digests:
         output.text(f"Trusted {os.path.relpath(path, root)}")
     if revoke:

@@ -13,6 +13,6 @@ def undo(name: str) -> None:
     project = scope.open_project()
     workstream = scope.workstream(project, name)
     before = current_handoff(project, workstream)
-    command = amend.undo(project, workstream, scope.author())
+    workstream, command = amend.undo(project, workstream, scope.author())
     output.diff(as_diff(changes(before, current_handoff(project, workstream))))
     output.note(f"Took back the last {command}. {workstream.name} is at version {workstream.version}.")

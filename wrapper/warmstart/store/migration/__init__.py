@@ -1,0 +1,1 @@
+"""Brings a store of format 1 or 2 into the database. No other code knows those formats."""
