@@ -51,8 +51,8 @@ def test_the_index_leads_to_each_sessions_page(user):
         ("Glob", {"path": "{ours}/history", "pattern": "*.md"}, "allow"),
         ("Glob", {"path": "{ours}/history", "pattern": "../../../../*/*/*/record.md"}, ""),
         ("Read", {"file_path": "{theirs}/record.md"}, ""),
-        ("Read", {"file_path": "{ours}/history/link.md"}, ""),
-        ("Read", {"file_path": "{ours}/history/../workstream.json"}, ""),
+        ("Read", {"file_path": "{ours}/history/link.txt"}, ""),
+        ("Read", {"file_path": "{ours}/history/../handoff.json"}, ""),
         ("Bash", {"command": "grep -rn -C 2 'a|b' {ours}/history | head -20"}, "allow"),
         ("Bash", {"command": "cat {ours}/record.md {theirs}/record.md"}, ""),
         ("Edit", {"file_path": "{ours}/record.md"}, "deny"),
@@ -65,7 +65,7 @@ def test_the_agent_may_read_this_projects_history_and_write_none(user, tool, giv
     other = user.repository("other")
     user.agent("import", user.past("claude", cwd=other).path, cwd=other)
     (theirs,) = set(user.stored("workstreams/*")) - {ours}
-    (ours / "history/link.md").symlink_to(theirs / "record.md")
+    (ours / "history/link.txt").symlink_to(theirs / "record.md")
 
     assert (
         decision(user, tool, **{key: text.format(ours=ours, theirs=theirs) for key, text in given.items()}) == expected

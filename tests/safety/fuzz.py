@@ -85,7 +85,7 @@ def arguments(random, folder):
 
 
 def exports(random, folder):
-    text = portable.exported({"text": write(random.choice(PAGES)), "root": FRAME.root}, "dev")
+    text = portable.exported({"text": write(random.choice(PAGES)), "root": FRAME.root, "at": FRAME.at}, "dev")
     data = damaged(random, text).encode(random.choice(["utf-8", "utf-8-sig", "utf-16"]), "surrogatepass")
     items = parse(portable.imported(textfiles.decode(data, "export.md"), "export.md", FRAME.root))
     write({"title": "", "origin": "", "history": "", "items": items}).encode()

@@ -11,11 +11,15 @@ from warmstart.handoff.session.record import Step
 from warmstart.store.migration.old_files import typed_step
 
 
-@pytest.fixture(params=["format-1", "format-2"])
+@pytest.fixture(params=["format-1", "format-2", "format-3"])
 def owner(user, request):
     saved = Path(__file__).parent / request.param
     for path in filter(Path.is_file, saved.rglob("*")):
-        user.write(user.home / path.relative_to(saved), path.read_text().replace("/home/dev", str(user.home)))
+        user.write(
+            user.home / path.relative_to(saved),
+            path.read_bytes() if path.suffix == ".db" else path.read_text().replace("/home/dev", str(user.home)),
+        )
+    user.sql("UPDATE approvals SET path = replace(path, '/home/dev', ?)", str(user.home))
     user.write(user.project / ".git/warmstart-id", next((saved / "warmstart/store").iterdir()).name)
     user.write(user.project / "SOUL.md", "Be brief.\n")
     return user

@@ -39,14 +39,20 @@ def read(
     if not before:
         return StoredSession(origin, record, cursor)
     is_from_the_start = reading.restarted or not has_cursor
-    ends_sooner = record.ended - origin.shift < before.record.ended - before.origin.shift - _ROUNDING
-    if is_from_the_start and ends_sooner and os.path.isfile(transcript.path):
+    has_no_news = record.ended - origin.shift <= before.record.ended - before.origin.shift + _ROUNDING
+    is_shorter = _size(record) < _size(before.record)
+    if is_from_the_start and has_no_news and is_shorter and os.path.isfile(transcript.path):
         return before  # The file has lost its end, and our record is the better one.
     # A summary of turns that were taken back would tell of them still.
     gone = min({turn.at for turn in before.record.turns} - {turn.at for turn in record.turns}, default=inf)
     attempts = tuple(replace(one, summary=None) if one.covers >= gone else one for one in before.attempts)
     route = before.route if record.ended == before.record.ended else None  # Only a launch knows where new turns went.
     return StoredSession(origin, record, cursor, seen=before.seen, attempts=attempts, route=route)
+
+
+def _size(record: Record) -> tuple[int, int]:
+    """Its turns, and the steps of the last."""
+    return len(record.turns), sum(len(turn.steps) for turn in record.turns[-1:])
 
 
 def unlaunched_origin(transcript: Transcript, root: str) -> Origin:
