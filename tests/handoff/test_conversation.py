@@ -165,33 +165,30 @@ def test_a_message_that_was_typed_again_stands_once():
     )
 
 
-@pytest.mark.parametrize(
-    ("verdict", "label"),
-    [("That is wrong. Revert it.", "Undone"), ("It still fails.", "Did not help"), ("撤销这个改动。", "Undone")],
-)
-def test_work_that_the_user_refused_does_not_read_as_done(verdict, label):
-    fix = agent("I dropped the duplicates.\n\nHandoff: worked: Deduplicating the entries.")
+@pytest.mark.parametrize("complaint", ["That is wrong. Revert it.", "It still fails.", "撤销这个改动。"])
+def test_a_complaint_is_quoted_after_the_work_and_neither_is_labelled(complaint):
+    fix = agent("I dropped the duplicates.")
     result = after(
-        "Fix the monthly total.", wrote("dedupe.py"), fix, verdict, ran("rm dedupe.py"), agent("I see."), *chores(16)
+        "Fix the monthly total.", wrote("dedupe.py"), fix, complaint, ran("rm dedupe.py"), agent("I see."), *chores(16)
     )
 
-    assert f"{label}: I dropped the duplicates.\nUser: {verdict}" in section(result, "Progress")
-    assert "Worked:" not in result.text
+    assert f"Agent: I dropped the duplicates.\nUser: {complaint}\nAgent: I see." in section(result, "Progress")
 
 
-@pytest.mark.parametrize(
-    "later",
-    [
-        ["Should we revert it?"],
-        ["Maybe revert it."],
-        ["加一个撤销导出的按钮", wrote("a.py")],
-        ["Go back to the login bug.", wrote("a.py")],
-        ["Revert it.", events.Limit],
-        ["Why?", agent("So."), "Revert the banner."],
-    ],
-)
-def test_other_words_undo_nothing(later):
-    assert "Undone" not in after(*later).text
+@pytest.mark.parametrize("later", [1, 70])
+def test_a_note_that_something_worked_is_never_left_without_the_complaint_that_followed(later):
+    fix = agent("Done.\n\nHandoff: worked: Deduplicating the entries.")
+    text = after("Fix the monthly total.", wrote("dedupe.py"), fix, "Revert it.", agent("I see."), *chores(later)).text
+
+    assert text.count("Revert it.") == 1
+    assert text.index("Worked: Deduplicating") < text.index("Revert it.")
+
+
+def test_a_claim_gets_no_label_and_stands_once():
+    claim = "I tried the new export and it works."
+    result = after("Go on.", agent(claim))
+
+    assert [line for line in result.text.splitlines() if claim in line] == [f"- Agent: {claim}"]
 
 
 @pytest.mark.parametrize(
@@ -206,17 +203,19 @@ def test_other_words_undo_nothing(later):
         ("The export doesn't work when the list is empty, so I added a guard.", False),
     ],
 )
-def test_what_was_ruled_out_midway_is_kept_in_its_sentence(sentence, is_kept):
+def test_a_possible_dead_end_outlasts_its_exchange_as_a_plain_quotation(sentence, is_kept):
     result = after("Go on.", midway(f"Look. {sentence} On to refunds."), agent("Done."), *chores(20))
 
-    assert result.of_kind("ruled_out") == [sentence] * is_kept
+    assert (f"Agent, midway: {sentence}" in section(result, "Progress")) == is_kept
 
 
 @pytest.mark.parametrize(
     ("reply", "steps"),
     [
         ("Done.\n\nNext steps:\n- Add a queue\n- Add metrics\n\nThanks.", "Agent: Add a queue\nAgent: Add metrics"),
-        ("签名已经完成。还剩密钥轮换。", "Agent: 还剩密钥轮换。"),
+        ("Done. Next steps: 1. Add pagination.", "Agent: Next steps: 1. Add pagination."),
+        ("Next steps: 1. Add a queue. 2. Add metrics. Bye.", "Agent: Next steps: 1. Add a queue. 2. Add metrics."),
+        ("签名已经完成。密钥轮换还没做。", "Agent: 密钥轮换还没做。"),
         ("Done. Which queue should I use?", "The user has not answered: Which queue should I use?"),
         ("A queue would help. Shall I?", "The user has not answered: A queue would help. Shall I?"),
         ("Done.", ""),
@@ -279,8 +278,8 @@ def test_a_fork_doubles_nothing():
 @pytest.mark.parametrize(
     ("task", "rule", "reply", "left"),
     [
-        ("把登录改成签名 cookie。", "不要修改 billing 目录。", "签名已经完成。", "还剩密钥轮换。"),
-        ("把登入改成簽章 cookie。", "請勿修改 billing 目錄。", "簽章已經完成。", "還剩金鑰輪換。"),
+        ("把登录改成签名 cookie。", "不要修改 billing 目录。", "签名已经完成。", "密钥轮换还没做。"),
+        ("把登入改成簽章 cookie。", "請勿修改 billing 目錄。", "簽章已經完成。", "金鑰輪換還沒做。"),
     ],
 )
 def test_chinese(task, rule, reply, left):

@@ -1,4 +1,4 @@
-"""The user's choices, each with its question, and their reversals."""
+"""The user's choices, each with its question, and their changes of mind."""
 
 from functools import partial
 
@@ -87,12 +87,6 @@ def test_only_a_yes_makes_a_proposal_the_goal(answer):
     assert ("legacy" in section(result, "Decisions")) == (answer == "no")
 
 
-def test_a_choice_about_something_else_reverses_nothing():
-    assert section(after("Let's use Postgres.", "Let's use pytest instead of unittest."), "Changed") == ""
-    assert section(after("Let's use Postgres.", "Actually, note the Postgres version."), "Changed") == ""
-    assert "Postgres" in section(after("Let's use Postgres.", "Actually, use SQLite."), "Changed")
-
-
 def test_an_answer_in_a_dialog_is_a_decision():
     answer = partial(events.Answer, question="Where should state live?", answer="In the token", declined=("Redis",))
 
@@ -107,37 +101,39 @@ def test_an_answer_in_a_dialog_is_a_decision():
         ("会话就用 Redis。", 0, "改用 Postgres。"),
     ],
 )
-def test_a_reversed_choice_moves_to_changed_with_its_reason(choice, between, reversal):
+def test_a_change_of_mind_is_quoted_after_the_choice(choice, between, reversal):
     result = after(choice, agent("Done."), *chores(between), reversal, wrote("db.py"), agent("Done."))
 
-    assert choice not in section(result, "Decisions")
-    assert section(result, "Changed") == f"Reversed: “{choice}” User: “{reversal}”"
+    assert section(result, "Decisions") == f"User: {choice}\nUser: {reversal}"
+    assert section(result, "Changed") == ""
 
 
 @pytest.mark.parametrize(
-    "later", ["Actually, use tabs instead.", "Switch sessions to Postgres?", "Maybe switch sessions to Postgres."]
+    "later",
+    [
+        "Switch sessions to Postgres?",
+        "Maybe switch sessions to Postgres.",
+        "Vendor SDK\nSwitch sessions to Postgres.\nCopyright Vendor Inc.",
+    ],
 )
-def test_other_words_leave_a_choice_standing(later):
+def test_a_doubt_or_a_paste_is_no_change_of_mind(later):
     result = after("Use Redis for sessions.", agent("Done."), *chores(1), later)
 
-    assert "User: Use Redis for sessions." in section(result, "Decisions") and section(result, "Changed") == ""
+    assert section(result, "Decisions") == "User: Use Redis for sessions."
 
 
-def test_the_user_reverses_a_decision_of_the_agents():
-    result = after(
-        "Go on.",
-        agent("Handoff: decided: The export format is CSV, because spreadsheets open it."),
-        "Switch the export to JSON Lines.",
-    )
+def test_a_decision_of_the_agents_is_never_left_without_the_users_later_words():
+    decided = "The export format is CSV, because spreadsheets open it."
+    reversal = "Switch the export to JSON Lines."
+    other_choices = [f"Use tool{number}." for number in range(30)]
+    result = after("Go on.", agent(f"Handoff: decided: {decided}"), reversal, *other_choices, *chores(70), budget=400)
 
-    assert "CSV" not in section(result, "Decisions") and "format is CSV" in section(result, "Changed")
+    assert section(result, "Decisions").startswith(f"Agent: {decided}\nUser: {reversal}")
 
 
-def test_a_reversed_choice_is_no_longer_the_goal():
-    choice, reversal = (
-        "Let's use semicolons as the separator.",
-        "Actually, use commas instead, because it wants commas.",
-    )
+def test_the_later_choice_is_the_goal():
+    choice = "Let's use semicolons as the separator."
+    reversal = "Actually, use commas instead, because it wants commas."
     result = after(choice, wrote("a.py"), agent("Done."), reversal, wrote("a.py"), agent("Done."))
 
-    assert "semicolons" not in section(result, "Goal") and "semicolons" in section(result, "Changed")
+    assert result.of_kind("goal") == [reversal]

@@ -67,9 +67,30 @@ def test_an_edited_goal_yields_only_to_a_clearly_new_one():
     assert "Call Priya" not in handoff(started(), step, new, edits=edits).text
 
 
-def test_a_persons_rule_replaces_its_double_and_its_opposite():
-    for text in ("Do not touch billing/", "You may change billing/."):
-        assert handoff(started(), edits=[Edit(BETWEEN, "add", "rule", text)]).of_kind("rule") == [text]
+def test_a_persons_rule_replaces_its_double_and_follows_its_opposite():
+    def rules_after(text):
+        return handoff(started(), edits=[Edit(BETWEEN, "add", "rule", text)]).of_kind("rule")
+
+    assert rules_after("Do not touch billing/") == ["Do not touch billing/"]
+    assert rules_after("You may change billing/.") == ["Do not touch billing/.", "You may change billing/."]
+
+
+@pytest.mark.parametrize(
+    ("kind", "line"),
+    [
+        ("ruled_out", "Ruled out: the cache"),
+        ("undone", "Undone: the cache"),
+        ("no_help", "Did not help: the cache"),
+        ("unwanted", "The user asked to undo: the cache"),
+        ("lifted", "Lifted: the cache"),
+        ("reversed", "Reversed: the cache"),
+    ],
+)
+def test_a_kind_of_line_from_an_earlier_release_is_still_shown_and_read(kind, line):
+    text = handoff(started(), edits=[Edit(BETWEEN, "add", kind, "the cache")]).text
+
+    assert f"- {line}\n" in text
+    assert kind in [item["kind"] for item in parse(text)]
 
 
 def test_a_persons_rule_outranks_a_later_message_and_the_conflict_is_shown():

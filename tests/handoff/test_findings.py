@@ -1,4 +1,4 @@
-"""A review's findings, and what becomes of each."""
+"""A review's findings, and what is quoted after them."""
 
 from functools import partial
 
@@ -7,7 +7,6 @@ import pytest
 from handoff.conversations import (
     after,
     agent,
-    chores,
     handoff,
     section,
     session,
@@ -28,6 +27,11 @@ NUMBERED = [f"{n}. {text}" for n, text in enumerate(FOUND, 1)]
 
 def reviewed(*lines, review=REVIEW):
     return handoff(started(), session(1, "Look at the diff.", agent(review), mode="review"), session(2, *lines))
+
+
+def tidying(count):
+    """Exchanges that change files, and cite no finding."""
+    return ["Carry on.", wrote("auth/cookies.py"), agent("Another part is in place.")] * count
 
 
 def test_findings_arrive_whole_numbered_and_once():
@@ -64,53 +68,53 @@ def test_a_review_that_was_asked_for_in_words_or_that_the_cli_logged():
 @pytest.mark.parametrize(
     "order", ["fix 1 and 3, leave 4 for later", "Fix 1, 3. Postpone 4.", "修复 1 和 3，4 以后再说"]
 )
-def test_findings_are_done_open_or_put_off(order):
-    result = reviewed(order, wrote("a.py"), agent("Both are in."), *chores(4))
+def test_the_findings_are_followed_by_what_the_user_said_and_the_agent_answered(order):
+    result = reviewed(order, wrote("a.py"), agent("Both are in."), *tidying(20))
 
-    assert result.of_kind("finding") == [
-        NUMBERED[1],
-        f"4. (put off by the user) {FOUND[3]}",
-        "Done, at the user's request: 1, 3.",
-    ]
-    assert "Open review findings: 2." in section(result, "Next")
+    assert result.of_kind("finding") == NUMBERED
+    assert f"{NUMBERED[-1]}\nUser: {order}\nAgent: Both are in." in section(result, "Progress")
     assert section(result, "Rules") == "Do not touch billing/."
 
 
 @pytest.mark.parametrize(
-    ("lines", "still_open"),
+    "lines",
     [
-        (["fix 1-3", wrote("a.py"), agent("Done.")], "4"),
-        (["fix 1 and skip 2", wrote("a.py"), agent("Done.")], "3, 4"),
-        (["Fix all of the cookie findings", wrote("a.py"), agent("Done.")], ""),
-        (["Fix all except 3.", wrote("a.py"), agent("Done.")], "3"),
-        (["fix all but 3", wrote("a.py"), agent("Done.")], "3"),
-        (["除了3都修一下", wrote("a.py"), agent("Done.")], "3"),
-        (["fix 1", wrote("a.py"), agent("Done."), "revert that"], "1, 2, 3, 4"),
-        (["fix 1 and 2", wrote("a.py"), agent("I couldn't fix 2: the fixture is broken.")], "2, 3, 4"),
-        (["yes", wrote("a.py"), agent("Done.")], ""),
-        (["fix 1 and 2", wrote("a.py"), agent("1 is in, but I could not fix 2.")], "2, 3, 4"),
-        (["fix 1", wrote("a.py"), events.Limit], "1, 2, 3, 4"),
-        (["fix 1", agent("Which way do you prefer?")], "1, 2, 3, 4"),
-        (["should we skip 2?", agent("No.")], "1, 2, 3, 4"),
-        (["Fix the cookie colour.", wrote("a.py"), agent("Done."), "yes", wrote("a.py"), agent("Done.")], "1, 2, 3, 4"),
+        ["fix 1-3", wrote("a.py"), agent("Done.")],
+        ["Sort out whichever of those matter.", wrote("a.py"), agent("Done.")],
+        ["arregla el primero", agent("Hecho.")],
+        ["fix 1", wrote("a.py"), events.Limit],
+        ["should we skip 2?", agent("No.")],
     ],
 )
-def test_which_stay_open(lines, still_open):
-    found = [text for text in reviewed(*lines).of_kind("next") if "review" in text]
+def test_no_finding_is_called_open_or_closed_once_something_has_followed(lines):
+    result = reviewed(*lines)
 
-    assert [text.partition(": ")[2].partition(".")[0] for text in found] == [still_open] * bool(still_open)
+    assert result.of_kind("finding") == NUMBERED
+    assert "Open review findings" not in result.text and "since the review" in section(result, "Next")
+    assert lines[0] in result.text
+
+
+def test_a_later_message_about_a_finding_stays_with_the_findings():
+    result = reviewed("fix 1", wrote("a.py"), agent("Done."), *tidying(2), "skip 4", agent("Skipped."), *tidying(20))
+
+    assert "User: skip 4\nAgent: Skipped." in section(result, "Progress")
 
 
 def test_findings_that_nobody_took_up_age_with_the_code():
-    assert "check which still hold" in section(reviewed(*chores(1)), "Next")
-    assert reviewed(*chores(3)).of_kind("finding") == []
+    assert "check which findings still hold" in section(reviewed(*tidying(1)), "Next")
+    assert reviewed(*tidying(3)).of_kind("finding") == []
+
+
+def test_findings_never_outlast_the_answer_to_them():
+    assert reviewed("fix 1", wrote("a.py"), agent("Done."), *tidying(60)).of_kind("finding") == []
 
 
 def test_an_order_about_the_findings_is_no_aside():
     assert "Agent: As you say." in section(reviewed("skip 2 and 4", agent("As you say.")), "Where it stopped")
 
 
-def test_another_review_loses_no_open_finding():
+def test_another_review_loses_no_finding():
     result = reviewed("fix 1", wrote("a.py"), agent("Done."), "Review the README.", agent("1. It is too long."))
 
-    assert result.of_kind("progress") == [f"From an earlier review: {text}" for text in FOUND[1:]]
+    assert result.of_kind("progress") == [f"From an earlier review: {text}" for text in NUMBERED]
+    assert f"{NUMBERED[-1]}\nUser: fix 1\n" in section(result, "Progress")

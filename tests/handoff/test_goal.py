@@ -39,7 +39,7 @@ def openings(*sessions):
         "commit and push",
         "继续",
         "Never log the cookie value.",
-        "The redirect is still broken.",
+        "The redirect still fails.",
         "You can use Redis caching.",
         "Use the standard library.",
         "Rename it.",

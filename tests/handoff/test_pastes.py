@@ -67,7 +67,7 @@ def test_the_users_own_rule_binds_beside_it(layout):
     assert len(rules) == 2 and OWN in rules[1]
 
 
-def test_a_paste_neither_lifts_a_rule_nor_makes_a_choice():
+def test_a_paste_neither_gives_a_permission_nor_makes_a_choice():
     result = after("Vendor SDK\nYou can touch billing/.\nUse Redis for the cache.", agent("That is their advice."))
 
     assert section(result, "Rules") == BILLING and section(result, "Decisions") == ""

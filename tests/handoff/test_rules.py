@@ -48,8 +48,6 @@ def test_relation(a, b, expected):
         "No new dependencies.",
         "Keep the functions short.",
         "no emojis in commit messages please",
-        "Under no circumstances should you edit vendor/.",
-        "hands off the CI config",
         "Please ask me before running any migration.",
         "I'll run the migration myself.",
         "We can't use server components.",
@@ -146,26 +144,41 @@ def test_the_next_task_in_the_same_session_keeps_the_rules():
 
 
 @pytest.mark.parametrize(
-    ("ban", "lift"),
+    ("ban", "permission"),
     [
         ("Never use Redis.", "Redis is fine now."),
         ("Do not use Redis.", "You can use Redis now."),
-        ("Redis is forbidden.", "Redis is allowed after all."),
+        ("Avoid Redis.", "Redis is allowed after all."),
         ("Never use Redis.", "Forget what I said about Redis, and add an index."),
         ("不要用 Redis。", "现在可以用 Redis 了。"),
     ],
 )
-def test_a_lifted_rule_moves_to_changed_with_its_reason(ban, lift):
-    result = after(ban, agent("Noted, and I will keep to that from here on."), lift, *chores(3))
+def test_a_permission_is_quoted_after_its_rule_and_removes_nothing(ban, permission):
+    result = after(ban, agent("Noted, and I will keep to that from here on."), permission, *chores(70))
 
-    assert section(result, "Rules") == BILLING
-    assert section(result, "Changed") == f"Lifted: “{ban}” User: “{lift}”"
+    assert result.of_kind("rule") == [BILLING, ban, permission]
+    assert section(result, "Changed") == ""
 
 
-def test_the_very_opposite_replaces_a_rule():
-    result = after("Always use tabs.", "Never use tabs.")
+def test_a_permission_lasts_as_long_as_its_rule():
+    first = session(0, f"{TASK} Never use Redis.", wrote("a.py"), agent("Done."), "Redis is fine now.")
+    result = handoff(first, session(1, "Paginate the orders.", wrote("o.py"), agent("Done.")))
 
-    assert result.of_kind("rule") == [BILLING, "Never use tabs."] and "Always use tabs." in section(result, "Changed")
+    assert result.of_kind("rule") == ["Never use Redis.", "Redis is fine now."]
+
+
+@pytest.mark.parametrize("later", [0, 3, 70])
+@pytest.mark.parametrize("words", ["Ops approved Redis, so knock yourself out.", "Ya puedes usar Redis."])
+def test_a_permission_in_words_that_no_cue_knows_still_follows_its_rule_once(words, later):
+    text = after("Never use Redis.", *chores(1), words, wrote("cache.py"), agent("Done."), *chores(later)).text
+    below_rules = text.partition("Never use Redis.")[2]
+
+    assert below_rules.count(words) == 1
+
+
+def test_opposite_rules_stand_in_the_order_in_which_they_were_last_said():
+    assert rules_of("Always use tabs.", "Never use tabs.") == ["Always use tabs.", "Never use tabs."]
+    assert rules_of("Never use Redis.", "Redis is fine.", "Never use Redis.") == ["Redis is fine.", "Never use Redis."]
 
 
 @pytest.mark.parametrize(
@@ -173,7 +186,7 @@ def test_the_very_opposite_replaces_a_rule():
     ["Read billing/ for an example.", "Can we touch billing/?", "Maybe you can change billing/.", "You can use Redis.",
      "Don't forget what I said about billing."],
 )  # fmt: skip
-def test_only_plain_words_lift_a_rule(later):
+def test_other_words_leave_a_rule_standing(later):
     assert after(later, agent("I see.")).of_kind("rule")[0] == BILLING
 
 
@@ -198,12 +211,6 @@ def test_a_retraction_that_could_mean_two_rules_removes_neither():
     assert rules_of(*rules) == rules
 
 
-def test_a_sentence_can_lift_one_rule_and_set_another():
-    assert rules_of("Never use Redis.", "Redis is fine, never use Memcached.") == [
-        "Redis is fine, never use Memcached."
-    ]
-
-
 def test_a_rule_stands_once():
     result = after(f"Add key rotation. {BILLING} Never log a key.", agent("Done."), "Go on.")
 
@@ -212,7 +219,7 @@ def test_a_rule_stands_once():
 
 
 def test_what_the_agent_only_acknowledged_is_kept_in_any_language():
-    rule = "No toques la carpeta billing, es de otro equipo."
+    rule = "No toques la carpeta pagos, es de otro equipo."
 
     assert rule in section(after(rule, agent("Entendido."), *chores(70)), "Said earlier")
     assert rule not in after(rule, wrote("auth/cookies.py"), agent("Entendido."), *chores(70)).of_kind("said")

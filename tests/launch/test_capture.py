@@ -222,4 +222,4 @@ def test_work_after_the_clock_was_set_back_is_still_the_newest(user):
     user.work("codex", "Redis is allowed now. Never use MD5.")
 
     rules = user.json("show")["rules"]
-    assert "Never use MD5." in rules and "Never use Redis." not in rules
+    assert rules == ["Never use Redis.", "Redis is allowed now.", "Never use MD5."]

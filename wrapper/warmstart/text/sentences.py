@@ -14,6 +14,7 @@ _END = re.compile(
     r"|([。！？][」”）*]{0,2})(?![。！？])"
 )
 _NUMBER = re.compile(r"\W{0,3}(?:\d{1,2}|[A-E])")
+_FIRST_ENTRY = (": 1", "：1", ":** 1")
 _MENTION = re.compile(r'`[^`]{0,200}`|"[^"]{0,200}"|“[^“”]{0,200}”|「[^「」]{0,200}」')
 _CLAUSE_END = re.compile(r"[,;:.!?](?!\w)|\.\.|[，；：。！？—(（]| - ")
 _CONJUNCTION = re.compile(r" (?=(?:and|but) )")
@@ -23,29 +24,49 @@ _OPENERS = re.compile(lexicon.OPENERS)
 
 
 def sentences(paragraph: str) -> list[str]:
-    """As typed."""
-    ends = [
-        match.end()
-        for match in _END.finditer(paragraph)
-        if match.lastindex and not _NUMBER.fullmatch(paragraph, 0, match.start())
-    ]
-    found = (paragraph[start:end].strip() for start, end in zip([0, *ends], [*ends, None], strict=True))
-    return list(filter(None, found))
+    """As typed. The number of a list's entry ends no sentence, also in "Next steps: 1. Test it. 2. Ship it."."""
+    found = []
+    start = 0
+    is_in_list = False
+    for match in _END.finditer(paragraph):
+        if not match.lastindex:  # Inline code, which is matched only in order to skip it.
+            continue
+        is_number = bool(_NUMBER.fullmatch(paragraph, start, match.start())) and (start == 0 or is_in_list)
+        opens_list = match[0].startswith(".") and paragraph.endswith(_FIRST_ENTRY, start, match.start())
+        if is_number or opens_list:
+            is_in_list = True
+            continue
+        found.append(paragraph[start : match.end()].strip())
+        start = match.end()
+    found.append(paragraph[start:].strip())
+    return [sentence for sentence in found if sentence]
 
 
 @lru_cache(maxsize=4096)
 def clauses(sentence: str, with_mentions: bool = False) -> tuple[str, ...]:
-    """Folded, and without their opening words. Code and quoted words are only mentioned, so they hold no cue."""
-    text = sentence[:LONGEST] if with_mentions else _MENTION.sub("it", sentence[:LONGEST])
-    if not with_mentions and not text.isascii() and _KANA.search(text):
-        text = _HAN.sub("〓", text)  # Japanese shares these characters with our Chinese cues, but not their meaning.
-    parts = [part.strip(" *_") for part in _CLAUSE_END.split(folded(text))]
-    # In "the tests pass but don't cover it", the second half is no order.
-    parts = [half for part in parts for half in ([part] if _STATEMENT.match(part) else _CONJUNCTION.split(part))]
-    return tuple(_OPENERS.sub("", part, count=1) for part in parts if part)
+    """The clauses in the form that cues match: lower case, and without opening words such as "please".
+
+    Code and words in quotation marks are replaced by "it", so that they match no cue, unless `with_mentions` is set.
+    """
+    text = sentence[:LONGEST]
+    if not with_mentions:
+        text = _MENTION.sub("it", text)
+        if not text.isascii() and _KANA.search(text):
+            text = _HAN.sub(
+                "〓", text
+            )  # Japanese shares these characters with our Chinese cues, but not their meaning.
+    found = []
+    for part in _CLAUSE_END.split(folded(text)):
+        clause = part.strip(" *_")
+        if _STATEMENT.match(clause):  # Not split: in "the tests pass but don't cover it", the second half is no order.
+            found.append(clause)
+        else:
+            found += _CONJUNCTION.split(clause)
+    return tuple(_OPENERS.sub("", clause, count=1) for clause in found if clause)
 
 
 def has(sentence: str, *cues: str) -> bool:
+    """Whether it matches any of these cues of the lexicon."""
     return any(_has(sentence, cue) for cue in cues)
 
 
@@ -56,6 +77,11 @@ def _has(sentence: str, cue: str) -> bool:
 
 def asks(sentence: str) -> bool:
     return sentence.rstrip(')"”* ').endswith(("?", "？")) or (not sentence.endswith(".") and has(sentence, "question"))
+
+
+def is_firm(sentence: str) -> bool:
+    """Neither a doubt nor a question. A request such as "can you revert it?" is firm."""
+    return not has(sentence, "hedge") and (not asks(sentence) or has(sentence, "request"))
 
 
 @cache

@@ -46,6 +46,8 @@ class Line(Struct):
     author: str = ""
     """Set if it is another person's."""
     is_imported: bool = False
+    is_extract: bool = False
+    """It is one sentence of a message or a reply, and is left out where a fuller quotation has it."""
 
     @property
     def section(self) -> str:
@@ -72,22 +74,44 @@ def fitted(lines: Sequence[Line], tokens: int, characters: int) -> list[Item]:
         new = item(line.kind, line.text(size))
         if not new["text"] or (old and len(new["text"]) <= len(old["text"])):
             continue
-        new["rank"], new["tokens"] = old["rank"] if old else rank.value, estimate(f"- {line_of(new)}\n") + 1
+        new["rank"] = old["rank"] if old else rank.value
+        new["tokens"] = estimate(f"- {line_of(new)}\n") + 1
         heading = "" if line.section in sections else f"\n## {line.section}\n"
         more_tokens = new["tokens"] - (old["tokens"] if old else 0) + estimate(heading)
-        more_characters = len(line_of(new)) - (len(line_of(old)) if old else -3) + len(heading)
+        more_characters = _characters(new) - (_characters(old) if old else 0) + len(heading)
         if more_tokens <= tokens and more_characters <= characters:
             new["at"] = line.at
             if line.paths:
                 new["paths"] = list(line.paths)
-            chosen[number], tokens, characters = new, tokens - more_tokens, characters - more_characters
+            chosen[number] = new
+            tokens -= more_tokens
+            characters -= more_characters
             sections.add(line.section)
         elif not old and line.kind in ("said", "user", "task"):
             closed.add((rank, line.section))  # With a later message missing, an older one could mislead.
-    return [chosen[number] for number in sorted(chosen)]
+    shown = [(lines[number], chosen[number]) for number in sorted(chosen)]
+    return [kept for line, kept in shown if not _is_repeated(line, shown)]
+
+
+def _is_repeated(line: Line, shown: list[tuple[Line, Item]]) -> bool:
+    """Whether it is an extract that a fuller quotation has too. The user's sentence counts only in its own message."""
+    if not line.is_extract:
+        return False
+    for other, quotation in shown:
+        if other.is_extract or other.section == "Goal":  # The goal stands above the rules, so it shows no order.
+            continue
+        is_source = other.by == line.by and (line.by == "agent" or other.at == line.at)
+        if is_source and line.text() in quotation["text"]:
+            return True
+    return False
+
+
+def _characters(shown: Item) -> int:
+    return len(f"- {line_of(shown)}\n")
 
 
 def _claims(lines: Sequence[Line]) -> Iterable[tuple[Rank, int, int]]:
+    """Each size of each line, as its rank, the line's index and the size, in the order in which they get room."""
     claims = [(rank, number, size) for number, line in enumerate(lines) for rank, size in line.sizes]
     others_rules = sorted((line.at, number) for number, line in enumerate(lines) if line.kind == "others_rule")
     waiting = {number for _, number in others_rules[:-_OTHERS_RULES_FIRST]}

@@ -54,11 +54,8 @@ def _without(line: Line, drop: Edit) -> Line | None:
         CUT in drop.text and is_earlier and line.kind == drop.kind and whole.startswith(dropped[:_SAME_START])
     )
     is_recalled = line.section == "Changed" and line.text().startswith(f"“{drop.text}”")
-    if (
-        is_shortened
-        or is_recalled
-        or (is_telling and (whole == dropped if dropped.strip() else line.text() == drop.text))
-    ):
+    is_same = whole == dropped if dropped.strip() else line.text() == drop.text
+    if is_shortened or is_recalled or (is_telling and is_same):
         return None
     # A listed rule has a lead-in, which its quotation lacks.
     named = set(map(plain, [*sentences(drop.text), drop.text.partition(": ")[2] or drop.text])) if is_telling else set()
@@ -101,21 +98,14 @@ def _added(edit: Edit, state: State) -> Line | None:
 
 
 def _replaces(new: Line, old: Line) -> bool:
+    """An added line replaces its double, and an added goal the goal. A rule that says the opposite replaces nothing."""
     if (new.by != "person" and old.by != "agent") or (old.by == "person" and old.at == new.at):
         return False
     if new.author and old.section == "Rules" and old.author != new.author:
         return False
     if new.section == old.section and plain(new.text()) == plain(old.text()):
         return True
-    if new.kind in MAIN_GOALS and old.section == "Goal":
-        return True
-    is_rule = new.kind == "rule" and old.section in ("Rules", "Decisions")
-    return (
-        is_rule
-        and old.at <= new.at
-        and not stance(old.text()).wanted & stance(new.text()).wanted
-        and relation(new.text(), old.text()) == "opposed"
-    )
+    return new.kind in MAIN_GOALS and old.section == "Goal"
 
 
 def _is_overruled(line: Line, lines: Sequence[Line]) -> bool:

@@ -49,8 +49,7 @@ _LABELS = {
     },
     "Progress": {
         "progress": "", "task": "Earlier task: ", "user": "User: ", "claim": "Agent: ", "interim": "Agent, midway: ",
-        "unchecked": "Claim to check: ", "undone": "Undone: ", "no_help": "Did not help: ", "ruled_out": "Ruled out: ",
-        "unwanted": "The user asked to undo: ", "worked": "Worked: ", "failed": "Failed: ", "finding": "Review: ",
+        "unchecked": "Claim to check: ", "worked": "Worked: ", "failed": "Failed: ", "finding": "Review: ",
         "summary_progress": "Summary: ", "summary_dead_end": "Summary, dead end: ", "summary_task": "Summary, task: ",
     },
     "Said earlier": {"said": ""},
@@ -62,16 +61,14 @@ _LABELS = {
         "environment": "", "git": "", "result": "", "uncommitted": "Uncommitted: ", "file": "Changed ",
         "logged": "From the log, not from git: ",
     },
-    "Changed": {
-        "change": "", "lifted": "Lifted: ", "reversed": "Reversed: ", "conflict": "Conflict, so stop and ask: ",
-    },
+    "Changed": {"change": "", "conflict": "Conflict, so stop and ask: "},
     "Next": {
         "next": "", "left": "Agent: ", "todo": "To do: ", "question": "The user has not answered: ",
         "summary_next": "Summary: ",
     },
 }  # fmt: skip
-# These come only from the edits and exports of store format 1.
-_FORMAT_1_LABELS = {
+# No new line has these kinds. Edits, versions and exports of earlier releases do, and are still shown.
+_RETIRED_LABELS = {
     "Goal": {
         "opening": "Began with: ", "origin": "Earlier, answered: ", "latest": "Later, answered: ",
         "amendment": "Then changed: ",
@@ -79,13 +76,15 @@ _FORMAT_1_LABELS = {
     "Decisions": {"proposed": "Proposed, not yet accepted: "},
     "Progress": {
         "asked": "User, earlier: ", "disputed": "Tried, and the user objected: ", "doing": "In progress: ",
-        "check": "Ran ",
+        "check": "Ran ", "undone": "Undone: ", "no_help": "Did not help: ", "ruled_out": "Ruled out: ",
+        "unwanted": "The user asked to undo: ",
     },
+    "Changed": {"lifted": "Lifted: ", "reversed": "Reversed: "},
     "Next": {"open": "Unfinished request: "},
 }  # fmt: skip
 KINDS = {
     kind: (section, label)
-    for labels in (_LABELS, _FORMAT_1_LABELS)
+    for labels in (_LABELS, _RETIRED_LABELS)
     for section, kinds in labels.items()
     for kind, label in kinds.items()
 }
@@ -113,8 +112,13 @@ def inline(text: str) -> str:
 
 
 def defused(text: str) -> str:
+    """Replace the "<" of each of our own tags with a look-alike, so that quoted text cannot pass for one."""
     first, *parts = text.split("<")
-    return first + "".join("<‹"[part[:11].lower().lstrip("/").startswith("warmstart-")] + part for part in parts)
+    pieces = [first]
+    for part in parts:
+        is_our_tag = part[:11].lower().lstrip("/").startswith("warmstart-")
+        pieces += ["‹" if is_our_tag else "<", part]
+    return "".join(pieces)
 
 
 def line_of(shown: Item) -> str:
@@ -131,13 +135,12 @@ def in_order(items: Iterable[Item]) -> list[Item]:
 
 
 def write(page: Page, review: bool = False) -> str:
-    lines, section = (
-        [f"# Handoff: {page['title']}", f"{page['origin']} {LATEST} {_REVIEW if review else _CONTINUE}"],
-        "",
-    )
+    lines = [f"# Handoff: {page['title']}", f"{page['origin']} {LATEST} {_REVIEW if review else _CONTINUE}"]
+    section = ""
     for shown in in_order(page["items"]):
         if shown["section"] != section:
-            lines += ["", f"## {(section := shown['section'])}"]
+            section = shown["section"]
+            lines += ["", f"## {section}"]
         kind = AS_CLAIMS.get(shown["kind"], shown["kind"]) if review else shown["kind"]
         lines.append(f"- {line_of({**shown, 'kind': kind})}")
     if page["history"]:

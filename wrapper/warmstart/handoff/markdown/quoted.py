@@ -1,7 +1,7 @@
 """The lines that quote the conversation: the goal, the progress, what was said earlier, and where it stopped."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from msgspec.structs import replace
 
@@ -10,6 +10,7 @@ from warmstart.handoff.session.commands import commit_subject, shell
 from warmstart.handoff.session.exchanges import Exchange
 from warmstart.handoff.session.messages import reply_pieces
 from warmstart.handoff.session.record import Step
+from warmstart.handoff.state.findings import is_stale
 from warmstart.handoff.state.state import Request, State
 from warmstart.handoff.state.tasks import theme
 from warmstart.text.excerpts import Need, Piece, clipped, excerpt, joined
@@ -34,14 +35,17 @@ _SPEAKERS = {
 
 
 def goal(state: State) -> Iterator[Line]:
-    for task in state.tasks[-1:]:
-        yield from _request("goal", task.latest, " (The CLI found this goal met.)" * task.is_met)
-        if task.stated:
-            yield fixed("context", task.latest.at, task.stated, Rank.NEXT)
-        for request in {
-            one.at: one for one in (theme(state), task.opening) if one and one.at != task.latest.at
-        }.values():
-            yield from _request("part" if request == task.opening else "follows", request)
+    if not state.tasks:
+        return
+    task = state.tasks[-1]
+    yield from _request("goal", task.latest, " (The CLI found this goal met.)" if task.is_met else "")
+    if task.stated:
+        yield fixed("context", task.latest.at, task.stated, Rank.NEXT)
+    earlier = theme(state)
+    if earlier and earlier.at != task.opening.at:
+        yield from _request("follows", earlier)
+    if task.opening.at != task.latest.at:
+        yield from _request("part", task.opening)
 
 
 def _request(kind: str, request: Request, after: str = "") -> Iterator[Line]:
@@ -55,36 +59,46 @@ def conversation(state: State, above: str) -> Iterator[Line]:
     """`above` is the text of the goal and the rules. A message that stands there whole is not quoted again."""
     if not (last := state.last_work):
         return
-    spoken = [
-        one for one, later in zip(state.recent, [*state.recent[1:], None], strict=True) if not _was_retyped(one, later)
-    ]
-    work = [one for one in spoken if one.role != "aside" and one is not last]
-    began = state.tasks[-1].began if state.tasks else 0
-    told = [one for one in work[-_EXCHANGES:] if one.at >= state.fresh_start] + [
-        one for one in work[-_TASK_EXCHANGES:] if one.at >= began
-    ]
-    yield from _earlier_tasks(state, min(one.at for one in [*told, last]))
+    spoken = [exchange for exchange, later in pairwise(state.recent) if not _was_retyped(exchange, later)]
+    spoken.append(state.recent[-1])
+    earlier = [exchange for exchange in spoken if exchange is not last]
+    progress = _progress(state, earlier)
+    yield from _earlier_tasks(state, min(exchange.at for exchange in [*progress, last]))
     said = set()
-    lapsed = {fact.text for fact in state.facts if fact.kind == "said" and fact.at < state.fresh_start}
-    for age, exchange in enumerate(one for one in reversed(spoken) if one is not last):
-        if age and state.is_summarised(exchange):
+    for age, exchange in enumerate(reversed(earlier)):
+        is_current = exchange.at >= state.fresh_start
+        if age and state.is_summarised(exchange) and not _follows_shown_review(state, exchange):
             continue
-        before = next((one for one in reversed(work) if one.at < exchange.at), None)
-        is_setback = exchange.at >= state.fresh_start and bool(exchange.verdict or (before and before.verdict))
-        if exchange in told or is_setback:
-            yield from _told(state, exchange, age, is_setback)
-        elif (
-            (text := joined(exchange.message.pieces)) not in said
-            and subject(exchange.words)
-            and not _stands(exchange, above)
-        ):
+        if exchange in progress or (is_current and (exchange.is_setback or exchange.follows_review)):
+            yield from _told(state, exchange, age)
+            continue
+        text = joined(exchange.message.pieces)
+        if text not in said and subject(exchange.words) and not _stands(exchange, above):
             said.add(text)
-            rank = _rank(exchange) if exchange.at >= state.fresh_start else Rank.EARLIER
-            line = _message("said", exchange, [(rank, 200), (Rank.EARLIER, 450), (Rank.SPARE, 900)])
-            if exchange.at > last.at and exchange.reply:
-                line.after = f" → Agent: {excerpt(reply_pieces(exchange.reply), 300)}"
-            yield replace(line, pieces=tuple(piece for piece in line.pieces if piece.text not in lapsed))
+            yield _said_earlier(state, exchange, with_reply=exchange.at > last.at)
     yield from _stopped(state, last, above)
+
+
+def _progress(state: State, earlier: list[Exchange]) -> list[Exchange]:
+    """The exchanges that are quoted with their replies: the latest few, and more of the present task."""
+    work = [exchange for exchange in earlier if exchange.role != "aside"]
+    began = state.tasks[-1].began if state.tasks else 0
+    latest = [exchange for exchange in work[-_EXCHANGES:] if exchange.at >= state.fresh_start]
+    return latest + [exchange for exchange in work[-_TASK_EXCHANGES:] if exchange.at >= began]
+
+
+def _said_earlier(state: State, exchange: Exchange, with_reply: bool) -> Line:
+    rank = _rank(exchange) if exchange.at >= state.fresh_start else Rank.EARLIER
+    line = _message("said", exchange, [(rank, 200), (Rank.EARLIER, 450), (Rank.SPARE, 900)])
+    if with_reply and exchange.reply:
+        line.after = f" → Agent: {excerpt(reply_pieces(exchange.reply), 300)}"
+    # The rules of earlier work have lines of their own in this section.
+    lapsed = {fact.text for fact in state.facts if fact.kind == "said" and fact.at < state.fresh_start}
+    return replace(line, pieces=tuple(piece for piece in line.pieces if piece.text not in lapsed))
+
+
+def _follows_shown_review(state: State, exchange: Exchange) -> bool:
+    return bool(exchange.follows_review and state.review and state.review.at < exchange.at)
 
 
 def without_rules(line: Line, rules: set[str]) -> Line:
@@ -105,12 +119,14 @@ def _rank(exchange: Exchange) -> Rank:
     return Rank.SAID if statements else Rank.EARLIER
 
 
-def _was_retyped(exchange: Exchange, later: Exchange | None) -> bool:
+def _was_retyped(exchange: Exchange, later: Exchange) -> bool:
+    """The user stopped the turn before any work, and sent nearly the same words again."""
     is_dropped = exchange.ending != "finished" and not exchange.trail
-    return bool(later and is_dropped and exchange.words and overlap(terms(exchange.words), terms(later.words)) >= 0.8)
+    return is_dropped and overlap(terms(exchange.words), terms(later.words)) >= 0.8
 
 
 def _stands(exchange: Exchange, above: str) -> bool:
+    """Whether `above` has the whole message, apart from fillers such as "ok"."""
     pieces = exchange.message.pieces
     return all(
         piece.text in above or (len(pieces) > 1 and len(piece.text) < 12 and not subject(piece.text))
@@ -122,47 +138,49 @@ def _earlier_tasks(state: State, until: float) -> Iterator[Line]:
     ended = [task for task, later in zip(state.tasks, state.tasks[1:], strict=False) if later.began <= until]
     ended = [task for task in ended if not (task.sessions and task.sessions[-1] in state.summarised)]
     for task in ended[-_EARLIER_TASKS:]:
-        result = (
-            f"Committed {quoted_list(task.commits)}" if any(task.commits) else task.outcome and f"Agent: {task.outcome}"
-        )
+        result = ""
+        if any(task.commits):
+            result = f" → Committed {quoted_list(task.commits)}"
+        elif task.outcome:
+            result = f" → Agent: {task.outcome}"
         rank = Rank.FULLER if task is ended[-1] else Rank.EARLIER
-        yield Line(
-            "task", task.began, task.opening.pieces, [(rank, 110)], after=f" → {result}" if result else "", by="user"
-        )
+        yield Line("task", task.began, task.opening.pieces, [(rank, 110)], after=result, by="user")
 
 
-def _told(state: State, exchange: Exchange, age: int, is_setback: bool) -> Iterator[Line]:
-    """Fuller the later it is."""
-    first = (
-        Rank.SETTLED
-        if age < 1 or (is_setback and age < _TASK_EXCHANGES)
-        else Rank.RECENT
-        if age < 4
-        else _rank(exchange)
-    )
+def _told(state: State, exchange: Exchange, age: int) -> Iterator[Line]:
+    """A message and its reply, fuller the later they are. `age` is 0 for the exchange before the last."""
+    if _follows_shown_review(state, exchange):
+        rank = Rank.SETTLED if state.review and is_stale(state.review) else Rank.OBSERVED  # Ahead of the findings.
+    elif age == 0 or exchange.follows_review or (exchange.is_setback and age < _TASK_EXCHANGES):
+        rank = Rank.SETTLED
+    elif age < 4:
+        rank = Rank.RECENT
+    else:
+        rank = _rank(exchange)
     if exchange.message.pieces:
-        yield _message("user", exchange, [(first, 280), (Rank.FULLER, 550), (Rank.SPARE, 1500)])
-    growth = [(Rank.RECENT, 400), (Rank.FULLER, 700)] if age < 1 else [(Rank.FULLER, 330)] if age < 3 else []
-    sizes = [(first if age < 4 or is_setback else Rank.FULLER, 170), *growth, (Rank.WHOLE, 500), (Rank.SPARE, 1500)]
-    facts = observed_in(exchange) if age < 4 else ""
+        yield _message("user", exchange, [(rank, 280), (Rank.FULLER, 550), (Rank.SPARE, 1500)])
+
+    is_reply_needed = age < 4 or exchange.is_setback or exchange.follows_review
+    sizes = [(rank if is_reply_needed else Rank.FULLER, 170)]
+    if age == 0:
+        sizes += [(Rank.RECENT, 400), (Rank.FULLER, 700)]
+    elif age < 3:
+        sizes += [(Rank.FULLER, 330)]
+    sizes += [(Rank.WHOLE, 500), (Rank.SPARE, 1500)]
+    observed = observed_in(exchange) if age < 4 else ""
+    after = f" [{observed}]" if observed else ""
     if pieces := _reply(state, exchange):
-        yield Line(exchange.verdict or "claim", exchange.at, pieces, sizes, after=facts and f" [{facts}]")
-    elif words := [step.text for step in exchange.trail if step.kind in ("narration", "conclusion")]:
-        yield Line(
-            exchange.verdict or "interim",
-            exchange.at,
-            reply_pieces(words[-1]),
-            sizes[:2],
-            after=facts and f" [{facts}]",
-        )
-    elif facts:
-        yield fixed(exchange.verdict or "interim", exchange.at, f"[{facts}]", first)
+        yield Line("claim", exchange.at, pieces, sizes, after=after)
+    elif remarks := [step.text for step in exchange.trail if step.kind in ("narration", "conclusion")]:
+        yield Line("interim", exchange.at, reply_pieces(remarks[-1]), sizes[:2], after=after)
+    elif observed:
+        yield fixed("interim", exchange.at, f"[{observed}]", rank)
 
 
 def _stopped(state: State, last: Exchange, above: str) -> Iterator[Line]:
     sizes = [(Rank.STOPPED, 500), (Rank.RECENT, 900), (Rank.SAID, 1600), (Rank.WHOLE, 2400)]
     is_the_goal = bool(state.tasks) and state.tasks[-1].latest.at == last.at and _stands(last, above)
-    if is_the_goal and any(one.at >= state.fresh_start for one in state.recent if one is not last):
+    if is_the_goal and any(other.at >= state.fresh_start for other in state.recent if other is not last):
         yield fixed("stopped", last.at, "The user's last message is the request under Goal.", Rank.STOPPED)
     elif last.message.pieces and not is_the_goal:
         yield _message("last_user", last, sizes)
@@ -196,12 +214,11 @@ def _message(kind: str, exchange: Exchange, sizes: list[tuple[Rank, int]]) -> Li
 
 def _reply(state: State, exchange: Exchange) -> tuple[Piece, ...]:
     """Without a review's findings, which have lines of their own."""
-    listed = {piece.text for finding in state.findings if finding.at == exchange.at for piece in finding.pieces}
-    return tuple(
-        piece
-        for piece in reply_pieces(exchange.reply)
-        if not listed or not any(piece.text.endswith(text) for text in listed)
-    )
+    pieces = reply_pieces(exchange.reply)
+    if not state.review or state.review.at != exchange.at:
+        return pieces
+    listed = tuple(piece.text for finding in state.review.findings for piece in finding.pieces)
+    return tuple(piece for piece in pieces if not piece.text.endswith(listed))
 
 
 def observed_in(exchange: Exchange) -> str:
@@ -211,8 +228,11 @@ def observed_in(exchange: Exchange) -> str:
     changed = [path for path in exchange.files if path not in deleted and path not in exchange.unlogged]
     facts = [f"{verb} {_names(paths)}" for verb, paths in (("changed", changed), ("deleted", sorted(deleted))) if paths]
     facts += _git_work([step for step in commands if not step.status])
-    facts += [_ran(step) for step in failed[-1:] if step in exchange.trail[-3:]]
-    return "; ".join([*facts, *filter(None, [_seen(exchange)])])
+    if failed and failed[-1] in exchange.trail[-3:]:
+        facts.append(_ran(failed[-1]))
+    if seen := _seen(exchange):
+        facts.append(seen)
+    return "; ".join(facts)
 
 
 def _git_work(commands: Sequence[Step]) -> list[str]:
@@ -227,10 +247,12 @@ def _git_work(commands: Sequence[Step]) -> list[str]:
 
 
 def _seen(exchange: Exchange) -> str:
-    paths, commits = (
-        [one for one in known if one in exchange.unlogged] for known in (exchange.files, exchange.commits)
-    )
-    facts = [f"changes to {_names(paths)}"] * bool(paths) + [f"the commit {quoted_list(commits[-1:])}"] * bool(commits)
+    """The changes and the commit that git showed, and the log did not."""
+    facts = []
+    if paths := [path for path in exchange.files if path in exchange.unlogged]:
+        facts.append(f"changes to {_names(paths)}")
+    if commits := [commit for commit in exchange.commits if commit in exchange.unlogged]:
+        facts.append(f"the commit {quoted_list([commits[-1]])}")
     return f"git showed {' and '.join(facts)}" if facts else ""
 
 
@@ -246,7 +268,8 @@ def trail_of(steps: Sequence[Step]) -> tuple[Piece, ...]:
         else:
             verb = "had this plan approved:" if kind == "approved" else "said"
             texts += [f"{verb} “{excerpt(reply_pieces(step.text), 750 if step in latest else 220)}”;" for step in run]
-    texts[-1:] = [f"{text[:-1]}." for text in texts[-1:]]
+    if texts:
+        texts[-1] = texts[-1].removesuffix(";") + "."
     return tuple(Piece(text, Need.LEAD - number) for number, text in enumerate(texts))
 
 
@@ -256,9 +279,10 @@ def _ran(step: Step) -> str:
     if command.runs("commit") and not step.status:
         committed, *pushed = _git_work([step])
         return ", and ".join([f"{committed} {quoted_list([commit_subject(step.text)])}".strip(), *pushed])
-    passed = step.passed if command.hides_status else None if step.status is None else True
-    result = " (failed)" if step.status or passed is False else " (ok)" if passed else ""
-    return f"ran `{shown}`{result}"
+    if step.status or (command.hides_status and step.passed is False):
+        return f"ran `{shown}` (failed)"
+    has_passed = step.passed if command.hides_status else step.status == 0
+    return f"ran `{shown}` (ok)" if has_passed else f"ran `{shown}`"
 
 
 def _names(paths: Sequence[str]) -> str:

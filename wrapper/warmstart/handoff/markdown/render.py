@@ -71,7 +71,7 @@ def lines_of(state: State, edits: Iterable[Edit], frame: Frame) -> list[Line]:
     lines = [
         *head,
         *conversation,
-        *settled.findings(state),
+        *settled.findings(state.review),
         *_environment(state, frame),
         *settled.checks(state),
         *settled.next_steps(state),

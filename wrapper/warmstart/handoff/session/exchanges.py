@@ -36,8 +36,10 @@ class Exchange(Struct, omit_defaults=True):
     commits: tuple[str, ...] = ()
     unlogged: tuple[str, ...] = ()
     """Those of the files and commits that only git showed, which may be anybody's work."""
-    verdict: Literal["", "undone", "unwanted", "no_help"] = ""
-    """What the user made of the work afterwards."""
+    is_setback: bool = False
+    """It seems to be a complaint, or the work complained of. That only keeps it in the handoff for longer."""
+    follows_review: bool = False
+    """It is the first after a review, or cites a finding, so it is quoted for as long as the findings are."""
     author: str = ""
 
     @property
@@ -86,7 +88,8 @@ def _exchange(session: str, turn: Turn, before: Sequence[Turn]) -> Exchange:
     text, via = turn.text, turn.via
     if not text and (stand_ins := turn.of_kind("approved") or turn.of_kind("compaction")):
         text, via = stand_ins[0].text, "plan" if stand_ins[0].kind == "approved" else "summary"
-    message = message_of(text, [step.text for one in before for step in one.of_kind("conclusion", "plan")[-1:]])
+    replies = (earlier.of_kind("conclusion", "plan") for earlier in before)
+    message = message_of(text, [steps[-1].text for steps in replies if steps])
     ending = ending_of(turn)
     said = turn.of_kind("conclusion", "plan")[-1:] if ending == "finished" else []
     trail = [
@@ -113,7 +116,11 @@ def _exchange(session: str, turn: Turn, before: Sequence[Turn]) -> Exchange:
 
 
 def ending_of(turn: Turn) -> Ending:
-    last = turn.of_kind("conclusion", "finding", "plan", "note", "narration", "approved", "interrupt", "limit")[-1:]
-    if not last or last[0].kind in ("narration", "approved"):
+    steps = turn.of_kind("conclusion", "finding", "plan", "note", "narration", "approved", "interrupt", "limit")
+    if not steps or steps[-1].kind in ("narration", "approved"):
         return "open"
-    return "limit" if last[0].kind == "limit" else "interrupt" if last[0].kind == "interrupt" else "finished"
+    if steps[-1].kind == "limit":
+        return "limit"
+    if steps[-1].kind == "interrupt":
+        return "interrupt"
+    return "finished"

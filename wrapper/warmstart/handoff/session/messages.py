@@ -38,7 +38,7 @@ class Message(Struct, frozen=True, omit_defaults=True):
 
     @property
     def binding(self) -> tuple[str, ...]:
-        """The sentences that can set a rule, lift one, or make a choice."""
+        """The sentences that can set a rule, give a permission, or make a choice."""
         return () if self.is_document else self.own
 
 

@@ -27,7 +27,8 @@ def fold(sessions: Iterable[Session]) -> State:
 
 def timeline(sessions: Iterable[Session], since: float = 0, until: float = inf) -> Iterator[tuple[Exchange, Turn]]:
     """A fork repeats its parent's turns. Each counts once, in the session where it got furthest."""
-    spoken = sorted((one for one in sessions if not (one.record.is_empty or one.is_withdrawn)), key=lambda one: one.key)
+    spoken = [session for session in sessions if not (session.record.is_empty or session.is_withdrawn)]
+    spoken.sort(key=lambda session: session.key)
     turns = [(turn, session.key) for session in spoken for turn in session.record.turns if since <= turn.at < until]
     owners = {(turn.at, turn.text): key for turn, key in sorted(turns, key=lambda pair: len(pair[0].steps))}
     for exchange, turn in merge(*(exchanges(session, since, until) for session in spoken), key=lambda pair: pair[0].at):
@@ -38,7 +39,7 @@ def timeline(sessions: Iterable[Session], since: float = 0, until: float = inf) 
 def advance(state: State, exchange: Exchange, turn: Turn) -> None:
     if exchange.role == "aside" and not state.tasks:
         exchange.role = "work"
-    notes.take_verdict(state, exchange)
+    notes.take_setback(state, exchange)
     findings.take(state, exchange, turn)
     tasks.take(state, exchange, turn)
     rules.take(state, exchange, [step.text for step in turn.of_kind("summary") if step.topic == "rules"])
@@ -47,8 +48,10 @@ def advance(state: State, exchange: Exchange, turn: Turn) -> None:
     checks.take(state, exchange, turn)
     summaries.take(state, exchange, turn)
     if exchange.role == "work":
-        state.todos = [state.todos, *(step.todos for step in turn.of_kind("todos"))][-1]
-        state.recap = "".join(step.text for step in turn.of_kind("recap")[-1:])
+        if task_lists := turn.of_kind("todos"):
+            state.todos = task_lists[-1].todos
+        recaps = turn.of_kind("recap")
+        state.recap = recaps[-1].text if recaps else ""
         is_same_session = bool(state.recent) and state.recent[-1].session == exchange.session
         state.was_compacted = bool(turn.of_kind("compaction")) or (state.was_compacted and is_same_session)
     state.recent.append(replace(exchange, message=replace(exchange.message, own=exchange.message.own[:_SENTENCES])))
@@ -56,6 +59,7 @@ def advance(state: State, exchange: Exchange, turn: Turn) -> None:
 
 
 def _bound(state: State) -> None:
+    """Forget the oldest exchanges and facts, and the details of all but the latest exchanges."""
     del state.recent[:-RECENT_EXCHANGES]
     if len(state.recent) > _WITH_TRAIL:
         old = state.recent[-_WITH_TRAIL - 1]

@@ -1,4 +1,7 @@
-"""The agent's `Handoff:` notes, what it ruled out or left to do, and what the user made of its work."""
+"""The agent's `Handoff:` notes, and the sentences that are worth quoting after their exchange has left the handoff."""
+
+import re
+from itertools import takewhile
 
 from warmstart.handoff.session.exchanges import Exchange
 from warmstart.handoff.session.messages import reply_pieces
@@ -6,100 +9,119 @@ from warmstart.handoff.session.record import Turn
 from warmstart.handoff.state.stances import relation
 from warmstart.handoff.state.state import Fact, State
 from warmstart.text.excerpts import Need, Piece, clipped
-from warmstart.text.sentences import asks, has, pattern
+from warmstart.text.sentences import asks, has, is_firm, pattern
 from warmstart.text.terms import folded, overlap, subject, terms
 
-# A note's kind, and that of its line. The lines without a label are the user's.
+# Each kind of note, and the kind of line that shows it.
 LINE_KINDS = {
     "rule": "noted_rule", "decided": "reason", "next": "left",
     "rejected": "rejected", "worked": "worked", "failed": "failed",
 }  # fmt: skip
-AGENTS = (*LINE_KINDS.values(), "ruled_out")
-_OVERTURNS = {"reason": "rejected", "rejected": "reason", "worked": "failed", "failed": "worked"}
+# The kinds that the agent may drop, since they are its own words. Only earlier releases made `ruled_out` lines.
+AGENTS = (*LINE_KINDS.values(), "from_narration", "from_reply", "ruled_out")
+_OPPOSITE_NOTES = {"reason": "rejected", "rejected": "reason", "worked": "failed", "failed": "worked"}
+_INLINE_ENTRY = re.compile(r"\d{1,2}\. ")
 _LONGEST = 240
 _SAME = 0.6
 
 
-def take_verdict(state: State, exchange: Exchange) -> None:
-    """Before the exchange joins the state: its message judges the work before it, and takes up what was left."""
-    firm = [
-        text for text in exchange.message.own[:4] if (not asks(text) or has(text, "request")) and not has(text, "hedge")
-    ]
-    judged = next((before for before in state.recent[:-4:-1] if before.files), None)
-    if judged and exchange.role == "work" and any(has(text, "undo", "complaint") for text in firm):
-        is_undone = any(has(text, "undo") for text in firm)
-        if judged is state.recent[-1] or overlap(subject(exchange.words), terms(f"{judged.words} {judged.reply}")):
-            is_done = is_undone and bool(exchange.trail or exchange.files)
-            judged.verdict = "undone" if is_done else "unwanted" if is_undone else judged.verdict or "no_help"
-            state.facts = [fact for fact in state.facts if not (fact.kind == "worked" and fact.at >= judged.at)]
-            for finding in (one for one in state.findings if one.status == "fixed" and one.worked_at == judged.at):
-                finding.status = "open"
-    spoken = terms(f"{exchange.words} {exchange.reply if exchange.files else ''}")
-    state.facts = [
-        fact
-        for fact in state.facts
-        if fact.kind != "left" or not (overlap(subject(fact.text), spoken) >= _SAME or _is_stale(state, fact, exchange))
-    ]
+def take_setback(state: State, exchange: Exchange) -> None:
+    """If the message seems to complain of recent work, mark both, so that they are quoted together for longer."""
+    complaints = [text for text in exchange.message.own[:4] if has(text, "undo", "complaint") and is_firm(text)]
+    edits = [earlier for earlier in state.recent[-3:] if earlier.files]
+    if not complaints or not edits or exchange.role != "work":
+        return
+    work = edits[-1]
+    if work is not state.recent[-1] and not subject(exchange.words) & terms(f"{work.words} {work.reply}"):
+        return
+    work.is_setback = True
+    exchange.is_setback = True
+    # A note that something worked outlasts its exchange, so the complaint must too.
+    if any(fact.kind == "worked" and fact.at >= work.at for fact in state.facts):
+        state.facts.append(Fact(exchange.at, "objection", clipped(complaints[0], _LONGEST)))
 
 
 def take(state: State, exchange: Exchange, turn: Turn) -> None:
+    state.facts = [fact for fact in state.facts if fact.kind != "left" or _is_latest_word(state, fact, exchange)]
     notes = turn.of_kind("note")
     found = [Fact(step.at, LINE_KINDS[step.topic], step.text) for step in notes if step.topic in LINE_KINDS]
     if exchange.role == "work":
         for step in turn.of_kind("narration", "conclusion"):
-            found += [Fact(step.at, "ruled_out", text) for text in _dead_ends(step.text)]
+            kind = "from_narration" if step.kind == "narration" else "from_reply"
+            found += [Fact(step.at, kind, text) for text in _possible_dead_ends(step.text)]
         if not any(fact.kind == "left" for fact in found):
             found += [Fact(exchange.at, "left", text) for text in _left_to_do(exchange.reply)]
     else:
         found = [fact for fact in found if fact.kind != "left"]
-    state.facts = [old for old in state.facts if not any(_replaces(new, old) for new in found)] + found
-    # The agent can drop its own words, and nobody else's.
-    for dropped in (terms(step.text) for step in notes if step.topic == "drop"):
-        state.facts = [
-            fact
-            for fact in state.facts
-            if fact.kind not in AGENTS
-            or fact in found
-            or max(overlap(terms(fact.text), dropped), overlap(dropped, terms(fact.text))) < _SAME
-        ]
+    kept = [old for old in state.facts if not any(_replaces(new, old) for new in found)]
+    for step in notes:
+        if step.topic == "drop":
+            kept = [fact for fact in kept if fact.kind not in AGENTS or _likeness(fact.text, step.text) < _SAME]
+    state.facts = kept + found
 
 
-def _dead_ends(text: str) -> list[str]:
-    if not pattern("dead_end").search(folded(text).replace(". ", "\n")):
+def _possible_dead_ends(text: str) -> list[str]:
+    """Sentences such as "it is not the cache". They are quoted without a label, since the wording proves nothing."""
+    if not pattern("dead_end").search(folded(text).replace(". ", "\n")):  # Much cheaper than parsing every reply.
         return []
-    prose = (piece.text for piece in reply_pieces(text) if piece.need <= Need.PROSE)
-    firm = (
-        one for one in prose if has(one, "dead_end") and not (asks(one) or has(one, "hedge") or one.startswith("If "))
-    )
-    return [
-        clipped(one, _LONGEST) for one in firm if subject(one) and len(terms(one)) > 1 and not one.endswith((":", "："))
-    ][:3]
+    found = []
+    for piece in reply_pieces(text):
+        sentence = piece.text
+        if piece.need > Need.PROSE or not has(sentence, "dead_end"):
+            continue
+        is_doubtful = asks(sentence) or has(sentence, "hedge") or sentence.startswith("If ")
+        stands_alone = subject(sentence) and len(terms(sentence)) > 1 and not sentence.endswith((":", "："))
+        if stands_alone and not is_doubtful:
+            found.append(clipped(sentence, _LONGEST))
+    return found[:3]
 
 
 def _left_to_do(reply: str) -> list[str]:
-    """The sentences that say so, or the list under a line such as "Next steps:"."""
-    pieces, found = reply_pieces(reply), []
-    for number, piece in enumerate(pieces):
-        if piece.need <= Need.PROSE and has(piece.text, "left") and not asks(piece.text):
-            is_lead_in = piece.text.endswith((":", "：")) or not subject(piece.text)
-            found += _entries(pieces[number + 1 :]) if is_lead_in else [piece.text]
+    """The sentences that say what is left, or the list after words such as "Next steps:"."""
+    pieces = reply_pieces(reply)
+    found = []
+    for index, piece in enumerate(pieces):
+        if piece.need > Need.PROSE or not has(piece.text, "left") or asks(piece.text):
+            continue
+        following = pieces[index + 1 :]
+        if piece.text.endswith((":", "：")) or not subject(piece.text):
+            found += _entries_below(following)
+        else:
+            found.append(" ".join([piece.text, *_entries_on_the_same_line(following)]))
     return [clipped(text, _LONGEST) for text in dict.fromkeys(found)][:5]
 
 
-def _entries(pieces: tuple[Piece, ...]) -> list[str]:
-    end = next((number for number, piece in enumerate(pieces) if piece.lead_in == "\n"), len(pieces))
-    return [piece.text for piece in pieces[:end] if piece.lead_in]
+def _entries_below(pieces: tuple[Piece, ...]) -> list[str]:
+    """The first sentence of each entry of a list, up to the next paragraph."""
+    return [piece.text for piece in takewhile(lambda piece: piece.lead_in != "\n", pieces) if piece.lead_in]
 
 
-def _is_stale(state: State, fact: Fact, exchange: Exchange) -> bool:
-    """After two more rounds of work, what was left to do cannot be trusted."""
-    return bool(exchange.files) and any(before.files and before.at > fact.at for before in state.recent)
+def _entries_on_the_same_line(pieces: tuple[Piece, ...]) -> list[str]:
+    """The rest of a list such as "Next steps: 1. Test it. 2. Ship it."."""
+    same_line = takewhile(lambda piece: not piece.lead_in, pieces)
+    return [piece.text for piece in same_line if _INLINE_ENTRY.match(piece.text)]
+
+
+def _is_latest_word(state: State, left: Fact, exchange: Exchange) -> bool:
+    """What the agent said was left is repeated under Next only until it comes up again, or two turns change files."""
+    spoken = exchange.words
+    if exchange.files:
+        if any(earlier.files and earlier.at > left.at for earlier in state.recent):
+            return False
+        spoken += f" {exchange.reply}"
+    return overlap(subject(left.text), terms(spoken)) < _SAME
 
 
 def _replaces(new: Fact, old: Fact) -> bool:
+    """Whether the new one repeats the old one, or is the agent's own opposite note: `failed` after `worked`."""
     if new.kind == old.kind:
-        return new.kind == "left" or relation(new.text, old.text) != "unrelated"
-    if _OVERTURNS.get(new.kind) != old.kind:
+        return new.kind == "left" or relation(new.text, old.text) == "same"
+    if _OPPOSITE_NOTES.get(new.kind) != old.kind:
         return False
-    first, second = (terms(fact.text.partition(",")[0]) for fact in (new, old))
-    return max(overlap(first, second), overlap(second, first)) >= 0.75
+    # The reason, after the comma, differs even where the subject is the same.
+    return _likeness(new.text.partition(",")[0], old.text.partition(",")[0]) >= 0.75
+
+
+def _likeness(first: str, second: str) -> float:
+    """The share of the shorter text's terms that the longer one has too."""
+    return max(overlap(terms(first), terms(second)), overlap(terms(second), terms(first)))

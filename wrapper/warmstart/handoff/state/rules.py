@@ -1,39 +1,48 @@
-"""The user's rules: only what is plainly one, exactly as typed. A doubtful one stays in its quoted message."""
+"""The user's rules: only what is plainly one, exactly as typed. A doubtful one stays in its quoted message.
+
+No message removes a rule. A later permission is quoted after it, and the reader lets the later words win.
+"""
 
 from collections.abc import Sequence
-from itertools import takewhile
-from typing import Literal
 
 from warmstart.handoff.session.exchanges import Exchange
 from warmstart.handoff.session.messages import Message
 from warmstart.handoff.state.stances import stance
-from warmstart.handoff.state.state import Fact, Rule, State
-from warmstart.text.sentences import asks, clauses, has, pattern
+from warmstart.handoff.state.state import Fact, Rule, Scope, State
+from warmstart.text.excerpts import clipped
+from warmstart.text.sentences import asks, clauses, has, is_firm, pattern
 from warmstart.text.terms import plain, terms
 
 MOST_RULES = 200
 _LONGEST_RULE = 400
-_ACKNOWLEDGEMENT = 40
+_ACKNOWLEDGEMENT_BYTES = 40
+_SHORTEST_FIRST: tuple[Scope, ...] = ("turn", "task", "standing")
 
 
 def take(state: State, exchange: Exchange, pointed_out: Sequence[str] = ()) -> None:
-    """`pointed_out` are the sentences in which a model saw a rule."""
+    """Add the rules of a message to the state. `pointed_out` are the sentences in which a model saw a rule."""
     if exchange.via not in ("steer", "feedback"):
         lapse(state, "turn", exchange.author)
     if not exchange.is_typed:
         return
     for sentence in exchange.message.binding:
-        permits = has(sentence, "permit", "retract") and _is_firm(sentence)
-        if permits and _relaxes(state, exchange, sentence):
-            continue
+        earlier = [rule for rule in state.rules if rule.at < exchange.at and rule.author == exchange.author]
+        scopes = []
         if sentence in pointed_out or is_rule(sentence, exchange.message):
-            _add(state, Rule(exchange.at, sentence, scope(sentence), exchange.author))
-    if _was_only_acknowledged(exchange) and not any(rule.at == exchange.at for rule in state.rules[-1:]):
+            scopes.append(scope(sentence))
+        if as_permission := _scope_as_permission(sentence, earlier):
+            scopes.append(as_permission)
+        if scopes:
+            _add(state, Rule(exchange.at, sentence, max(scopes, key=_SHORTEST_FIRST.index), exchange.author))
+        else:
+            _keep_mention(state, exchange.at, sentence, earlier)
+    has_set_a_rule = bool(state.rules) and state.rules[-1].at == exchange.at
+    if not has_set_a_rule and _was_only_acknowledged(exchange):
         state.facts.append(Fact(exchange.at, "said", exchange.words))
 
 
-def lapse(state: State, ended: str, author: str) -> None:
-    """A turn or a task has ended. That is our guess, so the words stay, as something said earlier."""
+def lapse(state: State, ended: Scope, author: str) -> None:
+    """Move the rules of a turn or a task that has ended to "Said earlier". One person's new task ends only theirs."""
     over = [rule for rule in state.rules if rule.scope == ended and (ended == "turn" or rule.author == author)]
     state.facts += [Fact(rule.at, "said", rule.text) for rule in over]
     state.rules = [rule for rule in state.rules if rule not in over]
@@ -41,7 +50,7 @@ def lapse(state: State, ended: str, author: str) -> None:
 
 def is_rule(sentence: str, message: Message) -> bool:
     orders = (clause for clause in clauses(sentence) if _is_order(clause) and not pattern("report").search(clause))
-    if len(sentence) > _LONGEST_RULE or not (any(orders) or _is_listed(sentence)) or not _is_firm(sentence):
+    if len(sentence) > _LONGEST_RULE or not (any(orders) or _is_listed(sentence)) or not is_firm(sentence):
         return False
     if message.is_document:
         return False
@@ -56,10 +65,11 @@ def opens_with_rule(sentence: str) -> bool:
 
 
 def _is_listed(sentence: str) -> bool:
+    """Whether it is a list's entry with a lead-in that makes it a rule, as in "Do not: add packages"."""
     return ": " in sentence and has(sentence.partition(":")[0], "list_of_rules")
 
 
-def scope(sentence: str) -> Literal["turn", "task", "standing"]:
+def scope(sentence: str) -> Scope:
     if has(sentence, "lasting"):
         return "standing"
     orders = list(filter(_is_order, clauses(sentence)))
@@ -70,57 +80,49 @@ def _is_order(clause: str) -> bool:
     return bool(pattern("ban").search(clause) or pattern("duty").search(clause))
 
 
-def _is_firm(sentence: str) -> bool:
-    return not has(sentence, "hedge") and (not asks(sentence) or has(sentence, "request"))
-
-
 def _add(state: State, new: Rule) -> None:
-    """A rule that says the very opposite of an earlier one replaces it. Any looser overlap leaves both, in order."""
-    mine = stance(new.text)
-    for rule in [rule for rule in state.rules if rule.author == new.author and terms(rule.text) <= terms(new.text)]:
-        theirs = stance(rule.text)
-        if plain(rule.text) == plain(new.text):
-            state.rules.remove(rule)
-        elif (theirs.wanted, theirs.refused, theirs.senses) == (mine.refused, mine.wanted, mine.senses):
-            _lift(state, rule, new.at, new.text)
+    """A rule that is said again moves to the end, since order tells which words are the latest."""
+    state.rules = [rule for rule in state.rules if rule.author != new.author or plain(rule.text) != plain(new.text)]
     state.rules.append(new)
-    for rule in [rule for rule in state.rules if rule.author == new.author][:-MOST_RULES]:
+    same_author = [rule for rule in state.rules if rule.author == new.author]
+    for rule in same_author[:-MOST_RULES]:
         state.rules.remove(rule)
 
 
-def _relaxes(state: State, exchange: Exchange, sentence: str) -> bool:
-    """Lifts the rule that the sentence frees whole. If it frees only a part, it stands after that rule."""
-    clause = next(one for one in clauses(sentence, True) + clauses(sentence) if has(one, "permit", "retract"))
-    retracts, freed = has(clause, "retract"), stance(pattern("retract").sub("", clause))
-    at = exchange.at
-    earlier = [rule for rule in state.rules if rule.at < at and rule.author == exchange.author]
-    named = [rule for rule in earlier if freed.wanted & (stance(rule.text).refused or terms(rule.text))]
-    if not retracts:
-        named = [rule for rule in named if stance(rule.text).refused]
-    if has(clause, "is_fine"):  # "The tests are fine" allows no change to them.
-        named = [rule for rule in named if stance(rule.text).senses == {"use"}]
-    has_condition = any(map(terms, takewhile(clause.__ne__, clauses(sentence, True))))
-    for rule in named:
-        ban = stance(rule.text)
-        is_one_order = sum(has(part, "ban", "duty", "choice") for part in clauses(rule.text)) == 1
-        is_whole = len(named) == 1 if retracts else freed.wanted == ban.refused and freed.senses <= ban.senses
-        if is_whole and is_one_order and not has_condition and not has(sentence, "limit"):
-            _lift(state, rule, at, sentence)
-            return not has(sentence, "ban", "duty")
-    if not named and not (state.rules and has(sentence, "reversal", "second_thought")):
-        return False
-    state.rules.append(Rule(at, sentence, named[-1].scope if named else "task", exchange.author))
-    return True
+def _scope_as_permission(sentence: str, earlier: list[Rule]) -> Scope | None:
+    """How long to quote a sentence such as "you can use Redis now": as long as the rules that it may be about.
+
+    None if it is no permission, or is about none of them.
+    """
+    if not has(sentence, "permit", "retract") or not is_firm(sentence):
+        return None
+    named = terms(sentence) | stance(sentence).wanted
+    if has(sentence, "retract"):
+        concerned = [rule for rule in earlier if named & terms(rule.text)]
+    else:
+        concerned = [rule for rule in earlier if named & stance(rule.text).refused]
+    if has(sentence, "is_fine"):  # "Redis is fine" is about using it, but "the tests are fine" is not about editing.
+        concerned = [rule for rule in concerned if "edit" not in stance(rule.text).senses]
+    if concerned:
+        return max((rule.scope for rule in concerned), key=_SHORTEST_FIRST.index)
+    if earlier and has(sentence, "reversal", "second_thought"):
+        return "task"  # "You can add pandas after all" shares no word with "no new dependencies".
+    return None
 
 
-def _lift(state: State, rule: Rule, at: float, reason: str) -> None:
-    state.rules.remove(rule)
-    state.facts.append(Fact(at, "lifted", reason, about=rule.text))
+def _keep_mention(state: State, at: float, sentence: str, earlier: list[Rule]) -> None:
+    """Keep the latest statement that names all that a rule forbids: it may be a permission that no cue matches."""
+    for rule in earlier:
+        forbidden = stance(rule.text).refused
+        if forbidden and forbidden <= terms(sentence) and is_firm(sentence):
+            state.facts = [fact for fact in state.facts if fact.rule != rule.text]
+            state.facts.append(Fact(at, "mention", clipped(sentence, _LONGEST_RULE), rule=rule.text))
+            return
 
 
 def _was_only_acknowledged(exchange: Exchange) -> bool:
     """The agent said a few words and did nothing, as it does in any language when told how to behave."""
-    is_nod = 0 < len(exchange.reply.encode()) <= _ACKNOWLEDGEMENT and not asks(exchange.reply) and not exchange.trail
-    return (
-        is_nod and len(exchange.words) <= _LONGEST_RULE and len(terms(exchange.words)) > 1 and not asks(exchange.words)
-    )
+    if exchange.trail or asks(exchange.reply) or asks(exchange.words):
+        return False
+    is_short_reply = 0 < len(exchange.reply.encode()) <= _ACKNOWLEDGEMENT_BYTES
+    return is_short_reply and len(exchange.words) <= _LONGEST_RULE and len(terms(exchange.words)) > 1

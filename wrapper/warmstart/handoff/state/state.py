@@ -8,6 +8,8 @@ from warmstart.handoff.events import Todo
 from warmstart.handoff.session.exchanges import Exchange
 from warmstart.text.excerpts import Piece
 
+Scope = Literal["turn", "task", "standing"]
+
 
 class Request(Struct, frozen=True, omit_defaults=True):
     at: float
@@ -39,30 +41,48 @@ class Task(Struct, omit_defaults=True):
 
 
 class Rule(Struct, frozen=True):
+    """A sentence under Rules: an order, or a later permission that is about one."""
+
     at: float
     text: str
-    scope: Literal["turn", "task", "standing"]
+    scope: Scope
     author: str = ""
     """Set if it is another person's. Nobody's words end a rule of somebody else's."""
 
 
 class Fact(Struct, frozen=True, omit_defaults=True):
-    """A line's worth of something settled. `kind` is the kind of that line."""
+    """A note or a quotation that stays in the handoff after the exchange that it comes from has left it."""
 
     at: float
     kind: str
+    """The kind of its line, or one of `EXTRACTS`, or `later_choice`."""
     text: str
     about: str = ""
-    """The question that it answers, or the statement that it reverses."""
+    """The question that it answers."""
+    rule: str = ""
+    """For a `mention`, the rule whose subject it names."""
 
 
-class Finding(Struct, omit_defaults=True):
-    at: float
+# Facts that are one sentence of a longer message or reply, and the kind of line that quotes each.
+EXTRACTS = {"mention": "said", "objection": "said", "from_narration": "interim", "from_reply": "claim"}
+
+
+class Finding(Struct, frozen=True):
     number: int
     pieces: tuple[Piece, ...]
-    status: Literal["open", "asked", "fixed", "deferred", "declined"] = "open"
-    edits_since: int = 0
-    worked_at: float = 0.0
+
+
+class Review(Struct, omit_defaults=True):
+    """The latest review. Which of its findings are fixed is for the reader to tell, from what followed it."""
+
+    at: float
+    findings: list[Finding]
+    is_answered: bool = False
+    """The user has sent a message since."""
+    is_cited: bool = False
+    """One of those messages had the number of a finding."""
+    turns_with_edits: int = 0
+    """How many turns have changed files since."""
 
 
 class Check(Struct, omit_defaults=True):
@@ -97,7 +117,7 @@ class State(Struct, omit_defaults=True):
     requests: list[Request] = []
     rules: list[Rule] = []
     facts: list[Fact] = []
-    findings: list[Finding] = []
+    review: Review | None = None
     checks: list[Check] = []
     todos: tuple[Todo, ...] = ()
     repository: Repository = field(default_factory=Repository)
@@ -115,8 +135,8 @@ class State(Struct, omit_defaults=True):
         return exchange.at <= self.summarised.get(exchange.session, 0)
 
     def before(self, exchange: Exchange) -> Exchange | None:
-        """What its user saw last. A session's first message follows the handoff."""
-        return max(self.recent, key=lambda one: (one.session == exchange.session, one.at), default=None)
+        """The exchange that this one answers: the last of its own session, or else the last that the handoff showed."""
+        return max(self.recent, key=lambda other: (other.session == exchange.session, other.at), default=None)
 
     @property
     def last_work(self) -> Exchange | None:

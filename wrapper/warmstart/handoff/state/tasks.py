@@ -25,32 +25,40 @@ _GOAL_COMMAND = "/goal "
 
 def take(state: State, exchange: Exchange, turn: Turn) -> None:
     if exchange.words == f"{_GOAL_COMMAND}clear":
-        return _clear_goal(state)
+        _clear_goal(state)
+        return
     if exchange.role == "work" or not state.tasks:
         _follow(state, exchange, turn)
     if turn.of_kind("goal_cleared"):
         _clear_goal(state)
-    return None
 
 
 def theme(state: State) -> Request | None:
-    """The earlier request whose words the latest exchanges still use, and most of all the words that it brought in."""
-    task, lately = state.tasks[-1], {one.at: terms(f"{one.words} {one.reply}") for one in state.recent[-3:]}
+    """The earlier request that the last three exchanges are still about, judged by the words that they share."""
+    task = state.tasks[-1]
+    used_lately = {exchange.at: terms(f"{exchange.words} {exchange.reply}") for exchange in state.recent[-3:]}
     latest = subject(joined(task.latest.pieces))
-    earlier = {
-        one.at: one
-        for one in state.requests
-        if state.fresh_start <= one.at != task.latest.at and overlap(subject(joined(one.pieces)), latest) < 0.8
+    candidates = {
+        request.at: request
+        for request in state.requests
+        if state.fresh_start <= request.at != task.latest.at and overlap(subject(joined(request.pieces)), latest) < 0.8
     }
-    best, least, known = None, 0.4, set[str]()
+    best = None
+    best_score = 0.4
+    used_before: set[str] = set()
     for exchange in state.recent:
-        if request := earlier.get(exchange.at):
+        if request := candidates.get(exchange.at):
             own = subject(f"{excerpt(request.pieces, 260)} {request.context}")
-            others = [used for at, used in lately.items() if at != request.at]
-            echoes = sum(0.3 if term in known else 1 for used in others for term in own & used) / max(len(others), 1)
-            if (share := echoes / (len(own) + 3) ** 0.5 + 0.3 * (request.at == task.opening.at)) > least:
-                best, least = request, share
-        known |= terms(exchange.words)
+            others = [used for at, used in used_lately.items() if at != request.at]
+            # A word that this request was the first to use counts for more.
+            echoes = sum(0.3 if term in used_before else 1 for used in others for term in own & used)
+            score = echoes / max(len(others), 1) / (len(own) + 3) ** 0.5
+            if request.at == task.opening.at:
+                score += 0.3
+            if score > best_score:
+                best = request
+                best_score = score
+        used_before |= terms(exchange.words)
     return best
 
 
@@ -66,15 +74,19 @@ def _follow(state: State, exchange: Exchange, turn: Turn) -> None:
         return
     task = state.tasks[-1]
     if request:
-        task.latest, task.is_met = request, False
+        task.latest = request
+        task.is_met = False
         state.requests = [*state.requests, request][-_MOST_REQUESTS:]
         task.terms.update(sorted(subject(joined(request.pieces)))[: max(0, _KEPT - len(task.terms))])
-    for plan in turn.of_kind("approved")[-1:] if turn.text else ():
-        title = Request(plan.at, (Piece(_title(plan.text)),))
+    if turn.text and (plans := turn.of_kind("approved")):
+        title = Request(plans[-1].at, (Piece(_title(plans[-1].text)),))
         task = Task(exchange.at, title, task.latest)
         state.tasks = [*state.tasks, task][-MOST_TASKS:]
-    titles = [step.text for step in turn.of_kind("title") if task.opening.context and not task.stated]
-    task.stated = [task.stated, *titles, *stated][-1]
+    titles = [step.text for step in turn.of_kind("title")]
+    if stated:
+        task.stated = stated[-1]
+    elif titles and task.opening.context and not task.stated:
+        task.stated = titles[-1]
     task.is_met = task.is_met or bool(turn.of_kind("goal_met"))
     task.files = list(dict.fromkeys([*task.files, *exchange.files]))[-_KEPT:]
     task.commits = list(dict.fromkeys([*task.commits, *exchange.commits]))[-3:]
@@ -166,7 +178,9 @@ def _begin(state: State, exchange: Exchange, request: Request) -> None:
     state.task_count += 1
     if is_fresh:
         rules.lapse(state, "task", exchange.author)
-        state.findings, state.todos, state.checks = [], (), []
+        state.review = None
+        state.todos = ()
+        state.checks = []
 
 
 def _clear_goal(state: State) -> None:
@@ -175,7 +189,8 @@ def _clear_goal(state: State) -> None:
         if task.latest == task.opening:
             state.tasks.pop()
             state.task_count -= 1
-        task.opening, task.is_declared = task.latest, False
+        task.opening = task.latest
+        task.is_declared = False
 
 
 def _first_finding(exchange: Exchange) -> str:
