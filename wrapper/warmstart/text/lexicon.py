@@ -47,13 +47,13 @@ CUES = {
     "choice": r"^(?:lets )?use>|采用|改用|就用",
     "pointer": r"<(?:it|that|this|them|those|these|also|too|again|another)>|这个|那个|这样|它|也",
     "new_task": r"^new task>|^lets move (?:on )?to>|新任务",
-    "review": r"^(?:can you |/)?(?:code.)?review>|^(?:帮我)?审查",
+    "review": r"^(?:can you |/)?(?:code.)?review>",
     # What introduces a paste, or a brief of the user's own.
     "brief": r"<(?:i|we) (?:need|want)>|<(?:task|requirements)>|需求|要求",
     "enclosure": r"^(?:here is|heres|here are|this is|below is)>|<(?:below|readme|docs)>|这是|以下|下面",
     "reported": r"<(?:says?|said|wrote|writes|sent|sends|from)>|说|发来",
     # The agent's sentences that are worth quoting by themselves.
-    "dead_end": r"""<rules? out>|<not the (?:cause|problem)>|^it(?: is|s| was) not>|^it (?:isnt|wasnt)>|^i tried>
+    "dead_end": r"""<rules? out>|<not the cause>|^it(?: is|s| was) not>|^it (?:isnt|wasnt)>|^i tried>
         |<red herring>|<(?:didnt|doesnt|wont) (?:work|help)>(?! when| if)|不是.{0,12}问题""",
     "left": r"""<(?:is|are) (?:left|next)$|^next(?: steps?| up)?$|^(?:the )?next step>|^whats left$
         |<not yet>|<not .{1,60} yet$|<still needs?>|(?:还没|尚未)(?!.*就)|下一步""",

@@ -28,16 +28,17 @@ def reading_copy(session: Session) -> str:
     while excess > 0 and len(earlier) > 1:
         excess -= estimate(earlier.pop(1))
     place = f"A session in {session.record.root}, on the branch {session.record.branch or '(unknown)'}."
-    return "\n\n".join([place, *earlier[:1], *["[Turns are left out here.]"] * is_cut, *earlier[1:], *latest])
+    if is_cut:
+        earlier.insert(1, "[Turns are left out here.]")
+    return "\n\n".join([place, *earlier, *latest])
 
 
 def _exchange(exchange: Exchange, turn: Turn, message: int, reply: int, trail: int) -> str:
+    answers = "; ".join(f"{step.topic} {step.text}" for step in turn.of_kind("answer"))
     lines = {
         _SPEAKERS.get(exchange.via, "User"): excerpt(exchange.message.pieces, message),
         "Meanwhile the agent": excerpt(trail_of(exchange.trail), trail) if trail else "",
-        "Asked, and the user answered": "; ".join(f"{one.topic} {one.text}" for one in turn.of_kind("answer"))[
-            :message
-        ],
+        "Asked, and the user answered": answers[:message],
         "Review findings": " ".join(step.text for step in turn.of_kind("finding"))[:reply],
         "Agent": excerpt(reply_pieces(exchange.reply), reply),
         "Agent's notes": " ".join(step.text for step in turn.of_kind("note"))[:reply],

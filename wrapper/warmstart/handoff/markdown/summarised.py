@@ -11,12 +11,17 @@ _RANKS = {"summary_next": Rank.NEXT, "summary_stop": Rank.STOPPED}
 
 
 def goal(state: State) -> Line | None:
-    """Unless the user has asked for something since."""
-    for fact in [fact for fact in state.facts if fact.kind == "summary_goal"][-1:]:
+    """The latest summary's goal, unless the user has asked for something since, or in another session."""
+    goals = [fact for fact in state.facts if fact.kind == "summary_goal"]
+    if not goals:
+        return None
+    fact = goals[-1]
+    if state.tasks:
+        task = state.tasks[-1]
         session = next((key for key, until in state.summarised.items() if until == fact.at), "")
-        if all(task.latest.at <= fact.at and session in task.sessions for task in state.tasks[-1:]):
-            return fixed(fact.kind, fact.at, fact.text, Rank.GOAL)
-    return None
+        if task.latest.at > fact.at or session not in task.sessions:
+            return None
+    return fixed(fact.kind, fact.at, fact.text, Rank.GOAL)
 
 
 def lines(state: State) -> Iterator[Line]:

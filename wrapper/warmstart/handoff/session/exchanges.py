@@ -91,11 +91,12 @@ def _exchange(session: str, turn: Turn, before: Sequence[Turn]) -> Exchange:
     replies = (earlier.of_kind("conclusion", "plan") for earlier in before)
     message = message_of(text, [steps[-1].text for steps in replies if steps])
     ending = ending_of(turn)
-    said = turn.of_kind("conclusion", "plan")[-1:] if ending == "finished" else []
+    conclusions = turn.of_kind("conclusion", "plan")
+    reply = conclusions[-1] if conclusions and ending == "finished" else None
     trail = [
         step
         for step in turn.of_kind("narration", "conclusion", "approved", "changed", "deleted", "command")
-        if step not in said and step.text != text and (step.kind != "command" or shell(step.text).parts)
+        if step != reply and step.text != text and (step.kind != "command" or shell(step.text).parts)
     ]
     files = [step.text for step in turn.of_kind("changed", "deleted")]
     ran = (step.text for step in trail if step.kind == "command" and not step.status)
@@ -106,7 +107,7 @@ def _exchange(session: str, turn: Turn, before: Sequence[Turn]) -> Exchange:
         session,
         message,
         via,
-        reply=said[0].text if said else "",
+        reply=reply.text if reply else "",
         ending=ending,
         trail=tuple(trail[-_TRAIL_STEPS:]),
         files=tuple(dict.fromkeys([*files, *seen_files])),

@@ -59,7 +59,7 @@ def _cut_at_inline_paste(found: tuple[Block, ...]) -> tuple[Block, ...]:
             continue
         lead_in, rest = block.text[: colon.start() + 1], block.text[colon.end() :]
         goes_on = number < len(found) - 1 or len(sentences(rest)) > 1
-        is_reported = has("".join(sentences(lead_in)[-1:]), "reported") and not _FIRST_PERSON.search(lead_in)
+        is_reported = has(_last_sentence(lead_in), "reported") and not _FIRST_PERSON.search(lead_in)
         if goes_on and _announces_other_text(lead_in) and (is_reported or not _is_hasty(rest)):
             return (*found[:number], block._replace(text=lead_in), block._replace(text=rest), *found[number + 1 :])
     return found
@@ -96,7 +96,7 @@ def _is_title(block: Block, following: Sequence[Block], is_in_a_brief: bool) -> 
     if _FIRST_PERSON.search(block.text):
         return False
     # Someone who types a line without a full stop types the next ones so too.
-    finished = [one for one in following if one.kind == "prose" and _is_polished(one.text)]
+    finished = [other for other in following if other.kind == "prose" and _is_polished(other.text)]
     if len(finished) == 1 and _sets_a_task(finished[0]):
         return False
     return len(finished) > 1 or _sentence_count(finished) > 2
@@ -105,10 +105,10 @@ def _is_title(block: Block, following: Sequence[Block], is_in_a_brief: bool) -> 
 def _opens_labels(block: Block, following: Sequence[Block]) -> bool:
     """A mail's header, or a dialogue."""
 
-    def is_labelled(one: Block) -> bool:
-        if one.kind == "code" or one.marker or not _LABEL.match(one.text):
+    def is_labelled(other: Block) -> bool:
+        if other.kind == "code" or other.marker or not _LABEL.match(other.text):
             return False
-        return not has(re.split("[:：]", one.text)[0], "list_of_rules", "brief", "duty")
+        return not has(re.split("[:：]", other.text)[0], "list_of_rules", "brief", "duty")
 
     return is_labelled(block) and any(map(is_labelled, following[:3]))
 
@@ -116,8 +116,8 @@ def _opens_labels(block: Block, following: Sequence[Block]) -> bool:
 def _introduces(block: Block, following: Sequence[Block]) -> bool:
     if block.kind != "prose" or block.depth:
         return False
-    last = "".join(sentences(block.text)[-1:])
-    body = [one for one in following if one.kind in ("prose", "heading")]
+    last = _last_sentence(block.text)
+    body = [other for other in following if other.kind in ("prose", "heading")]
     if last.endswith(_COLONS):
         return _announces_other_text(last) or not _heads_own_text(block.text, last, body)
     if len(body) == 1 and not _is_polished(body[0].text):
@@ -132,11 +132,11 @@ def _introduces(block: Block, following: Sequence[Block]) -> bool:
     if asks(last) and not has(last, "request") and is_long and _is_polished(body[0].text):
         return True
     # The writing changes, from hasty to finished.
-    return _is_hasty(block.text) and is_long and all(_is_polished(one.text) or one.level for one in body[:2])
+    return _is_hasty(block.text) and is_long and all(_is_polished(other.text) or other.level for other in body[:2])
 
 
 def _announces_other_text(lead_in: str) -> bool:
-    last = "".join(sentences(lead_in)[-1:])
+    last = _last_sentence(lead_in)
     if has(last, "list_of_rules", "brief", "ban", "duty") or _heads_rules(last):
         return False
     return has(last, "enclosure", "reported") or bool(_POINTS_AT_A_BLOCK.search(last))
@@ -173,7 +173,7 @@ def _opens_a_log(block: Block, following: Sequence[Block]) -> bool:
     prefix = _LOG_PREFIX.match(block.text)
     if not prefix or block.marker or not terms(prefix[0]) or has(f"{prefix[0]} it", "order", "ban", "duty"):
         return False
-    return len(following) > 1 and all(one.text.startswith(prefix[0]) for one in following[:2])
+    return len(following) > 1 and all(other.text.startswith(prefix[0]) for other in following[:2])
 
 
 def _is_asked_about(found: Sequence[Block]) -> bool:
@@ -183,7 +183,7 @@ def _is_asked_about(found: Sequence[Block]) -> bool:
         return False
     if _is_hasty(body[0].text):
         return False
-    finished = [one for one in body if one.kind == "prose" and _is_polished(one.text)]
+    finished = [other for other in body if other.kind == "prose" and _is_polished(other.text)]
     is_question = asks(last.text) and not has(last.text, "request")
     is_about_it = is_question or bool(_POINTS_AT_A_BLOCK.search(last.text))
     is_passage = _sentence_count(finished) > 2 or _size(finished) > _PASSAGE
@@ -239,3 +239,8 @@ def _sentence_count(found: Sequence[Block]) -> int:
 
 def _size(found: Sequence[Block]) -> int:
     return sum(len(block.text) for block in found)
+
+
+def _last_sentence(text: str) -> str:
+    found = sentences(text)
+    return found[-1] if found else ""

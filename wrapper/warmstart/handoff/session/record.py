@@ -66,13 +66,11 @@ class Record(Struct, frozen=True, omit_defaults=True):
     @property
     def limit(self) -> Step | None:
         """The usage limit on which it ends, if any."""
-        steps = [
-            step
-            for turn in self.turns[-1:]
-            for step in turn.steps
-            if step.kind not in ("title", "seen_change", "seen_commit", "summary")
-        ]
-        return next((step for step in steps[-1:] if step.kind == "limit"), None)
+        if not self.turns:
+            return None
+        added_later = ("title", "seen_change", "seen_commit", "summary")
+        steps = [step for step in self.turns[-1].steps if step.kind not in added_later]
+        return steps[-1] if steps and steps[-1].kind == "limit" else None
 
 
 class Session(Struct, frozen=True):

@@ -36,5 +36,5 @@ def with_sightings(record: Record, seen: Iterable[Step]) -> Record:
         if not any(
             logged.text.startswith(step.text) for logged in turn.of_kind("changed") if step.kind == "seen_change"
         ):
-            turns[number] = replace(turn, steps=tuple(sorted([*turn.steps, step], key=lambda one: one.at)))
+            turns[number] = replace(turn, steps=tuple(sorted([*turn.steps, step], key=lambda other: other.at)))
     return replace(record, turns=tuple(turns))

@@ -85,7 +85,7 @@ def checked(answer: object, record: Record) -> Summary:
 
 def with_summary(record: Record, attempts: Sequence[Attempt]) -> Record:
     """The latest good one becomes steps of the last turn that it covers. A rule joins the turn that gave it."""
-    attempt = next((one for one in reversed(attempts) if one.summary and not one.is_undone), None)
+    attempt = next((tried for tried in reversed(attempts) if tried.summary and not tried.is_undone), None)
     covered = [number for number, turn in enumerate(record.turns) if attempt and turn.at <= attempt.covers]
     if not (attempt and (summary := attempt.summary) and covered):
         return record
@@ -94,7 +94,9 @@ def with_summary(record: Record, attempts: Sequence[Attempt]) -> Record:
     placed = [(covered[-1], Step(attempt.covers, "summary", text, topic=name)) for name, text in lines if text]
     for rule in summary.rules:
         said_in = [number for number in covered if rule in message_of(turns[number].text).binding]
-        placed += [(number, Step(turns[number].at, "summary", rule, topic="rules")) for number in said_in[-1:]]
+        if said_in:
+            number = said_in[-1]
+            placed.append((number, Step(turns[number].at, "summary", rule, topic="rules")))
     for number, step in placed:
         turns[number] = replace(turns[number], steps=(*turns[number].steps, step))
     return replace(record, turns=tuple(turns))
@@ -107,10 +109,11 @@ def _as_typed(rules: Sequence[str], record: Record) -> Iterator[str]:
     retold = [step.text for turn in record.turns for step in turn.of_kind("answer", "approved", "compaction")]
     for rule in rules:
         for quoted in filter(terms, sentences(rule)):
-            holders = [one for one in own if plain(quoted) in plain(one)]
-            holders += [one for one in own if min(_shares(quoted, one)) >= _MOSTLY]
+            holders = [sentence for sentence in own if plain(quoted) in plain(sentence)]
+            holders += [sentence for sentence in own if min(_shares(quoted, sentence)) >= _MOSTLY]
             if holders:
-                yield from (one for one in holders[:1] if _can_bind(one, quoted))
+                if _can_bind(holders[0], quoted):
+                    yield holders[0]
             elif not any(_shares(quoted, text)[0] >= _MOSTLY for text in (*typed, *retold)):
                 raise WarmstartError(f"the model's reply has a rule that the user did not give: “{quoted[:120]}”")
 

@@ -43,7 +43,7 @@ def is_unrelated(session: Session, earlier: Sequence[Session], notes: Sequence[s
     if not prompts or session.mode == "review" or is_quick_question(session):
         return False
     new = _Vocabulary(session.record.turns[:_OPENING_TURNS])
-    old = _Vocabulary([turn for one in earlier for turn in one.record.turns][-_EARLIER_TURNS:], notes)
+    old = _Vocabulary([turn for before in earlier for turn in before.record.turns][-_EARLIER_TURNS:], notes)
     if min(len(new.asked), len(old.terms)) < _FEWEST_TERMS or overlap(new.files, old.files) > 0.5:
         return False
     return not _is_follow_up(prompts, old) and _likeness(new, old) < _APART * (
@@ -64,7 +64,7 @@ def _is_follow_up(prompts: Sequence[Turn], old: _Vocabulary) -> bool:
 
 
 def _likeness(new: _Vocabulary, old: _Vocabulary) -> float:
-    lengths = [sum(count * count for count in one.counts.values()) for one in (new, old)]
+    lengths = [sum(count * count for count in words.counts.values()) for words in (new, old)]
     cosine = sum(count * old.counts[term] for term, count in new.counts.items()) / sqrt(lengths[0] * lengths[1] or 1)
     names = max(overlap(new.names, old.names), overlap(old.names, new.names))
     return cosine + names + overlap(new.asked, old.terms) + overlap(new.files, old.files)

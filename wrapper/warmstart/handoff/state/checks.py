@@ -24,8 +24,10 @@ def take(state: State, exchange: Exchange, turn: Turn) -> None:
         elif step.kind == "pull_request":
             repository.pull_request = step.text
         else:
-            kept = [path for path in repository.edited if path != step.text]
-            repository.edited = [*kept, *[step.text] * (step.kind != "deleted")][-_MOST_EDITED:]
+            edited = [path for path in repository.edited if path != step.text]
+            if step.kind != "deleted":
+                edited.append(step.text)
+            repository.edited = edited[-_MOST_EDITED:]
             for check in state.checks:
                 check.files_changed = True
 
@@ -54,7 +56,10 @@ def _covers(runs: tuple[tuple[str, str], ...], check: Check) -> bool:
 
 def _is_wider(tool: str, run: str, other: str) -> bool:
     theirs = _arguments(tool, other)
-    return all(any(f"{one}/".startswith((f"{word}/", f"{word}::")) for one in theirs) for word in _arguments(tool, run))
+    for word in _arguments(tool, run):
+        if not any(f"{argument}/".startswith((f"{word}/", f"{word}::")) for argument in theirs):
+            return False
+    return True
 
 
 @lru_cache(maxsize=256)
