@@ -72,6 +72,41 @@ def test_sessions_since_the_backup_come_back_from_their_transcripts(user):
     user.stored("store.db")[0].unlink()
 
     assert content(user) == before and "Paginate" in user.agent("show", "orders")
+    assert "Never pin." in [row["text"] for row in user.json("instincts")]
+
+
+def tear_an_unread_page(user):
+    ((page,),) = user.sql("SELECT rootpage FROM sqlite_master WHERE name = 'removed'")
+    with user.stored("store.db")[0].open("r+b") as file:
+        file.seek((page - 1) * 4096)
+        file.write(bytes(4096))
+
+
+def tear_an_edit(user):
+    user.sql("UPDATE edits SET batch = x'00'")
+
+
+@pytest.mark.parametrize("tear", [tear_an_unread_page, tear_an_edit])
+def test_hidden_damage_stops_a_change_that_a_restore_would_take_back(user, tear):
+    tear(user)
+
+    assert "is damaged" in user.refused("erase", "signed cookies", "-y", status=1)
+
+    user.agent("erase", "signed cookies", "-y")
+    assert "Never use MD5." in user.agent("show") and "cookies" not in user.all_stored().lower()
+
+
+def test_a_rebuild_keeps_finished_work_finished(user):
+    user.agent("done")
+    for path in user.stored("*.db"):
+        path.write_text("damaged")
+
+    assert [row["done"] for row in user.json("list")] == [True]
+
+
+def test_a_kill_before_the_backup_is_renewed_leaves_nothing_deleted_in_it(user):
+    for _ in killed_at_each_write(user, "rm", "auth", "-y"):
+        assert bool(user.json("list")) == ("billing" in user.all_stored())
 
 
 def test_with_every_file_damaged_the_transcripts_remain_and_the_loss_is_told(user):

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import chain
 from pathlib import Path
 
@@ -11,7 +11,7 @@ import msgspec
 from warmstart.capture import portable
 from warmstart.capture.publish import publish
 from warmstart.capture.scrubbing import Scrubber
-from warmstart.store import consents, database, layout, names, passages, transactions, versions, workstreams
+from warmstart.store import backups, consents, database, layout, names, passages, transactions, versions, workstreams
 from warmstart.store.project import Project
 from warmstart.store.sessions import StoredSession
 from warmstart.store.transactions import transaction
@@ -38,7 +38,7 @@ class Eraser:
 
     def lines(self) -> list[str]:
         """The stored lines that hold the text."""
-        for _ in chain(self._changed_cells(), self._changed_files()):
+        for _ in chain(self._changed_cells(), self._changed_files(skip=backups.damaged_copies(self.project.folder))):
             pass
         return list(dict.fromkeys(self.scrubber.found))
 
@@ -52,6 +52,8 @@ class Eraser:
                 project.erased.marks += self.scrubber.erased.marks
             project.checkout.branch = project.erased.scrubbed(project.checkout.branch)
             self.rewrite_store("agent erase")
+        for path in backups.damaged_copies(project.folder):  # Their index has the text in pieces.
+            path.unlink()
 
     def rewrite_store(self, cause: str) -> None:
         """Keeps nothing by which to know the text again. Needs a transaction."""
@@ -94,11 +96,11 @@ class Eraser:
             changed = scrubber.in_json(value)
         return changed if len(scrubber.found) > before else None
 
-    def _changed_files(self) -> Iterator[tuple[Path, bytes]]:
+    def _changed_files(self, skip: Collection[Path] = ()) -> Iterator[tuple[Path, bytes]]:
         scrubber = self.scrubber
         for path in self._files():
             data, before = path.read_bytes(), len(scrubber.found)
-            if not scrubber.may_be_in(data):
+            if path in skip or not scrubber.may_be_in(data):
                 continue
             if path.suffix == ".jsonl":
                 data = b"\n".join(map(scrubber.in_json, data.split(b"\n")))

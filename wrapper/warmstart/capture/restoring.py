@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from warmstart.adapters.transcripts import TranscriptError, identify
-from warmstart.capture import reading
+from warmstart.capture import learning, past, reading
 from warmstart.store import (
     backups,
     consents,
@@ -66,6 +66,8 @@ def _bring_up_to_date(project: Project, workstream: Workstream) -> None:
     facts = current.get("workstream") or {"name": f"recovered-{workstream.id[:4]}", "named": True}
     known = Workstream(project.folder, workstream.id, **facts)
     workstreams.add(known)
+    if not stored:
+        workstreams.update(known, done=known.done, shared=known.shared, renamed=known.renamed, imported=known.imported)
     latest = _latest_sessions(current)
     for key in keys:
         _read_again(project, known, key, latest.get(key))
@@ -90,9 +92,13 @@ def _read_again(project: Project, workstream: Workstream, key: str, about: About
     before = sessions.load(project.folder, key)
     if not before:
         sessions.add_unread(workstream, key, about)
-        return
-    sessions.move(workstream, key)
-    if about and about.ended > before.record.ended:
+    else:
+        sessions.move(workstream, key)
+        if not about or about.ended <= before.record.ended:
+            return
         with contextlib.suppress(TranscriptError):
             transcript = identify(about.origin.transcript)
             sessions.save(workstream, key, reading.read(project, transcript, about.origin, before, Redactor()))
+    session = reading.stored_session(project, workstream, key)
+    if session and past.belongs(session.record.cwd, project):
+        learning.learn(project.folder, session)

@@ -3,6 +3,7 @@
 import os
 import shutil
 import time
+from pathlib import Path
 
 from warmstart.store import database, layout
 from warmstart.system import files
@@ -29,7 +30,7 @@ def renew(project_folder: str, may_wait: bool = False) -> None:
     try:
         _copy(source, backup)
     except OSError:
-        # The change itself is saved, even if the disk has no room for a copy. The old copy may hold erased text.
+        # The change itself is saved, even if the disk has no room for a copy. The old copy may hold what was deleted.
         if layout.BACKUP in layout.stale(project_folder):
             files.remove(backup)
 
@@ -46,6 +47,11 @@ def restore(project_folder: str) -> bool:
         files.set_aside(backup)
         database.create(target)
     return is_usable
+
+
+def damaged_copies(project_folder: str) -> list[Path]:
+    """The databases that were set aside."""
+    return sorted(Path(project_folder).glob(f"*.db*{files.DAMAGED}*"))
 
 
 def _copy(source: str, target: str) -> None:

@@ -9,15 +9,19 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+import msgspec
 
 from warmstart.store import layout
 from warmstart.system import files
 from warmstart.system.lock import BusyError
 
 Row = dict[str, Any]
+T = TypeVar("T")
 
 _BUSY_SECONDS = 2.0
+_JSON_COLUMNS = (("edits", "batch"), ("workstreams", "traffic"), ("sessions", "origin"))
 _SYSTEM_ERRORS = {
     sqlite3.SQLITE_READONLY: errno.EROFS,
     sqlite3.SQLITE_CANTOPEN: errno.EACCES,
@@ -95,14 +99,32 @@ def is_damaged(project_folder: str) -> bool:
 
 
 def is_sound(path: str) -> bool:
-    """Reads all of it."""
+    """Reads all of it. A damaged record does not count, since it is read from its transcript again."""
     if not os.path.exists(path):
         return False
     try:
         with _connected(path) as connection:
-            return bool(connection.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok")
-    except DamagedError:
+            if connection.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+                return False
+            for table, column in _JSON_COLUMNS:
+                for (cell,) in connection.execute(f"SELECT {column} FROM {table} WHERE {column} NOTNULL"):
+                    msgspec.json.decode(cell, type=msgspec.Raw)
+    except (DamagedError, msgspec.DecodeError):
         return False
+    return True
+
+
+def ensure_sound(project_folder: str) -> None:
+    path = path_in(project_folder)
+    if os.path.exists(path) and not is_sound(path):
+        raise _damaged(path)
+
+
+def decoded(project_folder: str, cell: bytes, kind: type[T]) -> T:
+    try:
+        return msgspec.json.decode(cell, type=kind)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        raise _damaged(path_in(project_folder)) from None
 
 
 def _ensure_not_lacking(project_folder: str) -> None:

@@ -45,7 +45,7 @@ def load(workstream: Workstream, root: str) -> list[Edit]:
 
 def standing(workstream: Workstream) -> list[Batch]:
     """Those that are not undone."""
-    return [_batch(row) for row in _rows(workstream, "NOT is_undone")]
+    return [_batch(workstream, row) for row in _rows(workstream, "NOT is_undone")]
 
 
 def add(workstream: Workstream, command: str, edits: list[Edit], at: float, now: float, root: str) -> None:
@@ -67,7 +67,7 @@ def undo(workstream: Workstream, by: Author, now: float) -> Batch | None:
     rows = _rows(workstream, "NOT is_undone AND pulled_as ISNULL")
     if not rows:
         return None
-    batch = _batch(rows[-1])
+    batch = _batch(workstream, rows[-1])
     if by == "model" and any(edit.by == "person" for edit in batch.edits):
         raise OnlyAPersonError("take back a person's edit")
     statement = "UPDATE edits SET is_undone = 1, changed = ? WHERE id = ?"
@@ -77,13 +77,13 @@ def undo(workstream: Workstream, by: Author, now: float) -> Batch | None:
 
 def own_ids(workstream: Workstream) -> set[str]:
     """Of the batches that were made here, also those that are undone."""
-    batches = map(_batch, _rows(workstream, "pulled_as ISNULL"))
+    batches = (_batch(workstream, row) for row in _rows(workstream, "pulled_as ISNULL"))
     return {batch.id for batch in batches if batch.edits and not batch.author}
 
 
 def pulled(workstream: Workstream) -> dict[str, Batch]:
     """A handoff is known by its sender, and any other batch by its id."""
-    return {row["pulled_as"]: _batch(row) for row in _rows(workstream, "pulled_as NOTNULL")}
+    return {row["pulled_as"]: _batch(workstream, row) for row in _rows(workstream, "pulled_as NOTNULL")}
 
 
 def withdraw(workstream: Workstream, pulled_as: str) -> None:
@@ -97,5 +97,5 @@ def _rows(workstream: Workstream, condition: str) -> list[database.Row]:
     return database.rows(workstream.project_folder, query, workstream.id)
 
 
-def _batch(row: database.Row) -> Batch:
-    return msgspec.json.decode(row["batch"], type=Batch)
+def _batch(workstream: Workstream, row: database.Row) -> Batch:
+    return database.decoded(workstream.project_folder, row["batch"], Batch)

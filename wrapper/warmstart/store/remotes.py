@@ -32,7 +32,7 @@ class Traffic(Struct, frozen=True, omit_defaults=True):
 def load(workstream: Workstream) -> Traffic:
     query = "SELECT traffic FROM workstreams WHERE id = ? AND traffic IS NOT NULL"
     rows = database.rows(workstream.project_folder, query, workstream.id)
-    return msgspec.json.decode(rows[0]["traffic"], type=Traffic) if rows else Traffic()
+    return database.decoded(workstream.project_folder, rows[0]["traffic"], Traffic) if rows else Traffic()
 
 
 def update(workstream: Workstream, **fields: object) -> None:

@@ -124,7 +124,7 @@ def latest(workstream: Workstream, most: int = LATEST) -> dict[str, About]:
     """By key. The one that ended last comes last. A negative `most` gives all."""
     query = "SELECT key, started, ended, origin FROM sessions WHERE workstream = ? AND origin NOTNULL"
     rows = database.rows(workstream.project_folder, f"{query} ORDER BY ended DESC LIMIT ?", workstream.id, most)
-    return {row["key"]: _about(row) for row in reversed(rows)}
+    return {row["key"]: _about(workstream.project_folder, row) for row in reversed(rows)}
 
 
 def last(workstream: Workstream) -> About | None:
@@ -134,7 +134,7 @@ def last(workstream: Workstream) -> About | None:
 def about(project_folder: str, key: str) -> About | None:
     query = "SELECT started, ended, origin FROM sessions WHERE key = ? AND origin NOTNULL"
     rows = database.rows(project_folder, query, key)
-    return _about(rows[0]) if rows else None
+    return _about(project_folder, rows[0]) if rows else None
 
 
 def has_news_for(workstream: Workstream, key: str) -> bool:
@@ -144,8 +144,8 @@ def has_news_for(workstream: Workstream, key: str) -> bool:
     return workstream.edited > started or any(other.ended > started for other in known.values())
 
 
-def _about(row: database.Row) -> About:
-    return About(msgspec.json.decode(row["origin"], type=Origin), row["started"], row["ended"])
+def _about(project_folder: str, row: database.Row) -> About:
+    return About(database.decoded(project_folder, row["origin"], Origin), row["started"], row["ended"])
 
 
 def _joined(origin: bytes, content: bytes) -> bytes:

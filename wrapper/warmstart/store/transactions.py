@@ -23,6 +23,8 @@ def transaction(project: Project, patience: float = PATIENCE, is_capture: bool =
         yield
         return
     with project.lock(patience):
+        if not is_capture:  # A person's change could not be repeated after a restore.
+            database.ensure_sound(folder)
         rewritten = _rewritten[folder] = set()
         with database.transaction(folder):
             project.erased = Erased(preparing.erasures(folder))
@@ -30,12 +32,14 @@ def transaction(project: Project, patience: float = PATIENCE, is_capture: bool =
             has_changes = database.has_changes(folder)
             if has_changes:
                 passages.update(folder)
+            if has_changes and not is_capture:
+                will_rewrite(folder, layout.BACKUP)
             if has_changes or rewritten:
                 will_rewrite(folder, layout.PREPARED)
                 project.prepared = preparing.current(folder)
                 project.prepared.save()
         if has_changes or layout.BACKUP in rewritten:
-            backups.renew(folder, may_wait=is_capture and layout.BACKUP not in rewritten)
+            backups.renew(folder, may_wait=layout.BACKUP not in rewritten)
         for what in rewritten:
             layout.mark_fresh(folder, what)
 

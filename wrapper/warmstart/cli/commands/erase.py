@@ -4,7 +4,7 @@ from warmstart.capture.erasing import Eraser
 from warmstart.cli import output, scope
 from warmstart.errors import UsageError
 from warmstart.messages import count
-from warmstart.store import workstreams
+from warmstart.store import backups, workstreams
 from warmstart.store.erased import folded
 
 SHORTEST, LONGEST = 2, 2000
@@ -41,6 +41,8 @@ def erase(text: tuple[str, ...], yes: bool) -> None:
         output.note(f"  {line}")
     if len(lines) > MOST_SHOWN:
         output.note(f"  and {len(lines) - MOST_SHOWN:,} more")
+    for path in backups.damaged_copies(project.folder):
+        output.note(f"This damaged copy may hold it, and will be deleted: {path}")
     scope.confirm("Erase it, and keep it out from now on? This cannot be undone.", yes)
     eraser.erase()
     output.note("Erased. The CLI's own transcript still has it, and so does any export of yours.")

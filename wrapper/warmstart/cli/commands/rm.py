@@ -6,7 +6,7 @@ from warmstart.capture import portable
 from warmstart.cli import completion, output, scope
 from warmstart.errors import WarmstartError
 from warmstart.messages import count
-from warmstart.store import launches, names, passages, removed, sessions, workstreams
+from warmstart.store import backups, launches, names, passages, removed, sessions, workstreams
 from warmstart.store.transactions import transaction
 from warmstart.store.workstream import Workstream
 
@@ -34,6 +34,8 @@ def rm(name: str, yes: bool) -> None:
     shutil.rmtree(found.folder, ignore_errors=True)
     portable.remove_state_file(project, found.id)
     output.note(f"Deleted {found.name}.")
+    for path in backups.damaged_copies(project.folder):
+        output.note(f"This damaged copy may still hold it, until you delete that: {path}")
     if found.shared:
         output.note(f"The remote still has it. To take it off there:  agent push --delete {found.id}")
         output.note(f"A pull leaves it out, unless you name it:  agent pull {found.name}")
