@@ -91,7 +91,7 @@ def test_a_cli_that_would_see_no_instructions_is_pointed_to_the_others(user):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_own_contexts_win_and_a_new_name_is_a_new_mode(user, encoding):
     for name in ("Review.MD", "ship.md"):
-        user.write(user.data / "contexts" / name, f"我的 {name}\r\n\x1b[32mSecond\x1b[0m line\0\r\n".encode(encoding))
+        user.write(user.data / "contexts" / name, f"我的 {name}\r\nSecond line\r\n".encode(encoding))
 
     assert '">\n我的 Review.MD\nSecond line\n\n' in user.agent("--mode", "review", "--dry-run")
     assert "我的 ship.md" in user.agent("--mode", "SHIP", "--dry-run")

@@ -27,13 +27,13 @@ SAVED_AS = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
     "blank lines": lambda text: ("\n" + text.replace("\n", "\n \n")).encode(),
     "no last newline": lambda text: text.rstrip().encode(),
-    "nul padding": lambda text: text.encode() + b"\0" * 100 + b"\n",
     "numbers with a point": lambda text: "".join(
         json.dumps(json.loads(line, parse_int=float)) + "\n" for line in text.splitlines()
     ).encode(),
     "utf-16": lambda text: text.encode("utf-16"),
     "utf-16 without a mark": lambda text: text.encode("utf-16-be"),
     "zstandard frames": lambda text: b"".join(zstandard.compress(line.encode()) for line in text.splitlines(True)),
+    "zstandard with a mark": lambda text: zstandard.compress(text.encode("utf-8-sig")),
     "sorted and spaced": lambda text: "".join(
         json.dumps(json.loads(line), sort_keys=True, separators=(" , ", " : ")) + "\n" for line in text.splitlines()
     ).encode(),
@@ -57,6 +57,12 @@ def test_a_log_saved_another_way_reads_like_the_clean_one(saved, log, form):
 )
 def test_a_broken_character_costs_only_itself(saved, log, bad, shown):
     assert texts(Prompt, read(saved(log.replace(b"@", bad)))) == [f"a {shown} 😀"]
+
+
+def test_a_line_of_nul_bytes_is_counted_as_damaged(saved):
+    reading = Reading(identify(str(saved(claude_log(user("hi")) + b"\0" * 100 + b"\n"))))
+
+    assert (texts(Prompt, reading), reading.cursor.damaged) == (["hi"], 1)
 
 
 def test_half_an_emoji_in_a_calls_arguments_is_mended(codex):

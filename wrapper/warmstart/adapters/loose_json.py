@@ -12,35 +12,50 @@ if TYPE_CHECKING:
     from typing import Any
 
 _STRING = r'("(?:[^"\\]|\\.)*")'
+_COMMENT = r"//[^\n]*|/\*.*?\*/"
+_TRAILING_COMMA = r",(?=\s*[\]}])"
 
 
 def settings_in(data: bytes, source: str) -> dict[str, Any]:
-    """An object, which may have comments and closing commas."""
+    """A JSON object, which may have comments and trailing commas. `source` names it in messages."""
     try:
-        found = quick_json.loads(data.strip() or b"{}")
+        settings = quick_json.loads(data)
     except ValueError:
-        found = _without_comments(data.decode("utf-8-sig", "replace"))
-    if not isinstance(found, dict):
+        settings = _loads_with_comments(data, source)
+    if not isinstance(settings, dict):
         raise WarmstartError(f"{source} is not a JSON object")
-    return found
+    return settings
 
 
 def read_settings(path: str) -> dict[str, Any]:
     """Empty if there is no such file."""
-    return settings_in(textfiles.read_bytes(path), path) if os.path.isfile(path) else {}
+    if not os.path.isfile(path):
+        return {}
+    return settings_in(textfiles.read_bytes(path), path)
 
 
 def object_in(reply: str) -> object:
-    """Without a schema to hold it, a model puts words or a fence around its answer. None if there is none."""
+    """The JSON object in a model's reply, which may have words or a code fence around it. None if there is none."""
     try:
         return quick_json.loads(reply[reply.find("{") : reply.rfind("}") + 1].encode())
     except (ValueError, RecursionError):
         return None
 
 
-def _without_comments(text: str) -> object:
+def _loads_with_comments(data: bytes, source: str) -> object:
+    import json
     import re
 
-    for noise in (r"//[^\n]*|/\*.*?\*/", r",(?=\s*[\]}])"):
-        text = re.sub(f"(?s){_STRING}|{noise}", lambda match: match[1] or "", text)
-    return object_in(text)
+    def string_or_line_breaks(match: re.Match[str]) -> str:
+        return match[1] or "\n" * match[0].count("\n")  # The line numbers in a message stay right.
+
+    # The CLIs accept an invalid byte in these files, so it must not stop us either.
+    text = data.decode(json.detect_encoding(data), "replace")
+    for extension in (_COMMENT, _TRAILING_COMMA):
+        text = re.sub(f"(?s){_STRING}|{extension}", string_or_line_breaks, text)
+    if not text.strip():
+        return {}
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise WarmstartError(f"{source} is not a JSON object: {error.msg}, in line {error.lineno}") from None

@@ -194,7 +194,7 @@ def _unrecognised(path: str) -> TranscriptError:
             "If a newer release of one of them wrote it, upgrade warmstart.",
         )
     with open_log(path) as log:
-        start = log.read(_HEAD_BLOCK_BYTES).decode("utf-8-sig", "replace").strip()
+        start = log.read(_HEAD_BLOCK_BYTES).decode(errors="replace").strip()
     if not start:
         return TranscriptError(f"{path} is empty", "A CLI starts its transcript with the first prompt.")
     if start.startswith(("{", "[")):

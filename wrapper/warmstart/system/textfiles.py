@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 import stat
 
@@ -11,6 +12,7 @@ MAX_BYTES = 1 << 20
 
 
 def read_bytes(path: str) -> bytes:
+    # Without O_NONBLOCK, opening a named pipe would wait for a writer.
     with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
         if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
             raise WarmstartError(f"{path} is not a regular file", "Replace it with a text file.")
@@ -21,20 +23,18 @@ def read_bytes(path: str) -> bytes:
 
 
 def decode(data: bytes, path: str) -> str:
+    """The text of a file in UTF-8, UTF-16 or UTF-32, with each line ending as a line feed. `path` is for messages."""
     import json
-    import re
 
-    encoding = json.detect_encoding(data)
     try:
-        text = data.decode(encoding)
+        text = io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        line = error.object.count(b"\n", 0, error.start) + 1
         raise WarmstartError(f"{path}, line {line}: not {error.encoding.upper()} text", "Save it as UTF-8.") from None
-    text = text.lstrip("\ufeff").rstrip("\0\x1a")
-    if text.count("\0") > len(text) / 10:
-        raise WarmstartError(f"{path} is full of NUL bytes, so it is not UTF-8 text", "Save it as UTF-8.")
-    text = re.sub(r"\0|\x1b\[[0-9;]{0,40}m", "", text)  # Left by a paste from a terminal.
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    if "\0" in text:  # The text may become a CLI's argument, which cannot hold one.
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise WarmstartError(f"{path}, line {line}: a NUL byte is not text", "Remove it, or save the file as UTF-8.")
+    return text
 
 
 def read_text(path: str) -> str:

@@ -15,9 +15,8 @@ T = TypeVar("T")
 BLOCK_BYTES = 128 << 10
 
 _UNDECODABLE = (DecodeError, UnicodeError, RecursionError)
-_ESCAPE = re.compile(r"(\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w)|\\u[dD][89a-fA-F]\w\w")
-_PADDING = b" \t\r\n\0\x1a"
-_BYTE_ORDER_MARK = "\ufeff".encode()
+# Group 1 is kept: an escaped backslash, or a whole surrogate pair. Any other match is half of a pair.
+_SURROGATE_ESCAPE = re.compile(r"(\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w)|\\u[dD][89a-fA-F]\w\w")
 
 
 class Lines(Generic[T]):
@@ -95,6 +94,5 @@ def decode_part(decoder: Decoder[T], part: Raw | str) -> T | None:
 
 
 def _mended(line: bytes) -> bytes:
-    """Drops padding, and replaces invalid UTF-8 and the half of an emoji that JavaScript leaves when it cuts text."""
-    text = line.strip(_PADDING).removeprefix(_BYTE_ORDER_MARK).decode(errors="replace")
-    return _ESCAPE.sub(lambda escape: escape[1] or "\ufffd", text).encode()
+    """Replaces invalid UTF-8, and the half of an emoji that JavaScript leaves when it cuts text, with U+FFFD."""
+    return _SURROGATE_ESCAPE.sub(lambda escape: escape[1] or "\ufffd", line.decode(errors="replace")).encode()

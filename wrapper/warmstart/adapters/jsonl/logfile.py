@@ -1,4 +1,4 @@
-"""Opens a log as a stream of UTF-8, whether it is plain, compressed or saved as UTF-16."""
+"""Opens a log as a stream of UTF-8 bytes, even if it is compressed or was saved in another encoding."""
 
 import codecs
 import io
@@ -8,6 +8,7 @@ import stat
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from typing import Any, BinaryIO
 
 from warmstart.errors import WarmstartError
@@ -37,7 +38,7 @@ def open_log(path: str) -> Iterator[BinaryIO]:
             # A pipe cannot be read twice, and opening one can wait forever.
             kind = "a directory" if stat.S_ISDIR(mode) else "a pipe or a device"
             raise TranscriptError(f"{path} is {kind}, not a transcript", NAME_A_TRANSCRIPT)
-        with open(path, "rb") as file, closing(_as_utf8(file, path)) as log:
+        with open(path, "rb") as file, closing(_as_utf8(_unpacked(file, path))) as log:
             yield log
     except FileNotFoundError:
         raise TranscriptError(f"{path} does not exist", NAME_A_TRANSCRIPT) from None
@@ -46,6 +47,7 @@ def open_log(path: str) -> Iterator[BinaryIO]:
 
 
 def skip(log: BinaryIO, count: int) -> None:
+    """Moves `count` bytes ahead. A stream that is being unpacked or converted cannot seek."""
     if log.seekable():
         log.seek(count, os.SEEK_CUR)
         return
@@ -62,24 +64,23 @@ def fingerprint(path: str, offset: int) -> int:
         return zlib.crc32(head + log.read(tail_size))
 
 
-def _as_utf8(file: BinaryIO, path: str) -> BinaryIO:
-    start = file.read(4)
-    file.seek(0)
+def _unpacked(file: io.BufferedReader, path: str) -> io.BufferedReader:
+    """Codex compresses its older logs with Zstandard. Any other archive is refused by name."""
+    start = file.peek(4)
+    if start.startswith(_ZSTANDARD):
+        return io.BufferedReader(_ChunkStream(_decompressed(file, path)))
     for magic, kind in _OTHER_ARCHIVES.items():
         if start.startswith(magic):
             raise TranscriptError(f"{path} is a {kind} archive", "Unpack it, and name the .jsonl file inside.")
-    if start == _ZSTANDARD:
-        return io.BufferedReader(_Chunks(_decompressed(file, path)))
-    # Windows PowerShell 5 redirects output as UTF-16.
-    if not (encoding := json.detect_encoding(start)).startswith("utf-8"):
-        return io.BufferedReader(_Chunks(_transcoded(file, encoding)))
     return file
 
 
-def _transcoded(file: BinaryIO, encoding: str) -> Iterator[bytes]:
-    decoder = codecs.getincrementaldecoder(encoding)("replace")
-    while chunk := file.read(_CHUNK_BYTES):
-        yield decoder.decode(chunk).encode()
+def _as_utf8(log: io.BufferedReader) -> BinaryIO:
+    encoding = json.detect_encoding(log.peek(4))
+    if encoding == "utf-8":
+        return log
+    texts = codecs.iterdecode(iter(partial(log.read, _CHUNK_BYTES), b""), encoding, "replace")
+    return io.BufferedReader(_ChunkStream(text.encode() for text in texts))
 
 
 def _decompressed(file: BinaryIO, path: str) -> Iterator[bytes]:
@@ -99,16 +100,20 @@ def _decompressed(file: BinaryIO, path: str) -> Iterator[bytes]:
         raise TranscriptError(f"cannot unpack {path}: {error}", "Check it with `zstd -t`.") from None
 
 
-class _Chunks(io.RawIOBase):
+class _ChunkStream(io.RawIOBase):
+    """A readable file made of an iterator of bytes."""
+
     def __init__(self, chunks: Iterator[bytes]) -> None:
-        self._chunks = filter(None, chunks)
-        self._left = memoryview(b"")
+        self._chunks = filter(None, chunks)  # An empty chunk would read as the end of the file.
+        self._unread = memoryview(b"")
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        left = self._left or memoryview(next(self._chunks, b""))
-        size = min(len(buffer), len(left))
-        buffer[:size], self._left = left[:size], left[size:]
+        if not self._unread:
+            self._unread = memoryview(next(self._chunks, b""))
+        size = min(len(buffer), len(self._unread))
+        buffer[:size] = self._unread[:size]
+        self._unread = self._unread[size:]
         return size

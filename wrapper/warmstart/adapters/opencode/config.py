@@ -34,7 +34,7 @@ def as_text(layer: Mapping[str, object]) -> str:
 
 def with_content(layer: Mapping[str, Any]) -> dict[str, str]:
     """The variable's value: the user's, with `layer` joined to it."""
-    own = settings_in(os.fsencode(os.environ.get(CONTENT, "")), CONTENT)
+    own = settings_in(os.fsencode(os.environ.get(CONTENT) or "{}"), CONTENT)
     for key, value in layer.items():
         own[key] = [*own.get(key, []), *value] if isinstance(value, list) else value
     return {CONTENT: quick_json.dumps(own).decode()}
