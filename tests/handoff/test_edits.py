@@ -175,6 +175,15 @@ def test_unreadable_text_names_the_line_and_the_fix():
         edits_between([], "", BETWEEN)
 
 
+def test_a_list_can_be_nested_as_deep_as_the_limit_says():
+    def nested(depth):
+        return "## Next\n" + "".join(f"{'  ' * level}- Step {level + 1}\n" for level in range(depth))
+
+    assert [item["text"] for item in parse(nested(20))] == [f"Step {number}" for number in range(1, 21)]
+    with pytest.raises(WarmstartError, match="line 22: lists can be nested at most 20 deep"):
+        parse(nested(21))
+
+
 MARKDOWN = st.lists(
     st.sampled_from(["## Goal", "## next", "# ", "- ", "\\", "1. ", "\n", "\r", "Agent: ", "Ran ", "```", "\x1b["])
     | st.text(max_size=8)

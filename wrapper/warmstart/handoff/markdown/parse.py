@@ -64,7 +64,8 @@ def _blocks(text: str) -> Iterator[tuple[int, int, str]]:
     bullet_line, marks = -1, ""
     for token, following in pairwise(tokens):
         line = token.map[0] if token.map else -1
-        if token.level > 2 * DEEPEST:
+        # Each depth takes two levels: a list, and its item.
+        if token.type == "list_item_open" and token.level > 2 * DEEPEST:
             raise WarmstartError(f"line {line + 1}: lists can be nested at most {DEEPEST} deep", "Flatten them.")
         if token.type == "list_item_open":  # After a line's first bullet, a mark is part of the text.
             bullet_line, marks = line, f"{marks}{token.info}{token.markup} " if line == bullet_line else ""
