@@ -106,6 +106,53 @@ def test_a_database_that_cannot_be_read_is_refused_and_left_as_it_was(session, m
     assert path.read_bytes() == before
 
 
+LAST_REPLY = "The cookie is HttpOnly."
+ITS_PART = f"WHERE data LIKE '%{LAST_REPLY}%'"
+ITS_MESSAGE = f"WHERE id IN (SELECT message_id FROM part {ITS_PART})"
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        f"UPDATE part SET data = substr(data, 1, 20) {ITS_PART}",
+        f"UPDATE part SET data = x'ff00' {ITS_PART}",
+        f"UPDATE message SET data = substr(data, 1, 20) {ITS_MESSAGE}",
+        f"UPDATE message SET data = json_set(data, '$.time.completed', 1e300) {ITS_MESSAGE}",
+        f"UPDATE message SET data = json_set(data, '$.time.created', -1e300) {ITS_MESSAGE}",
+    ],
+    ids=["torn part", "bytes for a part", "torn message", "time of 1e300", "time of -1e300"],
+)
+def test_a_damaged_row_is_counted_and_costs_only_itself(session, fault):
+    whole = read(session)
+    change(session, fault)
+
+    events = list(first := Reading(identify(session)))
+    list(second := Reading(identify(session), first.cursor))
+
+    assert texts(Prompt, events) == texts(Prompt, whole)
+    assert texts(Reply, events) == [text for text in texts(Reply, whole) if text != LAST_REPLY]
+    assert (first.cursor.damaged, second.cursor.damaged) == (1, 1)
+
+
+@pytest.mark.parametrize("time", ["1e300", "9000000000000000000", "'soon'"])
+def test_a_session_with_an_impossible_start_is_read_whole(session, time):
+    whole = read(session)
+    change(session, f"UPDATE session SET time_created = {time}")
+
+    reading = Reading(identify(session))
+
+    assert (list(reading), reading.transcript.started, reading.cursor.damaged) == (whole, 0, 1)
+
+
+def test_extract_says_that_it_skipped_a_row_with_a_time_of_1e300(user):
+    address = opencode_session(user.home / "opencode.db", "auth-refactor")
+    change(address, f"UPDATE message SET data = json_set(data, '$.time.completed', 1e300) {ITS_MESSAGE}")
+
+    done = user.run("agent", "extract", address)
+
+    assert "Do not touch billing/." in done.stdout and "Skipped 1 damaged line." in done.stderr
+
+
 @pytest.mark.parametrize(("wait", "limits"), [(5, 0), (7200, 1)])
 def test_a_short_wait_is_a_throttle(tmp_path, wait, limits):
     address = opencode_session(tmp_path / "opencode.db", "usage-limit")

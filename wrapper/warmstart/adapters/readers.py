@@ -66,13 +66,25 @@ class ReaderModule(Protocol):
         """Given a log's first records, takes as few as it needs. None if the log is not this CLI's."""
 
 
+class Batch(Struct, frozen=True):
+    """What one reading of a database gives."""
+
+    events: list[Event]
+    state: dict[str, Any]
+    """Saved in the cursor, and given back at the next reading."""
+    restarted: bool
+    """The events begin at the session's start, and replace those of earlier readings."""
+    damaged: int
+    """How many of the session's rows cannot be used."""
+
+
 class SourceModule(Protocol):
     """What a CLI's `source` module offers, in place of a `reader`. Both functions may raise TranscriptError."""
 
     def head(self, address: str) -> Head: ...
 
-    def read(self, address: str, cursor: dict[str, Any]) -> tuple[Iterable[Event], dict[str, Any], bool]:
-        """The events since a cursor, which is empty at first; the next cursor; and whether they begin afresh."""
+    def read(self, address: str, state: dict[str, Any]) -> Batch | None:
+        """`state` is that of the last batch, and empty at first. None if nothing has changed since."""
 
 
 class Base(Struct, frozen=True):
@@ -117,6 +129,11 @@ def objects(value: object) -> list[dict[str, Any]]:
 
 def mapping(value: object) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
+
+
+def option_labels(question: dict[str, Any]) -> list[str]:
+    """The choices that a question in a dialog offers."""
+    return [string(option.get("label")) for option in objects(question.get("options"))[:MAX_OPTIONS]]
 
 
 def todo(text: object, status: object) -> Todo:

@@ -83,11 +83,13 @@ class Reading:
 class _SourceReading:
     def __init__(self, transcript: Transcript, cursor: Cursor) -> None:
         self.cursor = cursor
-        self._events, self._state, self.restarted = _source(transcript.cli).read(transcript.path, cursor.state)
+        self._batch = _source(transcript.cli).read(transcript.path, cursor.state)
+        self.restarted = self._batch is not None and self._batch.restarted
 
     def __iter__(self) -> Iterator[Event]:
-        yield from self._events
-        self.cursor = Cursor(state=self._state)
+        if self._batch is not None:
+            yield from self._batch.events
+            self.cursor = Cursor(damaged=self._batch.damaged, state=self._batch.state)
 
 
 class _LogReading:

@@ -1,14 +1,14 @@
 """OpenCode's messages and their parts, as events."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Annotated, Any
 
-from msgspec import Raw, Struct, field
+from msgspec import Meta, Raw, Struct, field
 from msgspec.json import Decoder
 
 from warmstart.adapters.jsonl.lines import decode_part
 from warmstart.adapters.opencode.inserted import Commands, without_plugin_text
-from warmstart.adapters.readers import MAX_OPTIONS, MAX_TODOS, Head, absolute, mapping, moment, objects, string, todo
+from warmstart.adapters.readers import MAX_TODOS, Head, absolute, mapping, moment, objects, option_labels, string, todo
 from warmstart.adapters.verdicts import verdict
 from warmstart.handoff.events import (
     Answer,
@@ -25,12 +25,16 @@ from warmstart.handoff.events import (
 
 _FEEDBACK = "The user rejected permission to use this specific tool call with the following feedback: "
 _STRING = Decoder(str)
-_LONGEST_THROTTLE = 120
+_LONGEST_THROTTLE_SECONDS = 120
+
+LATEST_TIME = 10**13
+"""In milliseconds since the epoch, which is the year 2286. A row with a later time is damaged."""
+Milliseconds = Annotated[float, Meta(ge=0, le=LATEST_TIME)]
 
 
 class Times(Struct):
-    created: float = 0
-    completed: float | None = None
+    created: Milliseconds = 0
+    completed: Milliseconds | None = None
 
 
 class Message(Struct):
@@ -72,69 +76,94 @@ class Part(Struct):
 
 
 class Conversation:
+    """Turns one session's messages into events."""
+
     def __init__(self, head: Head) -> None:
-        self.head, self.clock, self.has_unknown = head, 0.0, False
+        self.head = head
+        self.clock = 0.0
+        """When the latest message so far was completed, in seconds."""
         self.commands = Commands(head.cwd)
 
     def events(self, messages: Iterable[tuple[Message, list[Part]]]) -> Iterator[Event]:
         for message, parts in messages:
-            is_midway = message.time.created / 1000 < self.clock
+            is_mid_turn = message.time.created / 1000 < self.clock
             self.clock = max(self.clock, (message.time.completed or message.time.created) / 1000)
-            text = "\n\n".join(one.text for one in parts if one.type == "text" and not (one.synthetic or one.ignored))
+            text = _text_of(parts)
             if message.role == "user":
-                yield from self._prompt(text.strip(), is_midway)
+                yield from self._prompt(text, is_mid_turn)
             elif message.summary is True and not message.error:
-                yield Compaction(self.clock, text.strip())
+                yield Compaction(self.clock, text)
             else:
-                yield from self._work(message, parts, text.strip())
+                yield from self._reply(message, parts, text)
+                yield from self._error(mapping(message.error))
 
-    def _prompt(self, text: str, is_midway: bool) -> Iterator[Event]:
-        if self.head.scripted and text.startswith('"') and text.endswith('"'):  # `run` quotes an argument with spaces.
+    def _prompt(self, text: str, is_mid_turn: bool) -> Iterator[Event]:
+        if self.head.subagent:  # The parent agent wrote it, not the user.
+            return
+        # `opencode run` puts quotes around an argument that has spaces.
+        if self.head.scripted and text.startswith('"') and text.endswith('"'):
             text = text[1:-1].replace('\\"', '"')
-        text = "" if self.head.subagent else without_plugin_text(text)
-        if text and (command := self.commands.as_typed(text)):
+        text = without_plugin_text(text)
+        if not text:
+            return
+        if command := self.commands.as_typed(text):
             yield Prompt(self.clock, command, "command")
-        elif text:
-            yield Prompt(self.clock, text, "steer" if is_midway else "typed")
+        else:
+            yield Prompt(self.clock, text, "steer" if is_mid_turn else "typed")
 
-    def _work(self, message: Message, parts: list[Part], text: str) -> Iterator[Event]:
+    def _reply(self, message: Message, parts: list[Part], text: str) -> Iterator[Event]:
         calls = [part for part in parts if part.type == "tool"]
         if text:
-            yield Reply(self.clock, text, message.finish not in (None, "tool-calls") and not calls)
+            ends_turn = message.finish not in (None, "tool-calls") and not calls
+            yield Reply(self.clock, text, ends_turn)
         for call in calls:
             if call.state.status == "completed":
                 yield from self._result(call.tool, call.state)
             elif (refusal := string(call.state.error)).startswith(_FEEDBACK) and not self.head.subagent:
                 yield Prompt(self.clock, refusal.removeprefix(_FEEDBACK), "feedback")
-        error = mapping(message.error)
+
+    def _error(self, error: dict[str, Any]) -> Iterator[Event]:
         details = mapping(error.get("data"))
         if error.get("name") == "MessageAbortedError":
             yield Interrupt(self.clock)
-        elif details.get("statusCode") in (402, 429):  # It is logged only once the retries have failed too.
-            header = string(mapping(details.get("responseHeaders")).get("retry-after"))
-            wait = int(header) if header.isdecimal() and len(header) < 9 else None
-            if wait is None or wait > _LONGEST_THROTTLE:
-                yield Limit(self.clock, wait and moment(self.clock + wait))
+        elif details.get("statusCode") in (402, 429):  # OpenCode logs it only once its retries have failed too.
+            wait = string(mapping(details.get("responseHeaders")).get("retry-after"))
+            if not wait.isdecimal() or len(wait) > 8:
+                yield Limit(self.clock)
+            elif int(wait) > _LONGEST_THROTTLE_SECONDS:
+                yield Limit(self.clock, moment(self.clock + int(wait)))
 
     def _result(self, tool: str, state: ToolState) -> Iterator[Event]:
-        at, given, known = self.clock, state.input, state.metadata
-        if tool == "bash" and (command := string(given.command)):
+        if tool == "bash" and (command := string(state.input.command)):
+            status = state.metadata.exit if type(state.metadata.exit) is int else None
             passed = verdict(command, lambda: decode_part(_STRING, state.output) or "")
-            yield Command(at, command, known.exit if type(known.exit) is int else None, passed)
-        elif tool in ("write", "edit", "multiedit") and (path := string(given.filePath)):
-            yield FileChange(at, absolute(path, self.head.cwd))
+            yield Command(self.clock, command, status, passed)
+        elif tool in ("write", "edit", "multiedit") and (path := string(state.input.filePath)):
+            yield FileChange(self.clock, absolute(path, self.head.cwd))
         elif tool == "apply_patch":
-            for file in objects(known.files):
-                paths = [(file.get("filePath"), file.get("type") in ("delete", "move")), (file.get("movePath"), False)]
-                yield from (
-                    FileChange(at, absolute(path, self.head.cwd), gone) for path, gone in paths if isinstance(path, str)
-                )
+            yield from self._patched(state.metadata.files)
         elif tool == "todowrite":
-            open_or_done = (one for one in objects(given.todos)[:MAX_TODOS] if one.get("status") != "cancelled")
-            yield Todos(at, tuple(todo(one.get("content"), one.get("status")) for one in open_or_done))
-        elif tool == "question" and isinstance(known.answers, list):
-            for asked, chosen in zip(objects(given.questions), known.answers, strict=False):
-                labels = [string(option.get("label")) for option in objects(asked.get("options"))[:MAX_OPTIONS]]
-                if isinstance(chosen, list) and any(map(string, chosen)):
-                    declined = tuple(label for label in labels if label not in chosen)
-                    yield Answer(at, string(asked.get("question")), ", ".join(map(string, chosen)), declined)
+            tasks = [task for task in objects(state.input.todos)[:MAX_TODOS] if task.get("status") != "cancelled"]
+            yield Todos(self.clock, tuple(todo(task.get("content"), task.get("status")) for task in tasks))
+        elif tool == "question" and isinstance(state.metadata.answers, list):
+            yield from self._answers(state.input.questions, state.metadata.answers)
+
+    def _patched(self, files: object) -> Iterator[Event]:
+        for file in objects(files):
+            if isinstance(path := file.get("filePath"), str):
+                is_gone = file.get("type") in ("delete", "move")
+                yield FileChange(self.clock, absolute(path, self.head.cwd), is_gone)
+            if isinstance(new_path := file.get("movePath"), str):
+                yield FileChange(self.clock, absolute(new_path, self.head.cwd))
+
+    def _answers(self, questions: object, answers: list[object]) -> Iterator[Event]:
+        for question, chosen in zip(objects(questions), answers, strict=False):
+            if isinstance(chosen, list) and any(map(string, chosen)):
+                declined = tuple(label for label in option_labels(question) if label not in chosen)
+                yield Answer(self.clock, string(question.get("question")), ", ".join(map(string, chosen)), declined)
+
+
+def _text_of(parts: list[Part]) -> str:
+    """Without the parts that OpenCode marks as its own, or hides from the model."""
+    texts = [part.text for part in parts if part.type == "text" and not (part.synthetic or part.ignored)]
+    return "\n\n".join(texts).strip()
