@@ -94,6 +94,8 @@ def test_what_is_declared_is_there(cli):
     adapter = adapters.load(cli)
 
     assert adapter.can_ask == bool(importlib.util.find_spec(f"warmstart.adapters.{cli}.summary"))
+    assert adapter.has_database == bool(importlib.util.find_spec(f"warmstart.adapters.{cli}.source"))
+    assert adapter.has_database == (type(adapter).owns is not Adapter.owns)
     assert (adapter.has_hook or adapter.briefs_by_hook) == (type(adapter).read_hook is not Adapter.read_hook)
 
 

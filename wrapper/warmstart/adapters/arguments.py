@@ -2,22 +2,33 @@
 
 from __future__ import annotations
 
-NONE, ONE, OPTIONAL, MANY = "none", "one", "optional", "many"
+# How many values a flag takes.
+NONE = "none"
+ONE = "one"
+OPTIONAL = "optional"
+MANY = "many"
 
 
 class Option:
-    """Occupies `args[start:end]`. `value` is its first value, or None."""
+    """A flag with its values. It occupies `args[start:end]`."""
 
     def __init__(self, name: str, value: str | None, start: int, end: int) -> None:
-        self.name, self.value, self.start, self.end = name, value, start, end
+        self.name = name
+        self.value = value
+        """The first value, or None."""
+        self.start = start
+        self.end = end
 
 
 class Arguments:
     def __init__(self, args: list[str], arities: dict[str, str]) -> None:
-        self.args, self._arities = args, arities
+        self.args = args
+        self._arities = arities
         self.options: list[Option] = []
         self.positionals: list[int] = []
+        """Indexes into `args`."""
         self.options_end = len(args)
+        """The index of `--`, if there is one."""
         self.is_certain = True
         """False after an unknown flag that may own the next word, or a flag that lacks its value."""
         index = 0
@@ -36,14 +47,23 @@ class Arguments:
         return [option for option in self.options if option.name in names]
 
     def last_value(self, *names: str) -> str:
-        found = self.named(*names)
-        return found[-1].value or "" if found else ""
+        """The value of the last option with one of these names. Empty if there is none."""
+        options = self.named(*names)
+        if not options:
+            return ""
+        return options[-1].value or ""
 
     def bare_words(self) -> list[str]:
-        """The positionals that could be subcommands."""
+        """The positionals that come before `--`."""
         return [self.args[index] for index in self.positionals if index < self.options_end]
 
+    def possible_subcommands(self) -> list[str]:
+        """The first bare word. If that may really be the value of an unknown flag, all of them."""
+        words = self.bare_words()
+        return words[:1] if self.is_certain else words
+
     def _read_flags(self, index: int) -> int:
+        """Reads a long flag, or a cluster of short ones such as `-pc`. Returns the index of the next unread word."""
         word = self.args[index]
         if word.startswith("--"):
             name, equals, attached = word.partition("=")
@@ -56,18 +76,25 @@ class Arguments:
         return self._read_values(f"-{word[-1]}", None, index)
 
     def _read_values(self, name: str, attached: str | None, index: int) -> int:
-        arity, end = self._arities.get(name), index + 1
-        if attached is None:
-            if arity in (ONE, MANY):
-                self.is_certain &= end < len(self.args)
-                end = min(end + 1, len(self.args))
-            elif arity == OPTIONAL and self._is_value(end):
+        """Adds the option at `index`, and returns its end. `attached` is a value in the flag's own word."""
+        end = index + 1
+        if attached is not None:
+            self.options.append(Option(name, attached, index, end))
+            return end
+        arity = self._arities.get(name)
+        if arity in (ONE, MANY):
+            if end < len(self.args):
                 end += 1
-            elif arity is None and self._is_value(end):
+            else:
                 self.is_certain = False
-            while arity == MANY and self._is_value(end):
-                end += 1
-        self.options.append(Option(name, self.args[index + 1] if end > index + 1 else attached, index, end))
+        elif arity == OPTIONAL and self._is_value(end):
+            end += 1
+        elif arity is None and self._is_value(end):
+            self.is_certain = False
+        while arity == MANY and self._is_value(end):
+            end += 1
+        value = self.args[index + 1] if end > index + 1 else None
+        self.options.append(Option(name, value, index, end))
         return end
 
     def _is_value(self, index: int) -> bool:
@@ -79,4 +106,5 @@ def _is_flag(word: str) -> bool:
 
 
 def arities(**flags_by_arity: str) -> dict[str, str]:
+    """Each flag's arity, given the flags of each arity as words: `arities(one="-m --model", none="-p")`."""
     return {flag: arity for arity, flags in flags_by_arity.items() for flag in flags.split()}

@@ -12,12 +12,7 @@ if TYPE_CHECKING:
 
 
 class Invocation:
-    """What a command line asks for.
-
-    `session` opens the TUI, `scripted` runs one task without it, and `other` is anything that we leave alone.
-    `takes_message` is false where a first message cannot be added safely, and `takes_system` where system text cannot.
-    `new_worktree` says that the CLI will make a worktree, and work there.
-    """
+    """What a command line asks its CLI to do."""
 
     def __init__(
         self,
@@ -26,92 +21,139 @@ class Invocation:
         resumes: bool = False,
         has_prompt: bool = False,
         takes_message: bool = True,
+        takes_system: bool = True,
         directory: str = "",
         session: str = "",
-        takes_system: bool = True,
         new_worktree: bool = False,
     ) -> None:
-        self.kind, self.resumes, self.directory, self.session = kind, resumes, directory, session
-        self.has_prompt, self.takes_message = has_prompt, takes_message
-        self.takes_system, self.new_worktree = takes_system, new_worktree
+        self.kind = kind
+        """`session` opens the TUI, `scripted` runs one task without it, and `other` is left alone."""
+        self.resumes = resumes
+        self.has_prompt = has_prompt
+        self.takes_message = takes_message
+        """False where a first message cannot be added safely."""
+        self.takes_system = takes_system
+        """False where system text cannot be added safely."""
+        self.directory = directory
+        """Where the CLI is told to work. Empty for the current directory."""
+        self.session = session
+        """The session to resume, if the command line names it."""
+        self.new_worktree = new_worktree
+        """The CLI will make a worktree, and work there."""
 
     @property
     def needs_prompt(self) -> bool:
-        """A scripted run without a prompt reads one from standard input."""
+        """Whether the CLI will wait for the user to type. A scripted run reads its prompt from standard input."""
         return self.kind == "session" and not self.has_prompt
 
 
 class Injection:
-    """`system` joins the user's own instructions, and `message`, if any, goes before their prompt.
+    """The text that a launch gives to the CLI."""
 
-    `file` is a path that the adapter may have us write, and `integration` the folder that `install` filled.
-    """
-
-    def __init__(self, system: str, message: str, file: str, integration: str) -> None:
-        self.system, self.message, self.file, self.integration = system, message, file, integration
-        self.with_hook = False
+    def __init__(self, system: str, message: str, file: str, integration: str, with_hook: bool = False) -> None:
+        self.system = system
+        """Added to the user's own instructions."""
+        self.message = message
+        """Put before the user's first prompt. It may be empty."""
+        self.file = file
+        """A path that the adapter may use. The launch writes `CommandLine.file_text` there."""
+        self.integration = integration
+        """The folder that holds the files of `Adapter.install`."""
+        self.with_hook = with_hook
         """For an adapter that `briefs_by_hook`: whether to add the hook."""
 
     def joined(self, prompt: str) -> str:
+        """Our message, followed by the user's prompt if there is one."""
         return f"{self.message}\n\n{prompt}" if prompt else self.message
 
 
 class CommandLine:
-    """`env` is added to the user's. `file_text` is written to the injection's file first."""
+    """How to start the CLI so that it gets an `Injection`."""
 
-    def __init__(self, args: list[str], env: dict[str, str] | None = None, file_text: str = "") -> None:
-        self.args, self.env, self.file_text = args, env or {}, file_text
-        self.files: dict[str, str] = {}
+    def __init__(
+        self,
+        args: list[str],
+        env: dict[str, str] | None = None,
+        file_text: str = "",
+        *,
+        files: dict[str, str] | None = None,
+        leftover: str = "",
+        warning: str = "",
+        is_briefed: bool = True,
+    ) -> None:
+        self.args = args
+        self.env = env or {}
+        """Added to the user's environment."""
+        self.file_text = file_text
+        """Written to `Injection.file` before the CLI starts."""
+        self.files = files or {}
         """Other files to write first, by path. They are removed when the session ends."""
-        self.leftover = ""
-        """What the injection's file holds once the session has ended."""
-        self.warning = ""
-        self.is_briefed = True
+        self.leftover = leftover
+        """What `Injection.file` holds once the session has ended."""
+        self.warning = warning
+        """Shown to the user at the start."""
+        self.is_briefed = is_briefed
+        """False if there is no way to give this session the briefing."""
 
 
 class Trail:
-    """What is known of one launch, for finding its transcripts. `marker` is in all that we injected."""
+    """What is known of one launch, for finding its transcripts."""
 
     def __init__(self, marker: str, logs: str, directory: str, at: float, reported: list[str]) -> None:
-        self.marker, self.logs, self.directory, self.at, self.reported = marker, logs, directory, at, reported
+        self.marker = marker
+        """The launch's id, which is in all the text that it injected."""
+        self.logs = logs
+        """What `Adapter.logs_folder` returned at the launch."""
+        self.directory = directory
+        self.at = at
+        self.reported = reported
+        """The paths or session ids that a hook, a `ProcessWatch` or the command line named."""
 
 
 class HookCall:
-    """A CLI's report that a session began or ended. `process` tells a nested CLI from the one that we started."""
+    """A CLI's report that a session began or ended."""
 
     def __init__(self, transcript: str, session: str, cause: str, process: str) -> None:
-        self.transcript, self.session, self.process = transcript, session, process
-        self.cause = cause  # resume, compact, clear or other
+        self.transcript = transcript
+        self.session = session
+        self.cause = cause
+        """One of: resume, compact, clear, other."""
+        self.process = process
+        """Tells the CLI that we started from one that its agent started."""
 
 
 class FileAccess:
-    """A CLI's report that the agent is about to read or write files or folders. With no paths, they are unknown."""
+    """A CLI's report that the agent is about to read or write files or folders."""
 
     def __init__(self, paths: list[str], writes: bool) -> None:
-        self.paths, self.writes = paths, writes
+        self.paths = paths
+        """Empty if they are unknown."""
+        self.writes = writes
 
 
 class ProcessWatch:
-    """Looks at a running CLI from outside."""
+    """Finds a running CLI's transcripts by looking at its process. This default finds none."""
 
     has_begun = False
-    """It was seen to be past its opening dialogs."""
+    """The CLI was seen to be past its opening dialogs."""
 
     def transcripts(self) -> list[str]:
-        """Those that it is writing now."""
+        """The transcripts that the CLI is writing now."""
         return []
 
 
 class Adapter:
-    """One CLI. Methods with a body are optional."""
+    """One CLI. `classify`, `inject`, `logs_folder` and `transcripts` are required, and the rest is optional."""
 
     name: str
     title: str
     install_hint: str
     session_variables: tuple[str, ...] = ()
-    """Set for commands that the CLI runs, so they show a launch inside a session."""
+    """Variables that the CLI sets for the commands that it runs. They show that we are inside a session."""
     instruction_files: tuple[str, ...] = ()
     """A project's files that the CLI loads by itself."""
+    has_database = False
+    """Its sessions are in a database, which its `source.py` reads. Otherwise its `reader.py` reads JSON lines."""
     is_optional = False
     """It gets a shim only where it is installed."""
     briefs_resumed = False
@@ -139,11 +181,11 @@ class Adapter:
         raise NotImplementedError
 
     def transcripts(self, trail: Trail) -> list[str]:
-        """Only those known to belong to this launch, where they are now. None is better than a guess."""
+        """The current addresses of this launch's transcripts. Leave out any that may belong to another launch."""
         raise NotImplementedError
 
     def owns(self, address: str) -> bool:
-        """For a CLI whose transcripts are no JSON lines: whether its `source` module reads this one."""
+        """With `has_database`: whether the address names a session of this CLI."""
         return False
 
     def revision(self, address: str) -> int:
@@ -155,7 +197,7 @@ class Adapter:
         return ""
 
     def past_transcripts(self, root: str = "", session: str = "") -> list[str]:
-        """Files that may be sessions in the checkout `root`, or the one with that id. The caller verifies."""
+        """Candidates for the sessions in the checkout `root`, or for the one with that id. The caller checks each."""
         return []
 
     def is_copy(self, path: str) -> bool:
@@ -181,7 +223,7 @@ class Adapter:
         return False
 
     def takes_hook(self, args: list[str], integration: str) -> bool:
-        """With `briefs_by_hook`: whether ours can be added to this command line."""
+        """With `briefs_by_hook`: whether our hook can be added to this command line."""
         return False
 
     def hook_approval(self) -> str:
@@ -189,9 +231,9 @@ class Adapter:
         return ""
 
     def read_access(self, payload: dict[str, Any]) -> FileAccess | None:
-        """None if the hook was called for something else."""
+        """The access that a hook's call asks about. None if the hook was called for something else."""
         return None
 
     def answer_access(self, allowed: bool, reason: str) -> str:
-        """The hook's output that allows or refuses it, without a prompt."""
+        """The hook's output that allows or refuses an access, without asking the user."""
         raise NotImplementedError

@@ -8,7 +8,6 @@ from typing import Any, Protocol, TypeVar
 from msgspec import Struct
 
 from warmstart.handoff.events import Event, Todo
-from warmstart.text.paths import absolute as absolute
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -27,7 +26,14 @@ class Head(Struct, frozen=True):
     started: float = 0.0
     subagent: bool = False
     scripted: bool = False
-    """A program ran it, and no person."""
+    """The session ran one task without a TUI, as from a script."""
+
+
+class Base(Struct, frozen=True):
+    """A file whose records come before a log's own, for as long as `includes` holds."""
+
+    path: str
+    includes: Callable[[Any], bool]
 
 
 class Reader(Struct):
@@ -46,6 +52,11 @@ class Reader(Struct):
     def read(self, records: Iterable[Any]) -> Iterator[Event]:
         raise NotImplementedError
 
+    @staticmethod
+    def bases(path: str) -> list[Base]:
+        """The files that a log continues, oldest first. They are read before it."""
+        return []
+
     def at(self, timestamp: object) -> float:
         """The time of an event, which never goes back even where the log's does."""
         if (time := seconds(timestamp)) > self.clock:
@@ -54,7 +65,7 @@ class Reader(Struct):
 
 
 class ReaderModule(Protocol):
-    """A module may also have `bases(path) -> list[Base]`, if its logs continue other files."""
+    """What a CLI's `reader` module offers."""
 
     VERSION: int
     """Raised when the events or the saved fields change, so that logs are read again."""
@@ -79,7 +90,7 @@ class Batch(Struct, frozen=True):
 
 
 class SourceModule(Protocol):
-    """What a CLI's `source` module offers, in place of a `reader`. Both functions may raise TranscriptError."""
+    """What a CLI's `source` module offers, if its adapter `has_database`. Both functions may raise TranscriptError."""
 
     def head(self, address: str) -> Head: ...
 
@@ -87,24 +98,22 @@ class SourceModule(Protocol):
         """`state` is that of the last batch, and empty at first. None if nothing has changed since."""
 
 
-class Base(Struct, frozen=True):
-    """A file whose records come before a log's own, for as long as `includes` holds."""
-
-    path: str
-    includes: Callable[[Any], bool]
-
-
 def seconds(timestamp: Any) -> float:
+    """An ISO 8601 time as seconds since the epoch, or 0 if it is not one. A time without a zone is in UTC."""
     try:
         time = datetime.fromisoformat(timestamp)
     except (TypeError, ValueError):
         return 0.0
-    return (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()
+    if time.tzinfo is None:
+        time = time.replace(tzinfo=UTC)
+    return time.timestamp()
 
 
 def moment(value: object) -> int | None:
-    """Seconds since the epoch, if that is what the value can be."""
-    return int(value) if isinstance(value, int | float) and 10**9 < value < 10**10 else None
+    """The value as seconds since the epoch. None unless it is a number that falls between 2001 and 2286."""
+    if isinstance(value, int | float) and 10**9 < value < 10**10:
+        return int(value)
+    return None
 
 
 def remember(memory: dict[K, V], key: K, value: V, limit: int = MAX_REMEMBERED) -> None:
@@ -115,8 +124,11 @@ def remember(memory: dict[K, V], key: K, value: V, limit: int = MAX_REMEMBERED) 
 
 
 def text_key(text: str) -> int:
-    """Recognises a second copy of a message without keeping it. Copies can differ in their white space."""
+    """A checksum by which to recognise a copy of a message. It ignores white space, in which copies can differ."""
     return zlib.crc32(text.encode().translate(None, b" \t\r\n"))
+
+
+# A log's field can hold anything. The next three functions give an empty value in place of one of the wrong type.
 
 
 def string(value: object) -> str:
@@ -139,4 +151,6 @@ def option_labels(question: dict[str, Any]) -> list[str]:
 def todo(text: object, status: object) -> Todo:
     if status == "completed":
         return Todo(string(text), "completed")
-    return Todo(string(text), "in_progress" if status == "in_progress" else "pending")
+    if status == "in_progress":
+        return Todo(string(text), "in_progress")
+    return Todo(string(text), "pending")

@@ -12,7 +12,7 @@ from msgspec.json import Decoder
 from warmstart import adapters
 from warmstart.adapters.jsonl.lines import Lines
 from warmstart.adapters.jsonl.logfile import NAME_A_TRANSCRIPT, TranscriptError, fingerprint, open_log, skip
-from warmstart.adapters.readers import Base, Head, Reader, ReaderModule, SourceModule
+from warmstart.adapters.readers import Head, Reader, ReaderModule, SourceModule
 from warmstart.handoff.events import Event
 from warmstart.text.nested import map_strings
 from warmstart.text.redact import redact
@@ -45,20 +45,28 @@ class Cursor(Struct, frozen=True, omit_defaults=True):
     damaged: int = 0
     """Lines skipped so far, as damaged or too long."""
     fingerprint: int = 0
+    """A checksum of the log up to `offset`, which shows whether the log was replaced."""
     reader: str = ""
+    """The CLI, and the version of its reader."""
     state: dict[str, Any] = {}
+    """The fields of a `Reader`, or the state of a `Batch`."""
 
 
 def identify(path: str) -> Transcript:
     """Says whose transcript a file is, from its first records."""
     path = os.path.abspath(path)
-    for cli in (cli for cli in adapters.names() if adapters.load(cli).owns(path)):
-        return _transcript(path, cli, _source(cli).head(path))
-    # One record is nearly always enough to choose the CLI, which spares the others a long search.
-    for patience in (1, HEAD_RECORDS):
-        for cli in filter(_has_reader, adapters.names()):
-            module = _module(cli)
-            if module.recognise(islice(_head(path), patience)) and (head := module.recognise(_head(path))):
+    log_clis = []
+    for cli in adapters.names():
+        adapter = adapters.load(cli)
+        if not adapter.has_database:
+            log_clis.append(cli)
+        elif adapter.owns(path):
+            return _transcript(path, cli, _source(cli).head(path))
+    # The first record nearly always tells the CLI, so each is tried with that before any searches further.
+    for most_records in (1, HEAD_RECORDS):
+        for cli in log_clis:
+            recognise = _module(cli).recognise
+            if recognise(islice(_first_records(path), most_records)) and (head := recognise(_first_records(path))):
                 return _transcript(path, cli, head)
     raise _unrecognised(path)
 
@@ -68,7 +76,11 @@ class Reading:
 
     def __init__(self, transcript: Transcript, cursor: Cursor | None = None) -> None:
         self.transcript = transcript
-        self._reading = (_LogReading if _has_reader(transcript.cli) else _SourceReading)(transcript, cursor or Cursor())
+        self._reading: _SourceReading | _LogReading
+        if adapters.load(transcript.cli).has_database:
+            self._reading = _SourceReading(transcript, cursor or Cursor())
+        else:
+            self._reading = _LogReading(transcript, cursor or Cursor())
         self.restarted = self._reading.restarted
         """The cursor was for other content or another reader, so the events start from the beginning."""
 
@@ -103,33 +115,33 @@ class _LogReading:
             self.cursor = Cursor()
 
     def __iter__(self) -> Iterator[Event]:
-        path, offset, damaged = self.transcript.path, self.cursor.offset, self.cursor.damaged
+        path = self.transcript.path
+        offset = self.cursor.offset
+        damaged = self.cursor.damaged
         reader = self._reader()
         # Not strict, since a tool that rewrites JSON can turn 1 into 1.0 or "1".
         decoder = Decoder(self._module.Record, strict=False)
-        for base in [] if offset else self._bases():
-            with open_log(base.path) as log:
-                lines = Lines(log, decoder)
-                yield from reader.read(takewhile(base.includes, _records(lines, path)))
-            damaged += lines.damaged
+        if offset == 0:
+            for base in reader.bases(path):
+                with open_log(base.path) as log:
+                    lines = Lines(log, decoder)
+                    yield from reader.read(takewhile(base.includes, _records(lines, path)))
+                damaged += lines.damaged
         with open_log(path) as log:
             skip(log, offset)
             lines = Lines(log, decoder)
             yield from reader.read(_records(lines, path))
-        offset, damaged = offset + lines.consumed, damaged + lines.damaged
+        offset += lines.consumed
+        damaged += lines.damaged
         if not reader.understood and (reader.unknown or damaged):
+            problem = "in an unknown format" if reader.unknown else "damaged or in an unknown format"
             raise TranscriptError(
-                f"{path} starts like a {self.transcript.cli} transcript, but its messages are "
-                + ("in an unknown format" if reader.unknown else "damaged or in an unknown format"),
+                f"{path} starts like a {self.transcript.cli} transcript, but its messages are {problem}",
                 "If a newer release of the CLI wrote it, upgrade warmstart.",
             )
         fields = msgspec.to_builtins(reader, str_keys=True)
         state = map_strings(lambda text: redact(text)[:MAX_SAVED_CHARACTERS], fields)
         self.cursor = Cursor(offset, damaged, fingerprint(path, offset), self._version, state)
-
-    def _bases(self) -> list[Base]:
-        find = getattr(self._module, "bases", None)
-        return find(self.transcript.path) if find else []
 
     def _reader(self) -> Reader:
         if not self.cursor.offset:
@@ -139,6 +151,7 @@ class _LogReading:
         return reader
 
     def _cursor_fits(self) -> bool:
+        """Whether this version of the reader made the cursor, from the bytes that the log still begins with."""
         cursor = self.cursor
         if cursor.reader != self._version or cursor.offset < 0:
             return False
@@ -150,17 +163,16 @@ class _LogReading:
 
 
 def load_reader(cli: str) -> None:
-    """Imports it ahead of its use."""
-    (_module if _has_reader(cli) else _source)(cli)
+    """Imports the code that reads a CLI's transcripts, so that a later reading need not wait for it."""
+    if adapters.load(cli).has_database:
+        _source(cli)
+    else:
+        _module(cli)
 
 
 def _transcript(path: str, cli: str, head: Head) -> Transcript:
     session = head.session or os.path.basename(path).partition(".")[0]
     return Transcript(path, cli, session, head.cwd, head.started, head.subagent, head.scripted)
-
-
-def _has_reader(cli: str) -> bool:
-    return os.path.isfile(f"{os.path.dirname(__file__)}/{cli}/reader.py")
 
 
 def _source(cli: str) -> SourceModule:
@@ -181,7 +193,7 @@ def _records(lines: Lines[Any], path: str) -> Iterator[Any]:
     return chain.from_iterable(blocks())
 
 
-def _head(path: str) -> Iterator[dict[str, Any]]:
+def _first_records(path: str) -> Iterator[dict[str, Any]]:
     with open_log(path) as log:
         lines = Lines(log, _ANY_OBJECT, _HEAD_BLOCK_BYTES)
         blocks = takewhile(lambda records: records or lines.damaged <= HEAD_DAMAGED_LINES, lines)
@@ -189,7 +201,8 @@ def _head(path: str) -> Iterator[dict[str, Any]]:
 
 
 def _unrecognised(path: str) -> TranscriptError:
-    if next(_head(path), None) is not None:
+    """Says why no CLI's reader knows the file."""
+    if next(_first_records(path), None) is not None:
         return TranscriptError(
             f"{path} holds JSON lines in an unknown format",
             f"The known formats are those of: {', '.join(adapters.names())}.",

@@ -13,8 +13,6 @@ from warmstart.adapters.claude.tools import FOLLOWED, Tools, content_text
 from warmstart.adapters.readers import Head, Reader, mapping, moment, seconds, string, text_key
 from warmstart.handoff.events import Compaction, Event, FileChange, Limit, Place, Prompt, Reply, Rewind
 
-__all__ = ["VERSION", "LogReader", "Record", "recognise"]
-
 VERSION = 3
 Record = ClaudeLine
 

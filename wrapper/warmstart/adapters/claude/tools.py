@@ -10,9 +10,10 @@ from msgspec.json import Decoder
 from warmstart.adapters.claude import user_text
 from warmstart.adapters.claude.records import Block, ClaudeLine, Input, ToolResult, text_of
 from warmstart.adapters.jsonl.lines import decode_part
-from warmstart.adapters.readers import MAX_OPTIONS, MAX_TODOS, absolute, mapping, objects, remember, string, todo
+from warmstart.adapters.readers import MAX_OPTIONS, MAX_TODOS, mapping, objects, remember, string, todo
 from warmstart.adapters.verdicts import verdict
 from warmstart.handoff.events import Answer, Command, Event, FileChange, Plan, Prompt, Todo, Todos
+from warmstart.text.paths import absolute
 
 _SHELLS = ("Bash", "PowerShell")
 _EDITORS = ("Edit", "Write", "MultiEdit", "NotebookEdit")

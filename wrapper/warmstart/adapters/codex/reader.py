@@ -6,15 +6,12 @@ from typing import Any
 
 from msgspec import field
 
-from warmstart.adapters.codex import markup
-from warmstart.adapters.codex.base_files import bases
+from warmstart.adapters.codex import base_files, markup
 from warmstart.adapters.codex.messages import EVENT, INPUT, ITEM, Messages
 from warmstart.adapters.codex.records import BOOKKEEPING, CodexLine, Payload, texts
 from warmstart.adapters.codex.tools import Tools
-from warmstart.adapters.readers import Head, Reader, mapping, moment, objects, seconds, string, text_key
+from warmstart.adapters.readers import Base, Head, Reader, mapping, moment, objects, seconds, string, text_key
 from warmstart.handoff.events import Command, Compaction, Event, Finding, Interrupt, Limit, Place, Prompt, Remark, Todos
-
-__all__ = ["VERSION", "LogReader", "Record", "bases", "recognise"]
 
 VERSION = 3
 Record = CodexLine
@@ -54,6 +51,10 @@ class LogReader(Reader):
     typed_command_ended: bool = False
     messages: Messages = field(default_factory=Messages)
     tools: Tools = field(default_factory=Tools)
+
+    @staticmethod
+    def bases(path: str) -> list[Base]:
+        return base_files.bases(path)
 
     def read(self, records: Iterable[CodexLine]) -> Iterator[Event]:
         for record in records:

@@ -18,7 +18,6 @@ from warmstart.adapters.readers import (
     MAX_OPTIONS,
     MAX_REMEMBERED,
     MAX_TODOS,
-    absolute,
     mapping,
     objects,
     remember,
@@ -26,6 +25,7 @@ from warmstart.adapters.readers import (
     todo,
 )
 from warmstart.handoff.events import Answer, Command, Event, FileChange, Todo
+from warmstart.text.paths import absolute
 
 _SHELLS = frozenset(["exec_command", "shell_command", "shell", "container.exec"])
 _PATCH_COMMAND = re.compile(r"(?:cd \S{1,500} && )?apply_?patch\b")

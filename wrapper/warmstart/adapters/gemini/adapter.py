@@ -18,7 +18,10 @@ class Gemini(Adapter):
     install_hint = "npm install -g @google/gemini-cli"
     session_variables = ("GEMINI_CLI",)
     instruction_files = ("GEMINI.md",)
-    is_optional = briefs_resumed = reads_own_files_only = can_ask = True
+    is_optional = True
+    briefs_resumed = True
+    reads_own_files_only = True
+    can_ask = True
 
     def classify(self, args: list[str], program: Program) -> Invocation:
         from warmstart.adapters.gemini.command_line import classify

@@ -11,8 +11,6 @@ from warmstart.adapters.gemini.tools import ToolCall, events_of
 from warmstart.adapters.readers import MAX_REWIND, Head, Reader, objects, remember, seconds, string
 from warmstart.handoff.events import Command, Compaction, Event, Interrupt, Limit, Place, Prompt, Reply, Rewind
 
-__all__ = ["VERSION", "LogReader", "Record", "recognise"]
-
 VERSION = 1
 _CONTEXT, _SNAPSHOT = "<session_context>", "<state_snapshot>"
 _FIRST_DIRECTORY = re.compile(r"Workspace Directories:\**\n +- (.+)")

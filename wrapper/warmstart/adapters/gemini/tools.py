@@ -9,9 +9,10 @@ from msgspec.json import Decoder
 
 from warmstart.adapters.jsonl.lines import decode_part
 from warmstart.adapters.loose_json import object_in
-from warmstart.adapters.readers import MAX_OPTIONS, MAX_TODOS, absolute, mapping, objects, string, todo
+from warmstart.adapters.readers import MAX_OPTIONS, MAX_TODOS, mapping, objects, string, todo
 from warmstart.adapters.verdicts import verdict
 from warmstart.handoff.events import Answer, Command, Event, FileChange, Remark, Todos
+from warmstart.text.paths import absolute
 
 # A command that failed has the status "success" too. Only these lines, which follow its output, tell.
 _ENDING = re.compile(

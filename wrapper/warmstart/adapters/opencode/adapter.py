@@ -19,12 +19,18 @@ class OpenCode(Adapter):
     install_hint = "npm install -g opencode-ai"
     session_variables = ("OPENCODE_PID",)
     instruction_files = ("AGENTS.md", "CLAUDE.md")
-    is_optional = briefs_resumed = reads_own_files_only = can_ask = True
+    has_database = True
+    is_optional = True
+    briefs_resumed = True
+    reads_own_files_only = True
+    can_ask = True
 
     def classify(self, args: list[str], program: Program) -> Invocation:
         from warmstart.adapters.opencode.command_line import classify
 
-        return Invocation("other") if self.caveat(program) else classify(args)
+        if self.caveat(program):
+            return Invocation("other")
+        return classify(args)
 
     def inject(self, args: list[str], program: Program, injection: Injection) -> CommandLine:
         from warmstart.adapters.opencode.command_line import inject
@@ -32,9 +38,12 @@ class OpenCode(Adapter):
         return inject(args, injection)
 
     def caveat(self, program: Program) -> str:
-        """Only version 2 has --standalone. Asking takes a second, so npm's name for version 1 is believed."""
-        is_second = "/opencode-ai/" not in os.path.realpath(program.path) and "--standalone" in program.help()
-        return "version 2 has another database and plugin interface, so it is passed through untouched" * is_second
+        # Asking for the help takes a second, so the folder of version 1's npm package is taken as proof.
+        if "/opencode-ai/" in os.path.realpath(program.path):
+            return ""
+        if "--standalone" in program.help():  # Only version 2 has this flag.
+            return "version 2 has another database and plugin interface, so it is passed through untouched"
+        return ""
 
     def logs_folder(self) -> str:
         """The database, which holds every project's sessions."""
@@ -56,7 +65,8 @@ class OpenCode(Adapter):
         return "#ses_" in address or address.endswith(".db")
 
     def revision(self, address: str) -> int:
-        return sum(files.stamp(address.rpartition("#")[0] + suffix) for suffix in ("", "-wal"))
+        database = address.rpartition("#")[0]
+        return files.stamp(database) + files.stamp(f"{database}-wal")
 
     def install(self, folder: str, hook_script: str) -> dict[str, str]:
         with open(f"{os.path.dirname(__file__)}/plugin.js", encoding="utf-8") as plugin:

@@ -8,7 +8,7 @@ from msgspec.json import Decoder
 
 from warmstart.adapters.jsonl.lines import decode_part
 from warmstart.adapters.opencode.inserted import Commands, without_plugin_text
-from warmstart.adapters.readers import MAX_TODOS, Head, absolute, mapping, moment, objects, option_labels, string, todo
+from warmstart.adapters.readers import MAX_TODOS, Head, mapping, moment, objects, option_labels, string, todo
 from warmstart.adapters.verdicts import verdict
 from warmstart.handoff.events import (
     Answer,
@@ -22,6 +22,7 @@ from warmstart.handoff.events import (
     Reply,
     Todos,
 )
+from warmstart.text.paths import absolute
 
 _FEEDBACK = "The user rejected permission to use this specific tool call with the following feedback: "
 _STRING = Decoder(str)
