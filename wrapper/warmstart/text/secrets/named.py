@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import IntEnum
+from functools import lru_cache
 
 from warmstart.text.secrets.hints import NAME_HINTS, OTHER_KEYS, OTHER_PASSWORDS, Hints
 from warmstart.text.secrets.values import describes, is_code, is_random, is_stand_in, is_wordy
@@ -84,8 +85,14 @@ def _strength(name: str, before: str) -> Strength:
     words = " ".join(_WORD.findall(name)).lower() if name.isascii() and " " not in name else name.lower()
     if words == "key":  # As in "API key".
         words = f"{before.strip('* ').rpartition(' ')[2].lower()} key"
-    # "PASS: test_login" is a result, and "PWD=/home" a folder.
-    if _PASSWORD.search(head := _SAYS_WHICH.sub("", words)) and name != "PASS":
+    if name == "PASS":  # "PASS: test_login" is a result.
+        return Strength.NONE
+    return _strength_of_words(words)
+
+
+@lru_cache(maxsize=1024)
+def _strength_of_words(words: str) -> Strength:
+    if _PASSWORD.search(head := _SAYS_WHICH.sub("", words)):
         return Strength.PASSWORD
     if words.endswith("session id"):
         return Strength.VAGUE
@@ -102,6 +109,8 @@ def _strength(name: str, before: str) -> Strength:
 
 def _value(text: str, start: int, separator: re.Match[str]) -> tuple[int, int] | None:
     name, before = text[start : separator.start()], text[max(0, start - 60) : start]
+    if not (strength := _strength(name, before)):
+        return None
     form = "flag" if name.startswith("-") and separator.lastgroup == "space" else separator.lastgroup or ""
     if quoted := _QUOTED_VARIABLE.match(text, separator.end()) or _QUOTED.match(text, separator.end()):
         group = "value" if quoted["quote"] else "wide"
@@ -112,12 +121,7 @@ def _value(text: str, start: int, separator: re.Match[str]) -> tuple[int, int] |
     else:
         return None
     end = begin + len(value)
-    if (
-        len(value) < 3
-        or not (strength := _strength(name, before))
-        or is_stand_in(value)
-        or value.startswith("[redacted")
-    ):
+    if len(value) < 3 or is_stand_in(value) or value.startswith("[redacted"):
         return None
     if name.lower() == "pass" and form in ("space", "prose"):  # The verb.
         return None
@@ -180,10 +184,12 @@ def _is_secret_word(
     is_variable = (separator == "=" and (name.isupper() or name.startswith("-"))) or form == "tag"
     if is_variable and not value.isascii():
         return True
+    if strength == Strength.KEY and len(value) < 8:
+        return False
     if _names_itself(value) and not (is_variable and len(_WORD.findall(value)) > 2):
         return False
     if strength == Strength.KEY:
-        return len(value) >= 8 and (_is_opaque(value) or (is_variable and not is_code(value)))
+        return _is_opaque(value) or (is_variable and not is_code(value))
     if is_variable:
         return not (is_code(value) and re.search(r"[.(\[]", value))
     has_digit = any(map(str.isdigit, value))

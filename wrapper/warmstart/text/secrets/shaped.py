@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
+from warmstart.text.secrets.hints import Run
 from warmstart.text.secrets.values import is_random, is_stand_in, is_wordy
 
 _PREFIXES = """
@@ -42,8 +43,8 @@ class _Shape(NamedTuple):
     """One of these is in the lower-cased text of any match. Looking for them is much faster than the pattern."""
     pattern: str
     is_secret: Callable[[str], bool] = _is_password
-    shortest: int = 0
-    """A match has a run of this many characters that keys are made of, which is also quick to rule out."""
+    run: Run | None = None
+    """Any match has such a run of characters, which is also quick to rule out."""
 
 
 # Python before 3.11.5 mismatches a possessive quantifier on a group, so only character classes have one.
@@ -61,7 +62,7 @@ _SHAPES = (
         r"|(?:A[KS]IA|LTAI)[A-Za-z0-9]{16,20}\b"
         r"|(?:SK|AC(?=\w{32}:))[0-9a-f]{32}\b|[0-9a-f]{32}-us\d{1,2}\b)",
         lambda value: not is_wordy(value) and (value.lower() != value or any(map(str.isdigit, value))),
-        16,
+        Run(16, b"_-"),
     ),
     _Shape((":aa",), r"(?P<secret>\d{8,10}:AA[\w-]{30,40})"),
     _Shape(("://",), r"://[^\s/:@]{0,100}+:(?!\d{1,5}/)(?P<secret>[^\s]{1,200})@[\w\[]"),
@@ -115,10 +116,10 @@ _SHAPES = (
         r"(?a)\b(?:https?://|base64,|sha\d{1,3}[-:]|SHA256:|h1:|ssh-\w{3,7} |ecdsa-\S{1,20} )\S*+"
         r"|(?<![\w+/-])(?P<secret>[\w+/-]{32,}+={0,2})(?!\.[a-z]{2,4}\b)",
         _is_mixed,
-        32,
+        Run(32, b"_+/-"),
     ),
 )
-_KEY_RUNS = bytes(code if bytes([code]).isalnum() or code in b"_+/-" else 32 for code in range(256))
+_SHAPES_BY_HINT = [(hint, shape) for shape in _SHAPES for hint in shape.hints]
 
 
 @cache
@@ -127,9 +128,10 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 
 def shaped_values(text: str, lowered: str) -> Iterator[tuple[int, int]]:
-    longest = max(map(len, text.encode(errors="replace").translate(_KEY_RUNS).split()), default=0)
-    for shape in _SHAPES:
-        if longest >= shape.shortest and any(hint in lowered for hint in shape.hints):
-            for match in _compiled(shape.pattern).finditer(text):
-                if match["secret"] and shape.is_secret(match["secret"]):
-                    yield match.span("secret")
+    hinted = {shape.pattern: shape for hint, shape in _SHAPES_BY_HINT if hint in lowered}
+    for shape in hinted.values():
+        if shape.run and not shape.run.is_in(text):
+            continue
+        for match in _compiled(shape.pattern).finditer(text):
+            if match["secret"] and shape.is_secret(match["secret"]):
+                yield match.span("secret")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from warmstart.text.secrets.hints import OTHER_KEYS, OTHER_PASSWORDS, Hints
+from warmstart.text.secrets.hints import OTHER_KEYS, OTHER_PASSWORDS, Hints, Run
 from warmstart.text.secrets.values import (
     describes,
     is_code,
@@ -29,11 +29,14 @@ _LOGIN_WORDS = (
 _LOGIN = re.compile(rf"(?<![a-z])(?:{_LOGIN_WORDS})")
 _LOGIN_HINTS = Hints(f"@|{_LOGIN_WORDS}")
 _KEY = re.compile(rf"(?<![a-z_-])(?:token|secret|key|api)(?![a-z_-])|schlüssel|ключ|{OTHER_KEYS}")
+_CREDENTIALS = re.compile(r"credentials|\bpin\b")
+_LONG_RUN = Run(20)
 _RANDOM_RUN = re.compile(r"(?a)(?<![\w./:=+-])[A-Za-z0-9]{20,}(?![\w/+-]|\.\w)")
 # The scripts that set words apart by spaces. A word in another one ends a password.
 _TOKEN = re.compile(r"[!-~\u00c0-\u052f]{4,}")
 _LONG_TOKEN = re.compile(r"[!-~\u00c0-\u052f]{6,}")
 _DIGIT_OR_SIGN = re.compile(r"[\d#$%&*^~!]")
+_COULD_BE_PASSWORD = re.compile(r"[\d#$%&*^~!@]")
 _PAIR = re.compile(r"(?<![\w./:@+-])(?P<user>[\w.+@-]{2,60})(?P<gap> ?[/|:] ?|, | - | )(?P<value>[^\s:/]{6,100})\Z")
 _SIGN_BESIDE_TEXT = re.compile(r"[!#$%&*@](?:(?<=\d.)|(?<=[a-z].)[A-Za-z\d])")
 _WORD_START, _WORD = re.compile(r"[!#-&(-_a-~]*\Z"), re.compile(r"[!#-&(-_a-~]{1,101}")
@@ -76,18 +79,20 @@ def spoken_values(text: str, lowered: str) -> Iterator[Span]:
         yield from _strong_password_at(text, sign.start())
     if "pin" in lowered:
         yield from (pin.span("digits") for pin in _PIN.finditer(lowered))
-    for run in _RANDOM_RUN.finditer(text):
-        is_mixed = not (run[0].islower() or run[0].isupper()) and is_random(run[0])
-        if is_mixed and _KEY.search(_line_before(lowered, run.start())):
-            yield run.span()
+    if _LONG_RUN.is_in(text):
+        for run in _RANDOM_RUN.finditer(text):
+            is_mixed = not (run[0].islower() or run[0].isupper()) and is_random(run[0])
+            if is_mixed and _KEY.search(_line_before(lowered, run.start())):
+                yield run.span()
 
 
 def answered_values(question: str, answer: str) -> list[Span]:
     """`question` is the end of what the agent had said."""
-    question = question.lower()[-2 * _REACH :]
-    words = [*_PASSWORD.finditer(question), *_KEY.finditer(question), *re.finditer(r"credentials|\bpin\b", question)]
-    if len(answer) > _LONGEST_ANSWER:
+    # Only a token that is like a password can be the answer, or else a word by itself.
+    if len(answer) > _LONGEST_ANSWER or not (_has_candidate(answer) or len(answer.split()) == 1):
         return []
+    question = question.lower()[-2 * _REACH :]
+    words = [*_PASSWORD.finditer(question), *_KEY.finditer(question), *_CREDENTIALS.finditer(question)]
     tokens = list(_tokens(answer, 0, len(answer)))
     if not words:
         is_about_access = bool(_ACCESS.search(question))
@@ -104,6 +109,11 @@ def answered_values(question: str, answer: str) -> list[Span]:
         word.lower() in _NO_VALUE or is_stand_in(word) or describes(word) or is_code(word) or not word.isascii()
     )
     return tokens if is_long_enough and not is_plain_reply else []
+
+
+def _has_candidate(text: str) -> bool:
+    """Whether any token could be like a password: six characters or more, with a digit or a sign among them."""
+    return any(map(_COULD_BE_PASSWORD.search, _LONG_TOKEN.findall(text)))
 
 
 def _near(text: str, lowered: str, word: Span) -> Iterator[Span]:
@@ -139,6 +149,8 @@ def _near(text: str, lowered: str, word: Span) -> Iterator[Span]:
 
 def _beside_a_name(text: str, lowered: str) -> Iterator[Span]:
     """As in "admin / …" and "admin:…", or after a mail address."""
+    if not _has_candidate(text):
+        return
     for candidate in _LONG_TOKEN.finditer(text):
         if not _DIGIT_OR_SIGN.search(candidate[0]):
             continue

@@ -66,7 +66,9 @@ class _Table:
 
 
 def _table_under(line: str) -> _Table | None:
-    for mark, cell in _LAYOUTS if _HINTS.are_in(line) else ():
+    if not line or not _HINTS.are_in(line):
+        return None
+    for mark, cell in _LAYOUTS:
         if mark in line:
             headings = [heading.strip(_PADDING) for heading in cell.findall(line)]
             is_prose_or_code = any(len(heading.split()) > 3 or re.search("[=:{]", heading) for heading in headings)

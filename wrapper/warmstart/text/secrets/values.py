@@ -50,17 +50,19 @@ def is_password_like(value: str, is_expected: bool) -> bool:
 
     `is_expected` says that the text calls for a password just here, so that less is enough.
     """
-    if not 6 <= len(value) <= 100 or is_stand_in(value) or "[redacted" in value or _NO_PASSWORD.fullmatch(value):
+    if not 6 <= len(value) <= 100 or value.isalpha():
+        return False
+    digits = sum(map(str.isdigit, value))
+    has_sign = bool(_SIGN.search(value))
+    if not (digits or has_sign) or is_stand_in(value) or "[redacted" in value or _NO_PASSWORD.fullmatch(value):
         return False
     if value.isdecimal():
         return is_expected
-    digits = sum(map(str.isdigit, value))
-    has_sign = bool(_SIGN.search(value))
     is_attribute = "." in value and is_code(value) and not value[-2:].isdecimal()
     if not any(map(str.isalpha, value)) or is_attribute:
         return False
     if is_expected:
-        return has_sign or digits > 0
+        return True
     # Names in code have small letters where they have dashes or underscores. Commit ids and standards have one case.
     is_name = bool(re.fullmatch(r"[a-z].*[_-].*|.*[./:].*|[0-9a-f]+|[A-Z\d_-]+", value))
     return has_sign or (digits > 1 and len(value) >= 8 and not is_name)
