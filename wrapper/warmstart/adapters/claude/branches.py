@@ -15,14 +15,14 @@ _ROOT = "root"
 
 class Branches(Struct):
     prompts: int = 0
-    """How many Prompt events are live."""
+    """How many Prompt events have been given and not taken back."""
     forks: dict[str, tuple[int, int]] = {}
-    """For the parent of each recent message: the live prompts before that message, and its checksum."""
+    """By the parent of each recent message: the value of `prompts` before that message, and the message's checksum."""
     linked: bool = False
-    """Some record has a parent. In a converted log none has, and that is no rewind to the start."""
+    """Some record has a parent. In a log that another tool converted none has, which must not count as a rewind."""
 
     def repeats(self, record: ClaudeLine, text: str) -> bool:
-        """Claude Code 1.0 writes a record again when a session is resumed."""
+        """Whether this message was already seen. Claude Code 1.0 writes a record again when a session is resumed."""
         fork = self.forks.get(_parent(record))
         return fork is not None and fork[1] == _checksum(record, text)
 
@@ -33,9 +33,9 @@ class Branches(Struct):
         before = self.prompts
         # A notice without a parent starts a new chain; only a prompt can return to the start.
         if parent in self.forks and (parent != _ROOT or (self.linked and not record.isMeta)):
-            abandoned = None
-            while abandoned != parent:
-                abandoned, (self.prompts, _) = self.forks.popitem()
+            self.prompts = self.forks[parent][0]
+            while parent in self.forks:  # Forget the abandoned messages, the latest first.
+                self.forks.popitem()
         remember(self.forks, parent, (self.prompts, _checksum(record, text)), MAX_REWIND)
         return before - self.prompts
 

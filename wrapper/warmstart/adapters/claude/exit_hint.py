@@ -1,4 +1,7 @@
-"""Claude Code's exit hint drops all flags, the user's too, if the value of one needs quoting (2.1.358)."""
+"""Keeps the user's flags in the resume command that Claude Code prints at exit.
+
+That command drops all flags if the value of any needs quoting (2.1.358), as a path with a space does.
+"""
 
 import os
 
@@ -6,7 +9,7 @@ from warmstart.system import files
 
 
 def without_spaces(path: str) -> str:
-    """Another way to the same file, through a link in the cache folder. macOS's data folder has a space."""
+    """A path to the same file that has no space, through a link in the cache folder. macOS's data folder has one."""
     folder, name = os.path.split(path)
     cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     link = f"{cache}/warmstart/{os.path.basename(os.path.dirname(folder))}"

@@ -50,5 +50,6 @@ NO_SESSION_HERE = """
 """.split()
 RESUMING = ("-c", "--continue", "-r", "--resume", "--from-pr")
 NO_HOOKS = ("--bare", "--safe-mode")
-APPEND_FILE, APPEND_TEXT = "--append-system-prompt-file", "--append-system-prompt"
+APPEND_FILE = "--append-system-prompt-file"
+APPEND_TEXT = "--append-system-prompt"
 WORKTREE = ("-w", "--worktree")

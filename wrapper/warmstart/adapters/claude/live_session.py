@@ -12,10 +12,11 @@ from warmstart.adapters.contract import ProcessWatch
 
 class LiveSession(ProcessWatch):
     def __init__(self, pid: int) -> None:
-        self.pid, self.logs = pid, Path(logs_folder())
+        self.pid = pid
+        self.logs = Path(logs_folder())
 
     def transcripts(self) -> list[str]:
-        """The file's folder is found later, by its name."""
+        """The path lacks the project's folder, which is unknown here. `locate` finds the file by its name."""
         path = self.logs.with_name("sessions") / f"{self.pid}.json"
         try:
             # A kill leaves the file behind, and its pid can be used again.

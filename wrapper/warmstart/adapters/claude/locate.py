@@ -14,39 +14,45 @@ if TYPE_CHECKING:
 
     from warmstart.adapters.contract import Trail
 
-# Longer names are cut here, and get a hash.
+# Claude Code cuts a longer name of a project's folder at this length, and adds a hash.
 FOLDER_NAME_LENGTH = 200
 CLOCK_SLACK = 60
 
 
 def logs_folder() -> str:
-    return os.path.join(
-        os.path.abspath(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")), "projects"
-    )
+    config_folder = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
+    return os.path.join(os.path.abspath(config_folder), "projects")
 
 
 def transcripts(trail: Trail) -> list[str]:
     if trail.reported:
         moved = (_where_now(path, trail.logs) for path in trail.reported)
         return list(dict.fromkeys(filter(None, moved)))
-    # Hooks are off. The time only spares us opening old files; the marker decides.
+    # No hook reported a path, so search for the launch's marker, in the files that changed since the launch.
     recent = (path for path in _under(trail.logs, trail.directory) if _changed_since(path, trail.at - CLOCK_SLACK))
     return [path for path in recent if carries_marker(path, trail.marker, _is_injected)]
 
 
 def past_transcripts(root: str = "", session: str = "") -> list[str]:
-    return _under(logs_folder(), root) if root else _named(logs_folder(), f"{session}.jsonl")
+    if root:
+        return _under(logs_folder(), root)
+    return _named(logs_folder(), f"{session}.jsonl")
 
 
 def worktree_named(name: str) -> str:
     """The folder that `--worktree NAME` opens, if it is there already."""
-    folder = f"{Checkout('.').common_dir.removesuffix('/.git')}/.claude/worktrees/{name}" if name else ""
+    if not name:
+        return ""
+    folder = f"{Checkout('.').common_dir.removesuffix('/.git')}/.claude/worktrees/{name}"
     return folder if os.path.isdir(folder) else ""
 
 
 def _where_now(path: str, logs: str) -> str:
-    """`/cd` and entering a worktree move the file to another project's folder."""
-    return path if os.path.isfile(path) else next(iter(_named(logs, os.path.basename(path))), "")
+    """Empty if the file is gone. `/cd` and entering a worktree move it to another project's folder."""
+    if os.path.isfile(path):
+        return path
+    moved = _named(logs, os.path.basename(path))
+    return moved[0] if moved else ""
 
 
 def _named(logs: str, name: str) -> list[str]:
@@ -55,13 +61,25 @@ def _named(logs: str, name: str) -> list[str]:
 
 def _under(logs: str, directory: str) -> list[str]:
     """Transcripts of sessions in `directory` or below. Folder names are lossy, so there may be others too."""
+    prefix = _folder_name(directory)[:FOLDER_NAME_LENGTH]
+    chosen_name = os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME")
+    folders = [name for name in stems(logs) if name.startswith(prefix) or name == chosen_name]
+    return [f"{logs}/{folder}/{stem}.jsonl" for folder in folders for stem in stems(f"{logs}/{folder}", ".jsonl")]
+
+
+def _folder_name(directory: str) -> str:
+    """The name of a directory's folder of transcripts: a dash for all but ASCII letters and digits."""
     import unicodedata
 
-    letters = unicodedata.normalize("NFC", directory)
-    encoded = "".join(c if c.isascii() and c.isalnum() else "-" * (1 + (ord(c) > 0xFFFF)) for c in letters)
-    chosen_name = os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME")
-    folders = [name for name in stems(logs) if name.startswith(encoded[:FOLDER_NAME_LENGTH]) or name == chosen_name]
-    return [f"{logs}/{folder}/{stem}.jsonl" for folder in folders for stem in stems(f"{logs}/{folder}", ".jsonl")]
+    name = ""
+    for character in unicodedata.normalize("NFC", directory):
+        if character.isascii() and character.isalnum():
+            name += character
+        elif ord(character) > 0xFFFF:  # JavaScript counts it as two characters.
+            name += "--"
+        else:
+            name += "-"
+    return name
 
 
 def _changed_since(path: str, moment: float) -> bool:

@@ -1,7 +1,8 @@
 """Follows messages typed during a turn.
 
-One that the turn absorbs gets no `user` record. Claude Code 2.1.12 logs only `enqueue` and a bare `remove`; later
-versions add a `queued_command` attachment, and some write only that.
+Such a message waits in a queue. If the running turn takes it in ("absorbs" it), it gets no `user` record. Claude Code
+2.1.12 logs only `enqueue` and a bare `remove`; later versions add a `queued_command` attachment, and some write only
+that.
 """
 
 from msgspec import Struct
@@ -11,33 +12,36 @@ from warmstart.adapters.readers import MAX_REMEMBERED, text_key
 
 class Queue(Struct):
     waiting: list[tuple[int, str]] = []
-    """Each entry's key and text. The text is empty for a notification, which can quote tool output."""
+    """Each entry's checksum and text. The text is empty for a notification, which can quote tool output."""
     absorbed: list[int] = []
-    """Keys of the messages taken since the agent last spoke, whose copies may follow."""
+    """Checksums of the messages absorbed since the agent last spoke, whose copies may follow."""
 
     def apply(self, operation: object, text: str) -> str:
-        """Returns the text that the running turn absorbed, if any."""
+        """Applies a `queue-operation` record. Returns the text that the running turn absorbed, if any."""
         if operation == "enqueue":
             self.waiting.append((text_key(text), "" if _is_notification(text) else text))
             del self.waiting[:-MAX_REMEMBERED]
         elif operation == "popAll":
             self.waiting.clear()
         elif operation == "dequeue" and self.waiting:
-            # It starts a turn, with a record of its own. The user's messages go before notifications.
-            del self.waiting[next((index for index, (_, typed) in enumerate(self.waiting) if typed), 0)]
-        elif operation == "remove" and (text or self.waiting):
-            key, text = (text_key(text), text) if text else self.waiting[0]
-            return self._absorb(key, text)
+            # The entry starts a turn, and gets a record of its own. The user's messages go before notifications.
+            typed_indexes = [index for index, (_, typed) in enumerate(self.waiting) if typed]
+            del self.waiting[typed_indexes[0] if typed_indexes else 0]
+        elif operation == "remove" and text:
+            return self._absorb(text_key(text), text)
+        elif operation == "remove" and self.waiting:
+            return self._absorb(*self.waiting[0])
         return ""
 
     def is_copy(self, text: str) -> bool:
+        """Whether the text repeats an absorbed message. Each absorbed message is matched only once."""
         if self.absorbed and (key := text_key(text)) in self.absorbed:
             self.absorbed.remove(key)
             return True
         return False
 
     def deliver(self, text: str) -> None:
-        """The attachment came first, so the `remove` that follows must not repeat it."""
+        """Notes that an attachment gave this message, so that the `remove` that follows does not give it again."""
         key = text_key(text)
         self.waiting = [(other, "" if other == key else typed) for other, typed in self.waiting]
 

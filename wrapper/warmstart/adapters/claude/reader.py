@@ -20,13 +20,16 @@ _OWN_KEYS = ("sessionId", "parentUuid", "leafUuid", "messageId")
 
 
 def recognise(records: Iterable[dict[str, Any]]) -> Head | None:
-    found, session, cwd, started = False, "", "", 0.0
+    is_claude_log = False
+    session = ""
+    cwd = ""
+    started = 0.0
     agent = None
     for record in records:
         is_message = record.get("type") in ("user", "assistant") and "message" in record
         if not is_message and not ("type" in record and any(key in record for key in _OWN_KEYS)):
             continue
-        found = True
+        is_claude_log = True
         session = string(record.get("sessionId")) or session
         cwd = cwd or string(record.get("cwd"))
         started = started or seconds(record.get("timestamp"))
@@ -38,14 +41,16 @@ def recognise(records: Iterable[dict[str, Any]]) -> Head | None:
     if agent is not None:
         # A subagent's records carry the id of its parent session.
         return Head(f"{session}-agent-{agent}", cwd, started, subagent=True)
-    return Head(session, cwd, started) if found else None
+    return Head(session, cwd, started) if is_claude_log else None
 
 
 class LogReader(Reader):
     cwd: str | None = None
     branch: str | None = None
     after_caveat: bool = False
+    """The last message was the notice that Claude Code writes before a command of its own, such as /model."""
     title_key: int = 0
+    """The checksum of the last title."""
     is_named: bool = False
     """The user gave the title, so a generated one no longer counts."""
     may_go_on: bool = False
@@ -71,7 +76,7 @@ class LogReader(Reader):
                 yield from self._admitted(record, events)
 
     def _admitted(self, record: ClaudeLine, events: list[Event]) -> list[Event]:
-        """Keeps the events that belong to this conversation, and says first where it runs."""
+        """Drops the events that are not this conversation's, and adds a Place if the directory or branch changed."""
         if self.subagent:
             events = [event for event in events if not isinstance(event, Prompt | Rewind)]
         elif record.isSidechain:
@@ -80,10 +85,13 @@ class LogReader(Reader):
             if type(event) is Prompt:
                 self.branches.prompts += 1
         if (record.cwd != self.cwd or record.gitBranch != self.branch) and record.cwd:
-            self.cwd, self.branch = record.cwd, record.gitBranch
+            self.cwd = record.cwd
+            self.branch = record.gitBranch
             # A detached checkout is logged as the branch "HEAD".
             place = Place(self.clock, record.cwd, "" if self.branch == "HEAD" else self.branch or "")
-            events.insert(1 if events and type(events[0]) is Rewind else 0, place)
+            # It goes after a Rewind, which would otherwise take it back.
+            starts_with_rewind = bool(events) and type(events[0]) is Rewind
+            events.insert(1 if starts_with_rewind else 0, place)
         return events
 
     def _assistant(self, record: ClaudeLine) -> list[Event]:
@@ -97,12 +105,14 @@ class LogReader(Reader):
             self.queue.absorbed = []
         if record.isApiErrorMessage or message.model == "<synthetic>":
             return self._limit(record, text_of(content))
+        if isinstance(content, str):
+            content = [Block("text", content)]
         events: list[Event] = []
-        for block in [Block("text", content)] if isinstance(content, str) else content:
+        for block in content:
             if block.type == "text":
                 self.understood = True
                 if (text := block.text.strip()) and text != "(no content)":
-                    # 2.1.71 and earlier can log no reason. A colon then announces the tool call that follows.
+                    # 2.1.71 and earlier may log no `stop_reason`. A final colon then shows that a tool call follows.
                     goes_on = message.stop_reason == "tool_use" or (not message.stop_reason and text[-1] in ":：")
                     events.append(Reply(self.at(record.timestamp), text, not goes_on))
                     self.may_go_on = not (goes_on or message.stop_reason or record.isSidechain)
@@ -117,21 +127,24 @@ class LogReader(Reader):
         return [Limit(self.at(record.timestamp), moment(mapping(record.quotaLimits).get("resetsAt")))]
 
     def _tool_call(self, record: ClaudeLine, block: Block) -> list[Event]:
-        events: list[Event] = [Reply(self.at(record.timestamp), "", final=False)] if self.may_go_on else []
-        self.may_go_on = False
+        events: list[Event] = []
+        if self.may_go_on:  # This call shows that the last reply did not end the turn.
+            events.append(Reply(self.at(record.timestamp), "", final=False))
+            self.may_go_on = False
         if block.name in FOLLOWED and (event := self.tools.start(self.at(record.timestamp), block)):
             events.append(event)
         return events
 
     def _remark(self, record: ClaudeLine) -> list[Event]:
-        """Titles and links are logged again and again."""
         if not (remark := remarks.remark_in(self.at(record.timestamp), record)):
             return []
         if remark.kind == "title":
-            is_known = self.title_key == text_key(remark.text) or (self.is_named and not record.customTitle)
-            if is_known or not self.branches.prompts:
+            is_repeated = self.title_key == text_key(remark.text)  # Claude Code logs the same title many times.
+            is_overruled = self.is_named and not record.customTitle
+            if is_repeated or is_overruled or not self.branches.prompts:
                 return []
-            self.title_key, self.is_named = text_key(remark.text), bool(record.customTitle)
+            self.title_key = text_key(remark.text)
+            self.is_named = bool(record.customTitle)
         return [remark]
 
     def _user(self, record: ClaudeLine) -> list[Event]:
@@ -142,7 +155,8 @@ class LogReader(Reader):
         if isinstance(content, str):
             return self._message(record, content)
         events: list[Event] = []
-        has_text = has_result = False
+        has_text = False
+        has_result = False
         for block in content:
             if block.type == "tool_result":
                 has_result = True
@@ -155,39 +169,49 @@ class LogReader(Reader):
         if has_result and has_text and is_from_user(record):
             # What the user adds when approving a tool call.
             return events + _sent_as("feedback", user_text.user_events(self.at(record.timestamp), text_of(content)))
-        return self._message(record, text_of(content)) if has_text and not has_result else events
+        if has_text and not has_result:
+            return self._message(record, text_of(content))
+        return events
 
     def _message(self, record: ClaudeLine, text: str) -> list[Event]:
-        self.understood, self.may_go_on = True, False
+        self.understood = True
+        self.may_go_on = False
         if record.isSidechain or self.branches.repeats(record, text):
             return []
         at = self.at(record.timestamp)
         is_summary = record.isCompactSummary or text.startswith(user_text.SUMMARY_START)
         if is_summary:
             self.branches.compact()
-        taken_back = self.branches.follow(record, text)
-        events: list[Event] = [Rewind(at, taken_back)] if taken_back else []
-        local, self.after_caveat = self.after_caveat, text.startswith(("<local-command-caveat>", "Caveat: The"))
+        events: list[Event] = []
+        if taken_back := self.branches.follow(record, text):
+            events.append(Rewind(at, taken_back))
+        follows_caveat = self.after_caveat
+        self.after_caveat = text.startswith(("<local-command-caveat>", "Caveat: The"))
         if is_summary:
             events.append(Compaction(at, user_text.summary_in(text)))
         elif text.startswith("<task-notification>"):
             events += self.tools.notified(at, text)
         elif is_from_user(record) and not self.queue.is_copy(text):
-            events += user_text.user_events(at, text, local=local)
+            events += user_text.user_events(at, text, local=follows_caveat)
         return events
 
     def _other(self, record: ClaudeLine) -> list[Event]:
         if record.type == "queue-operation":
             text = content_text(record.content)
             absorbed = self.queue.apply(record.operation, text)
-            return self._steer(record, text if text.startswith("<task-notification>") else absorbed)
+            if text.startswith("<task-notification>"):
+                return self._steer(record, text)
+            return self._steer(record, absorbed)
         if record.type != "attachment":
             self.unknown = True
             return []
         if record.parentUuid:
             self.branches.linked = True
-        if (attachment := record.attachment) is None or attachment.type != "queued_command":
-            return self._remark(record) if attachment and attachment.type == "goal_status" else []
+        attachment = record.attachment
+        if attachment and attachment.type == "goal_status":
+            return self._remark(record)
+        if attachment is None or attachment.type != "queued_command":
+            return []
         text = content_text(attachment.prompt)
         is_prompt = is_from_user(attachment) and attachment.commandMode in (None, "prompt")
         if self.queue.is_copy(text) or not (is_prompt or text.startswith("<task-notification>")):
@@ -196,6 +220,7 @@ class LogReader(Reader):
         return self._steer(record, text)
 
     def _steer(self, record: ClaudeLine, text: str) -> list[Event]:
+        """The events of a message or a notification that arrived in the middle of a turn."""
         if not text:
             return []
         at = self.at(record.timestamp)
@@ -205,4 +230,5 @@ class LogReader(Reader):
 
 
 def _sent_as(via: Any, events: list[Event]) -> list[Event]:
+    """The same events, with `via` set on each Prompt."""
     return [Prompt(event.at, event.text, via) if isinstance(event, Prompt) else event for event in events]

@@ -17,7 +17,7 @@ from warmstart.system import subprocesses
 from warmstart.system.checkout import Checkout
 
 SMALL_MODEL = "haiku"
-# Without the first, an "@path" in the text would read that file and send it, even with no tools.
+# With attachments on, an "@path" in the text would read that file and send it, even with no tools.
 ENVIRONMENT = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1", "CLAUDE_CODE_MAX_RETRIES": "0"}
 
 _VARIABLES = (
@@ -57,7 +57,8 @@ def routing_flags(args: list[str]) -> list[str]:
 
 
 def routing_settings(directory: str, flags: tuple[str, ...]) -> dict[str, object]:
-    own_folder, checkout = os.path.dirname(logs_folder()), Checkout(directory, ignored_too=True)
+    own_folder = os.path.dirname(logs_folder())
+    checkout = Checkout(directory, ignored_too=True)
     folders = dict.fromkeys([directory, checkout.root, checkout.common_dir.removesuffix("/.git") or directory])
     paths = {
         "your settings.json": [f"{own_folder}/settings.json"],
@@ -102,9 +103,14 @@ def _account() -> list[object]:
 
 
 def _model_for(transcript: str) -> str:
-    """A gateway that served another maker's model might pass a request for the small one on to Anthropic."""
+    """The small model, unless the session used a model that is not Claude: then that model.
+
+    A gateway that served such a session might pass a request for the small model on to Anthropic.
+    """
+    if not transcript:
+        return SMALL_MODEL
     last = ""
-    for line in routes.logged(transcript, _Line) if transcript else ():
+    for line in routes.logged(transcript, _Line):
         if isinstance(line.message, _Message) and not line.isSidechain and line.message.model != "<synthetic>":
             last = line.message.model or last
     return last if last and "claude" not in last else SMALL_MODEL

@@ -10,7 +10,7 @@ from msgspec.json import Decoder
 from warmstart.adapters.claude import user_text
 from warmstart.adapters.claude.records import Block, ClaudeLine, Input, ToolResult, text_of
 from warmstart.adapters.jsonl.lines import decode_part
-from warmstart.adapters.readers import MAX_OPTIONS, MAX_TODOS, mapping, objects, remember, string, todo
+from warmstart.adapters.readers import MAX_TODOS, mapping, objects, option_labels, remember, string, todo
 from warmstart.adapters.verdicts import verdict
 from warmstart.handoff.events import Answer, Command, Event, FileChange, Plan, Prompt, Todo, Todos
 from warmstart.text.paths import absolute
@@ -36,20 +36,28 @@ class Call(Struct, array_like=True, gc=False):
 
 class Tools(Struct):
     calls: dict[str, Call] = {}
+    """The calls that have no result yet, by id."""
     background: dict[str, str] = {}
+    """The commands that run in the background, by the id of their call."""
     tasks: dict[str, Todo] = {}
 
     def start(self, at: float, block: Block) -> Event | None:
-        tool, given = block.name, block.input
+        """Notes a call. Returns an event if the call itself gives one: a task list, or a proposed plan."""
+        tool = block.name
+        given = block.input
         if not isinstance(given, Input):
             return None
         if tool == "TodoWrite":
             items = objects(given.todos)[:MAX_TODOS]
             return Todos(at, tuple([todo(item.get("content"), item.get("status")) for item in items]))
         text = string(given.command or given.file_path or given.notebook_path or given.plan or given.subject)
-        call = Call(tool, text, str(given.taskId), string(given.status)) if given.taskId else Call(tool, text)
-        remember(self.calls, block.id, call)
-        return Plan(at, text) if tool == "ExitPlanMode" and text else None
+        if given.taskId:
+            remember(self.calls, block.id, Call(tool, text, str(given.taskId), string(given.status)))
+        else:
+            remember(self.calls, block.id, Call(tool, text))
+        if tool == "ExitPlanMode" and text:
+            return Plan(at, text)
+        return None
 
     def finish(self, at: float, block: Block, record: ClaudeLine) -> Iterator[Event]:
         call = self.calls.pop(block.tool_use_id, None)
@@ -62,9 +70,8 @@ class Tools(Struct):
             if outcome.backgroundTaskId:
                 remember(self.background, block.tool_use_id, call.text)
             elif call.text:
-                # Status 1 is no error where it is an answer, as from grep or diff.
-                status = None if outcome.interrupted else 1 if outcome.returnCodeInterpretation else 0
-                yield Command(at, call.text, status, verdict(call.text, partial(content_text, block.content)))
+                passed = verdict(call.text, partial(content_text, block.content))
+                yield Command(at, call.text, _status_without_error(outcome), passed)
         elif call.tool in _EDITORS:
             if call.text and not ("plans" in call.text and _PLAN_FILE.search(call.text)):
                 yield FileChange(at, absolute(call.text, record.cwd or ""))
@@ -83,6 +90,7 @@ class Tools(Struct):
             yield Command(at, command, int(code[1]) if code else None)
 
     def _change_task(self, call: Call, outcome: ToolResult) -> bool:
+        """Applies a TaskCreate or a TaskUpdate. Returns whether the task list changed."""
         if call.tool == "TaskCreate":
             number = mapping(outcome.task).get("id") or len(self.tasks) + 1
             remember(self.tasks, str(number), Todo(call.text, "pending"), MAX_TODOS)
@@ -100,6 +108,15 @@ def content_text(content: Raw) -> str:
     return text_of(decode_part(_CONTENT, content)) if content else ""
 
 
+def _status_without_error(outcome: ToolResult) -> int | None:
+    """The exit status of a command whose result is not marked as an error."""
+    if outcome.interrupted:
+        return None
+    if outcome.returnCodeInterpretation:  # Status 1 is an answer and not an error, as from grep or diff.
+        return 1
+    return 0
+
+
 def _failure(at: float, call: Call | None, message: str, record: ClaudeLine) -> Iterator[Event]:
     if feedback := (record.userFeedback or "").strip() or user_text.feedback_in(message):
         yield Prompt(at, feedback, "feedback")
@@ -110,11 +127,10 @@ def _failure(at: float, call: Call | None, message: str, record: ClaudeLine) -> 
 
 
 def _answers(at: float, outcome: ToolResult) -> Iterator[Event]:
-    options = {string(asked.get("question")): objects(asked.get("options")) for asked in objects(outcome.questions)}
+    labels = {string(asked.get("question")): option_labels(asked) for asked in objects(outcome.questions)}
     for question, given in mapping(outcome.answers).items():
         answer = ", ".join(map(string, given)) if isinstance(given, list) else string(given)
-        labels = [string(option.get("label")) for option in options.get(question, [])[:MAX_OPTIONS]]
-        declined = tuple(label for label in labels if f", {label}, " not in f", {answer}, ")
+        declined = tuple(label for label in labels.get(question, []) if f", {label}, " not in f", {answer}, ")
         if answer:
             yield Answer(at, question, answer, declined)
         if notes := string(mapping(mapping(outcome.annotations).get(question)).get("notes")).strip():

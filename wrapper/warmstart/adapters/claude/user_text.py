@@ -47,7 +47,7 @@ SUMMARY_START = "This session is being continued from a previous conversation"
 
 
 def user_events(at: float, text: str, *, local: bool = False) -> list[Event]:
-    """What a message in the user's name amounts to. `local` says that the CLI announced a command of its own."""
+    """What a message in the user's name amounts to. `local` means that a command here is the CLI's own."""
     text = _without_context(text).strip()
     if text in _INSERTED_WHOLE or text.startswith(_INSERTED_STARTS):
         return []
@@ -60,7 +60,9 @@ def user_events(at: float, text: str, *, local: bool = False) -> list[Event]:
     if text.startswith(_PLAN_START):
         plan, _, feedback = text.removeprefix(_PLAN_START).partition("\n\nUser feedback on this plan:")
         approved = Plan(at, plan.partition(_TRAILER)[0].strip(), approved=True)
-        return [approved, Prompt(at, feedback.strip(), "feedback")] if feedback.strip() else [approved]
+        if feedback.strip():
+            return [approved, Prompt(at, feedback.strip(), "feedback")]
+        return [approved]
     if (command := _TYPED_COMMAND.match(text)) and command[1] in _BUILT_IN_COMMANDS:
         return []
     if text.startswith("<user-memory-input>"):
@@ -75,10 +77,12 @@ def _after_interrupt(at: float, text: str) -> list[Event]:
 
 
 def inside(tag: str, text: str) -> str:
+    """The text between the first <tag> and its </tag>. Empty if there is no such tag."""
     return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()
 
 
 def feedback_in(refusal: str) -> str:
+    """What the user typed when refusing a tool call, given the call's error message."""
     if not refusal.startswith(("The user doesn't want to", "Permission for this tool use was denied")):
         return ""
     said = refusal.partition("he user said:\n")[2]
@@ -86,7 +90,7 @@ def feedback_in(refusal: str) -> str:
 
 
 def summary_in(text: str) -> str:
-    """Older summaries open with the model's own analysis, and all end with advice on how to go on."""
+    """A compaction's summary, without the model's analysis before it and Claude Code's advice after it."""
     if text.startswith(SUMMARY_START):
         text = text.partition("\nSummary:")[2] or text.partition("\n")[2]
     return text.partition(_TRAILER)[0].partition("\nPlease continue the conversation from where")[0].strip()
@@ -97,28 +101,41 @@ def tells_of_limit(error_text: str) -> bool:
 
 
 def _slash_command(at: float, text: str, *, local: bool) -> list[Event]:
-    name, arguments = inside("command-name", text).removeprefix("/"), inside("command-args", text)
-    is_request = arguments if name in _REQUESTS_WITH_ARGUMENTS else name and not local
-    if not is_request or (name in _BUILT_IN_COMMANDS and not text.startswith("<command-message>")):
+    """A Prompt if the command asks something of the agent, and nothing if it only steers the CLI."""
+    name = inside("command-name", text).removeprefix("/")
+    arguments = inside("command-args", text)
+    if name in _REQUESTS_WITH_ARGUMENTS:
+        if not arguments:
+            return []
+    elif not name or local:
+        return []
+    # A custom command can have the name of a built-in one. Its record begins with <command-message>.
+    if name in _BUILT_IN_COMMANDS and not text.startswith("<command-message>"):
         return []
     return [Prompt(at, f"/{name} {_with_fenced_pastes(arguments)}".rstrip(), "command")]
 
 
 def _without_context(text: str) -> str:
-    return "".join(_split_at_tags(_CONTEXT_TAG, text)[::2]) if "<" in text else text
+    """Without the reminders and the IDE context that Claude Code adds to a message."""
+    if "<" not in text:
+        return text
+    outside_tags = _split_at_tags(_CONTEXT_TAG, text)[::2]
+    return "".join(outside_tags)
 
 
 def _with_fenced_pastes(text: str) -> str:
     if "<pasted_content" not in text:
         return text
-    parts = [
-        _fenced(part) if index % 2 else part.strip() for index, part in enumerate(_split_at_tags(_PASTE_TAG, text))
-    ]
+    parts = []
+    for index, part in enumerate(_split_at_tags(_PASTE_TAG, text)):
+        is_paste = index % 2 == 1
+        parts.append(_fenced(part) if is_paste else part.strip())
     return "\n\n".join(filter(None, parts))
 
 
 def _fenced(paste: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in _BACKTICKS.findall(paste))])
+    longest_run = max(map(len, _BACKTICKS.findall(paste)), default=0)
+    fence = "`" * max(3, longest_run + 1)
     return "\n".join([fence, paste.strip("\n"), fence])
 
 
@@ -126,7 +143,12 @@ def _split_at_tags(opening: re.Pattern[str], text: str) -> list[str]:
     """The text outside and inside the tags, in turn. A tag that is never closed ends the search, to keep it linear."""
     parts: list[str] = []
     start = 0
-    while (tag := opening.search(text, start)) and (end := text.find(closing := f"</{tag[1]}>", tag.end())) >= 0:
-        parts += text[start : tag.start()], text[tag.end() : end]
+    while tag := opening.search(text, start):
+        closing = f"</{tag[1]}>"
+        end = text.find(closing, tag.end())
+        if end < 0:
+            break
+        parts.append(text[start : tag.start()])
+        parts.append(text[tag.end() : end])
         start = end + len(closing)
     return [*parts, text[start:]]
