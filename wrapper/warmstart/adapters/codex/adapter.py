@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from warmstart.adapters.program import Program
 
 SUBCOMMANDS = (*flags.SCRIPTED, *flags.RESUMING, *flags.OTHER_SUBCOMMANDS)
+SCRIPTED_SUBCOMMANDS = (*flags.RESUMING, "review", "help")
 
 
 class CodexArguments(Arguments):
@@ -23,27 +24,30 @@ class CodexArguments(Arguments):
     def __init__(self, args: list[str]) -> None:
         super().__init__(args, flags.ARITIES)
         words = self.bare_words()
-        if words[1:] and words[0] in flags.SCRIPTED and words[1] in flags.RESUMING:
+        if len(words) > 1 and words[0] in flags.SCRIPTED and words[1] in flags.RESUMING:
+            # After `exec resume`, some flags take another number of values, so the line is split again.
             super().__init__(args, flags.ARITIES | flags.IN_SCRIPTED_RESUME)
-        words = self.bare_words()
-        # A subcommand also counts after a prompt.
-        first = next((number for number, word in enumerate(words) if word in SUBCOMMANDS), None)
-        self.subcommands = [] if first is None else [words[first]]
-        rest = self.positionals if first is None else self.positionals[first + 1 :]
+        self.subcommands: list[str] = []
+        unread = list(self.positionals)
+        # Codex takes a word as a subcommand even if a prompt comes before it.
+        for number, word in enumerate(self.bare_words()):
+            if word in SUBCOMMANDS:
+                self.subcommands.append(word)
+                unread = unread[number + 1 :]
+                break
         self.scripted = any(word in flags.SCRIPTED for word in self.subcommands)
-        if (
-            self.scripted
-            and rest
-            and rest[0] < self.options_end
-            and args[rest[0]] in (*flags.RESUMING, "review", "help")
-        ):
-            self.subcommands.append(args[rest[0]])
-            rest = rest[1:]
+        if self.scripted and unread and unread[0] < self.options_end and args[unread[0]] in SCRIPTED_SUBCOMMANDS:
+            self.subcommands.append(args[unread.pop(0)])
         self.resumes = any(word in flags.RESUMING for word in self.subcommands)
-        needs_id = self.resumes and not self.named("--last")
-        self.opens_picker = needs_id and not rest
-        self.session = args[rest[0]] if needs_id and rest else ""
-        self.prompt = next(iter(rest[needs_id:]), None)
+        self.opens_picker = False
+        self.session = ""
+        if self.resumes and not self.named("--last"):
+            if unread:
+                self.session = args[unread.pop(0)]
+            else:
+                self.opens_picker = True
+        self.prompt = unread[0] if unread else None
+        """The prompt's index in `args`."""
 
 
 class Codex(Adapter):
@@ -52,7 +56,9 @@ class Codex(Adapter):
     install_hint = "npm install -g @openai/codex"
     session_variables = ("CODEX_THREAD_ID",)
     instruction_files = ("AGENTS.md", "AGENTS.override.md")
-    briefs_by_hook = finishes_turns_after_quit = can_ask = True
+    briefs_by_hook = True
+    finishes_turns_after_quit = True
+    can_ask = True
 
     answer_hook = staticmethod(session_start.answer)
     hook_approval = staticmethod(hook.approval)
@@ -65,7 +71,8 @@ class Codex(Adapter):
         parsed = CodexArguments(args)
         if parsed.named(*flags.NO_SESSION_HERE) or any(word in flags.OTHER_SUBCOMMANDS for word in parsed.subcommands):
             return Invocation("other")
-        if not parsed.subcommands and any(map(program.has_subcommand, parsed.bare_words()[:1])):
+        words = parsed.bare_words()
+        if words and not parsed.subcommands and program.has_subcommand(words[0]):
             return Invocation("other")
         reads_stdin = parsed.prompt is not None and args[parsed.prompt] == "-"
         return Invocation(
@@ -85,17 +92,21 @@ class Codex(Adapter):
         if injection.message and parsed.prompt is not None:
             words[parsed.prompt] = injection.joined(args[parsed.prompt])
         elif injection.message:
-            words += [injection.message] if parsed.options_end < len(args) else ["--", injection.message]
+            if parsed.options_end == len(args):
+                words.append("--")
+            words.append(injection.message)
         settings = []
         if injection.with_hook:
             settings += ["-c", hook.setting(injection.integration)]
         if injection.system and not config.is_managed():
             text = "\n\n".join(filter(None, [injection.system, config.own_instructions(parsed)]))
             settings += ["-c", f"{config.INSTRUCTIONS}={config.toml_string(text)}"]
-        # Beside the user's last -c: the last one wins, and in 0.130 one after a subcommand discards those before it.
+        # Ours go right after the user's last -c. A later -c would override them, and in 0.130 a -c after a subcommand
+        # discards all that came before the subcommand.
         place = max((option.end for option in parsed.named(*flags.CONFIG) if option.value is not None), default=0)
         words[place:place] = settings
-        # Any -c leaves the shared daemon, with a warning unless this flag is given. Older versions refuse the flag.
+        # With any -c, Codex runs without its shared daemon, and warns of that unless it is given --no-daemon. Older
+        # versions refuse that flag.
         needs_flag = not parsed.scripted and not parsed.named("--no-daemon")
         if needs_flag and program.is_one_version() and "--no-daemon" in program.help():
             words.insert(0, "--no-daemon")

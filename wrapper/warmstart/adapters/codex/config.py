@@ -20,7 +20,8 @@ SYSTEM_CONFIG = "/etc/codex/config.toml"
 MANAGED_CONFIG = "/etc/codex/managed_config.toml"
 ENTERPRISE_CONFIG = "cloud-config-bundle-cache.json"
 ROOT_MARKERS = "project_root_markers"
-TOML_ESCAPES = {code: f"\\u{code:04x}" for code in (*range(32), 127)} | {10: "\\n", 34: '\\"', 92: "\\\\"}
+TOML_ESCAPES = {code: f"\\u{code:04x}" for code in (*range(32), 127)}
+TOML_ESCAPES |= {ord("\n"): "\\n", ord('"'): '\\"', ord("\\"): "\\\\"}
 
 
 def codex_home() -> str:
@@ -28,18 +29,18 @@ def codex_home() -> str:
 
 
 def toml_string(text: str) -> str:
-    """Not JSON's escapes: they split an emoji into surrogates, and Codex then takes the value as raw text."""
+    """Quotes text for TOML. `json.dumps` would split an emoji into surrogates, which Codex cannot parse as TOML."""
     return f'"{text.translate(TOML_ESCAPES)}"'
 
 
 def is_managed() -> bool:
-    """An administrator's instructions override ours, or would be overridden by them, so we must set none."""
+    """Whether an administrator sets the instructions. Then we set none, since only one of the two would count."""
     paths = filter(os.path.isfile, (MANAGED_CONFIG, f"{codex_home()}/{ENTERPRISE_CONFIG}"))
     return any(INSTRUCTIONS.encode() in textfiles.read_bytes(path) for path in paths)
 
 
 def own_instructions(parsed: Arguments) -> str:
-    """The first of: the last -c, a trusted project's config, the profile, the user's config, the system's."""
+    """The user's instructions, from the last -c that sets them, or else from the first of `layer_paths` that does."""
     for option in reversed(parsed.named(*flags.CONFIG)):
         key, _, value = (option.value or "").partition("=")
         if key.strip() == INSTRUCTIONS:
@@ -60,7 +61,10 @@ def layer_paths(parsed: Arguments, only_with: str = "") -> list[str]:
 
 def read(path: str, only_with: str = "") -> dict[str, Any]:
     """Empty unless the file holds the word `only_with`, which spares most launches the import of tomllib."""
-    if not os.path.isfile(path) or only_with.encode() not in (data := textfiles.read_bytes(path)):
+    if not os.path.isfile(path):
+        return {}
+    data = textfiles.read_bytes(path)
+    if only_with.encode() not in data:
         return {}
     import tomllib
 
@@ -71,6 +75,7 @@ def read(path: str, only_with: str = "") -> dict[str, Any]:
 
 
 def _override(value: str) -> str:
+    """The text that Codex makes of the VALUE in `-c KEY=VALUE`."""
     import tomllib
 
     try:
@@ -80,9 +85,10 @@ def _override(value: str) -> str:
 
 
 def _project_configs(parsed: Arguments, layers: list[str], only_with: str) -> list[str]:
-    """Innermost first. Text from a project that Codex does not trust must not gain authority through us."""
+    """The project's config files, innermost first. Like Codex, we leave out those of a folder that is not trusted."""
     directory = os.path.realpath(parsed.last_value(*flags.DIRECTORY) or ".")
-    checkout, folders = Checkout(directory, ignored_too=True), _up_to_root(directory, layers)
+    checkout = Checkout(directory, ignored_too=True)
+    folders = _up_to_root(directory, layers)
     found = []
     for folder in folders:
         path = f"{folder}/.codex/config.toml"
@@ -94,7 +100,7 @@ def _project_configs(parsed: Arguments, layers: list[str], only_with: str) -> li
 
 
 def _up_to_root(directory: str, layers: list[str]) -> list[str]:
-    """Codex's project root is the first folder that has one of the markers. Without one, it is the directory."""
+    """The directory and its parents, up to the first that holds a root marker such as .git. Else only the directory."""
     settings = (read(path, ROOT_MARKERS).get(ROOT_MARKERS) for path in layers)
     markers = next((value for value in settings if isinstance(value, list)), [".git"])
     folders = [directory]
@@ -106,6 +112,7 @@ def _up_to_root(directory: str, layers: list[str]) -> list[str]:
 
 
 def _is_trusted(names: tuple[str, ...], layers: list[str]) -> bool:
+    """The first of the folders `names` that has a trust level in the settings decides."""
     tables = [read(path, "trust_level").get("projects", {}) for path in layers]
     levels = (table.get(name, {}).get("trust_level") for name in names for table in tables)
     return next(filter(None, levels), None) == "trusted"

@@ -21,7 +21,7 @@ def script_path(integration: str) -> str:
 
 
 def can_be_added(parsed: Arguments, integration: str) -> bool:
-    """Of two values for one key the last wins, so ours would replace a hook that the user gives by -c."""
+    """False if our script is missing, or if the user gives a hook by -c, which our -c would replace."""
     keys = [(option.value or "").partition("=")[0].strip() for option in parsed.named(*flags.CONFIG)]
     return "hooks" not in keys and "hooks.SessionStart" not in keys and os.path.isfile(script_path(integration))
 
@@ -33,7 +33,7 @@ def setting(integration: str) -> str:
 
 
 def approval() -> str:
-    """The hash that Codex saved. We only read it. It is found without tomllib, whose import would slow a launch."""
+    """The hash that Codex saved when the user approved our hook. Found without tomllib, which is slow to import."""
     path = f"{config.codex_home()}/config.toml"
     if not os.path.isfile(path):
         return ""

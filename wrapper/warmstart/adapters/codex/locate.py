@@ -20,7 +20,8 @@ SUFFIXES = (".jsonl", ".jsonl.zst")
 # Names hold the local time, which can go back by an hour in autumn.
 CLOCK_SLACK = 3660
 # In "rollout-2026-12-25T08-07-23-<thread id>[_<rollout id>].jsonl".
-TIME_END, THREAD_END = 27, 64
+TIME_END = 27
+THREAD_END = 64
 
 
 def transcripts(trail: Trail) -> list[str]:
@@ -28,14 +29,12 @@ def transcripts(trail: Trail) -> list[str]:
     since = time.localtime(trail.at - CLOCK_SLACK)
     first_name = time.strftime("rollout-%Y-%m-%dT%H-%M-%S", since)
     known = {path for path in trail.reported if os.path.isfile(path)}
-    lost = {thread_of(path) if "/" in path else path for path in set(trail.reported) - known}
+    # A reported thread whose file has moved, or of which only the id is known, may have begun on any day.
+    lost = {thread_of(name) if "/" in name else name for name in set(trail.reported) - known}
     recent = _rollouts(trail.logs, "" if lost else time.strftime("%Y/%m/%d", since))
     for path in recent:
-        if (
-            path not in known
-            and os.path.basename(path) >= first_name
-            and carries_marker(path, trail.marker, _is_injected)
-        ):
+        is_candidate = path not in known and os.path.basename(path) >= first_name
+        if is_candidate and carries_marker(path, trail.marker, _is_injected):
             known.add(path)
     threads = lost | set(map(thread_of, known))
     # A backtrack continues its thread in a new file, without the marker, and that file replaces the earlier.
@@ -49,7 +48,7 @@ def past_transcripts(root: str = "", session: str = "") -> list[str]:
 
 
 def is_copy(path: str) -> bool:
-    """`/import` ends its copy with a mark. One that was worked in since has much more after it."""
+    """Whether Codex's `/import` made this rollout, and nobody has worked in it since. A mark ends the imported part."""
     from warmstart.adapters.codex.markup import IMPORT_MARK
 
     with open(path, "rb") as file:
@@ -72,11 +71,12 @@ def _order(path: str) -> str:
 
 
 def _rollouts(home: str, first_day: str) -> list[str]:
-    days = [""]
+    """The rollouts in sessions/YYYY/MM/DD/ from `first_day` on, and all archived ones. An empty day means any."""
+    dates = [""]  # As "2026/", then "2026/12/", then "2026/12/25/".
     for _ in ("year", "month", "day"):
-        below = (f"{day}{name}/" for day in days for name in stems(f"{home}/sessions/{day}") if name.isdecimal())
-        days = [day for day in below if day >= f"{first_day}/"[: len(day)]]
-    folders = [*(f"{home}/sessions/{day}" for day in days), f"{home}/archived_sessions/"]
+        longer = (f"{date}{name}/" for date in dates for name in stems(f"{home}/sessions/{date}") if name.isdecimal())
+        dates = [date for date in longer if date >= f"{first_day}/"[: len(date)]]
+    folders = [*(f"{home}/sessions/{date}" for date in dates), f"{home}/archived_sessions/"]
     return [folder + name for folder in folders for name in stems(folder) if is_rollout(name)]
 
 

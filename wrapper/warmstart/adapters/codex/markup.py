@@ -28,7 +28,11 @@ IMPORT_MARK = "<EXTERNAL SESSION IMPORTED>"
 
 
 def is_inserted(text: str, *, any_tag: bool) -> bool:
-    """`any_tag` is for the model's input, where each release adds new elements in the user's name."""
+    """Whether Codex wrote this text in the user's name.
+
+    With `any_tag`, a text that is wholly inside any tag counts. That suits the model's input, where each release of
+    Codex adds new tags.
+    """
     text = text.strip()
     if (tag := _OPENING_TAG.match(text)) and (any_tag or tag[1] in _KNOWN_TAGS) and text.endswith(f"</{tag[1]}>"):
         return True
@@ -36,7 +40,7 @@ def is_inserted(text: str, *, any_tag: bool) -> bool:
 
 
 def request_in(text: str) -> str:
-    """The IDE extension and the desktop app put open files and attachments ahead of the request."""
+    """The user's request, without the open files and attachments that the IDE extension and the app put first."""
     text = text.strip()
     if text.startswith(("#", "<")) and (heading := _REQUEST_HEADING.search(text)):
         return text[heading.end() :].strip()
@@ -44,12 +48,13 @@ def request_in(text: str) -> str:
 
 
 def delegated_request(output: str) -> str:
-    is_delegation = output.startswith("<codex_delegation>")
-    return html.unescape(output.partition("<input>")[2].rpartition("</input>")[0]).strip() if is_delegation else ""
+    if not output.startswith("<codex_delegation>"):
+        return ""
+    return html.unescape(output.partition("<input>")[2].rpartition("</input>")[0]).strip()
 
 
 def clears_goal(text: str) -> bool:
-    """No event says so, only this note to the model (0.177.3)."""
+    """Whether this is Codex's note to the model that the user cleared the goal. No event records that (0.177.3)."""
     return text.startswith('<codex_internal_context source="user_goal">\nUser cleared the goal')
 
 
@@ -77,10 +82,12 @@ def finding(title: str, place: str, body: str) -> str:
 
 
 def without_markup(reply: str) -> str:
-    # Looking for one character is many times faster than for several.
+    """Without the citations and directives that only Codex's apps can show."""
+    # Each test looks for a single character first, which is many times faster than looking for several.
     if "<" in reply and "<oai-mem-citation>" in reply:
         before, _, rest = reply.partition("<oai-mem-citation>")
-        reply = before + rest.rpartition("</oai-mem-citation>")[2] if "</oai-mem-citation>" in rest else reply
+        if "</oai-mem-citation>" in rest:
+            reply = before + rest.rpartition("</oai-mem-citation>")[2]
     if "{" in reply and "::" in reply:
         reply = _DIRECTIVE.sub("", reply)
     if "\ue200" in reply or "†" in reply:
@@ -89,4 +96,7 @@ def without_markup(reply: str) -> str:
 
 
 def summary_in(message: str) -> str:
-    return (message.partition("\n")[2] if message.startswith("Another language model") else message).strip()
+    """A compaction's summary, without the line that introduces it to the model."""
+    if message.startswith("Another language model"):
+        message = message.partition("\n")[2]
+    return message.strip()

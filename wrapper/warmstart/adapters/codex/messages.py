@@ -13,17 +13,23 @@ from warmstart.adapters.codex import markup
 from warmstart.adapters.readers import MAX_REWIND, text_key
 from warmstart.handoff.events import Event, Finding, Plan, Prompt, Reply, Rewind
 
-INPUT, EVENT, ITEM = 1, 2, 4
+# The forms in which a message is logged. They are bits, so that one number can hold several.
+INPUT = 1
+EVENT = 2
+ITEM = 4
 
 
 class Messages(Struct):
     last_key: int = 0
+    """The checksum of the last message."""
     last_sources: int = 0
     """The forms in which the last message has been seen, as bits."""
     has_events: bool = False
+    """The last message came as an event or an item, so the next ones will too."""
     in_turn: bool = False
     """A prompt is being worked on, so another one steers it."""
     plan: str = ""
+    """The last plan that was proposed, until the user approves it."""
     plan_key: int = 0
     prompted: list[bool] = []
     """For each recent message of the user's, whether it gave a Prompt. A rollback counts them all."""
@@ -36,7 +42,8 @@ class Messages(Struct):
         if text.startswith(markup.PLAN_START):
             events = [Plan(at, text.removeprefix(markup.PLAN_START).strip(), approved=True)]
         elif text == markup.PLAN_APPROVAL and self.plan:
-            events, self.plan = [Plan(at, self.plan, approved=True)], ""
+            events = [Plan(at, self.plan, approved=True)]
+            self.plan = ""
         elif text:
             events = [Prompt(at, text, "steer" if self.in_turn else "typed")]
         self.in_turn = True
@@ -44,27 +51,34 @@ class Messages(Struct):
         return events
 
     def agent(self, at: float, text: str, source: int, *, final: bool) -> list[Event]:
-        text, plan = markup.without_markup(text), ""
+        text = markup.without_markup(text)
+        plan = ""
         if "<" in text:
             text, plan = markup.split_plan(text)
         events: list[Event] = []
+        # The checksum is inverted, so that a reply never counts as a copy of a prompt with the same text.
         if text and not self._is_copy(~zlib.crc32(text.encode()), source):
             text, comments = markup.split_comments(text)
-            events = [Reply(at, text, final)] if text else []
+            if text:
+                events.append(Reply(at, text, final))
             events += [Finding(at, comment) for comment in comments]
         if final:
             self.in_turn = False
-        return events + self.propose(at, plan) if plan else events
+        if plan:
+            events += self.propose(at, plan)
+        return events
 
     def propose(self, at: float, plan: str) -> list[Event]:
         if not plan or (key := text_key(plan)) == self.plan_key:
             return []
-        self.plan, self.plan_key = plan, key
+        self.plan = plan
+        self.plan_key = key
         return [Plan(at, plan)]
 
     def end_turn(self) -> None:
         self.in_turn = False
-        self.last_sources = self.plan_key = 0
+        self.last_sources = 0
+        self.plan_key = 0
 
     def count(self, *, prompted: bool) -> None:
         self.prompted.append(prompted)
@@ -79,9 +93,12 @@ class Messages(Struct):
         return [Rewind(at, prompts)] if prompts else []
 
     def _is_copy(self, key: int, source: int) -> bool:
+        """Whether this is the last message again, in a form not yet seen. If not, it becomes the last message."""
         if key == self.last_key and self.last_sources and not self.last_sources & source:
             self.last_sources |= source
             self.has_events = True
             return True
-        self.last_key, self.last_sources, self.has_events = key, source, source != INPUT
+        self.last_key = key
+        self.last_sources = source
+        self.has_events = source != INPUT
         return False

@@ -33,10 +33,13 @@ class OpenRollouts(ProcessWatch):
         return []
 
     def _being_written(self, process: psutil.Process) -> list[str]:
-        """The picker reads other rollouts. Where psutil gives no mode, as on macOS, the thread's writer lock tells."""
+        """The rollouts that the process has open for writing, and not those that its session picker only reads.
+
+        Where psutil gives no mode, as on macOS, a rollout counts if the process holds its thread's writer lock.
+        """
         files = process.open_files()
         locks = [file.path for file in files if "/thread-writer-locks/" in file.path]
-        if locks:  # Codex takes the first only once its review of hooks is answered (0.177.3).
+        if locks:  # Codex takes no lock until the user has answered its dialog about hooks (0.177.3).
             self.has_begun = True
         locked = {os.path.basename(path).removesuffix(".lock") for path in locks}
         rollouts = (file for file in files if is_rollout(file.path))

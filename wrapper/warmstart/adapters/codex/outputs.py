@@ -11,12 +11,12 @@ from warmstart.adapters.jsonl.lines import decode_part
 from warmstart.adapters.readers import mapping, string
 
 _STATUS_LINE = re.compile(
-    rb'"Exit code: (-?\d{1,10})'
+    rb'"Exit code: (?P<exit_code>-?\d{1,10})'
     rb'|"(?:Command: .*?\\n)??(?:Chunk ID: \w++\\n)?Wall time: [\d.]++ seconds\\n'
-    rb"Process (?:exited with code (-?\d{1,10})|running with session ID (\d{1,10}))"
+    rb"Process (?:exited with code (?P<exited_with>-?\d{1,10})|running with session ID (?P<process>\d{1,10}))"
 )
 _SUCCESS = re.compile(rb'"Chunk ID: \w++\\nWall time: [\d.]++ seconds\\nProcess exited with code 0\\n')
-_SCRIPT = re.compile(rb'[^S]{0,60}"Script (?:completed|failed|running with cell ID (\w{1,40}))')
+_SCRIPT = re.compile(rb'[^S]{0,60}"Script (?:completed|failed|running with cell ID (?P<cell>\w{1,40}))')
 _SCRIPT_STATUS = re.compile(rb'chunk_id\\":[^{}]{0,200}?\\"(exit_code|session_id)\\":(-?\d{1,10})')
 _FIRST_RESULT_BYTES = 600
 _PATCHED = "Success. Updated the following files:\n"
@@ -30,16 +30,18 @@ class CommandStatus(Struct, frozen=True, gc=False):
 
 
 def succeeded(output: Raw) -> bool:
-    """A short cut past `outcomes` for the commonest output of all."""
+    """Whether the output says that its command exited with 0. For that common case it is faster than `outcomes`."""
     return _SUCCESS.match(output) is not None
 
 
 def outcomes(output: Raw, steps: int) -> list[CommandStatus]:
-    """One for each step of a call, or none if the call was refused or stopped, or its script still runs."""
+    """A status for each step of a call, or none if the call was refused or stopped, or its script still runs."""
     if line := _STATUS_LINE.match(output):
-        return [CommandStatus(process=int(line[3])) if line[3] else CommandStatus(int(line[1] or line[2]))]
+        if line["process"]:
+            return [CommandStatus(process=int(line["process"]))]
+        return [CommandStatus(int(line["exit_code"] or line["exited_with"]))]
     if script := _SCRIPT.match(output):
-        if script[1]:
+        if script["cell"]:
             return []
         # A script shows a status only if it prints the whole result.
         end = _FIRST_RESULT_BYTES if steps == 1 else len(output)
@@ -56,7 +58,9 @@ def outcomes(output: Raw, steps: int) -> list[CommandStatus]:
 def running_cell(output: Raw) -> str:
     """The number by which a `wait` call will ask for the rest of a script's output."""
     script = _SCRIPT.match(output)
-    return script[1].decode() if script and script[1] else ""
+    if script and script["cell"]:
+        return script["cell"].decode()
+    return ""
 
 
 def patched_files(output: Raw) -> list[tuple[str, bool]]:

@@ -19,8 +19,7 @@ Record = CodexLine
 _TYPED_COMMAND = re.compile(
     r"<user_shell_command>\n<command>\n(.*?)\n</command>\n<result>\nExit code: (-?\d{1,10})", re.S
 )
-
-
+# In `rate_limits`: a window of which 100% or more is used, and when it resets.
 _FULL_WINDOW = re.compile(rb'"used_percent": ?1\d\d[^{}]{0,80}"resets_at": ?(\d{10})')
 
 
@@ -30,9 +29,8 @@ def recognise(records: Iterable[dict[str, Any]]) -> Head | None:
         if record.get("type") == "session_meta":
             subagent = meta.get("thread_source") == "subagent" or "subagent" in mapping(meta.get("source"))
             started = seconds(meta.get("timestamp")) or seconds(record.get("timestamp"))
-            return Head(
-                string(meta.get("id")), string(meta.get("cwd")), started, subagent, meta.get("source") == "exec"
-            )
+            scripted = meta.get("source") == "exec"
+            return Head(string(meta.get("id")), string(meta.get("cwd")), started, subagent, scripted)
         if meta and record.get("type") in ("response_item", "event_msg", "turn_context"):
             return Head(started=seconds(record.get("timestamp")))
     return None
@@ -43,12 +41,15 @@ class LogReader(Reader):
     branch: str = ""
     head: str = ""
     first_ordinal: int = 0
-    """A subagent's file starts with a copy of its parent's history."""
+    """Records before this one are skipped: a subagent's file starts with a copy of its parent's history."""
     reviewing: bool = False
     limited: bool = False
+    """This turn has given its Limit. Codex can log the same limit twice."""
     resets_at: int | None = None
     goal_key: int = 0
+    """The checksum of the current goal."""
     typed_command_ended: bool = False
+    """An event gave the command that the user typed with "!", so the message that repeats it is skipped."""
     messages: Messages = field(default_factory=Messages)
     tools: Tools = field(default_factory=Tools)
 
@@ -77,24 +78,32 @@ class LogReader(Reader):
         return self._move(record, meta.cwd, string(git.get("branch")), string(git.get("commit_hash")))
 
     def _context(self, record: CodexLine, context: Payload) -> list[Event]:
-        return self._move(record, context.cwd, "", "") if context.cwd not in (None, self.cwd) else []
+        if context.cwd in (None, self.cwd):
+            return []
+        return self._move(record, context.cwd, "", "")
 
     def _move(self, record: CodexLine, cwd: str | None, branch: str, head: str) -> list[Event]:
-        place = (cwd or self.cwd, branch, head)
-        if place == (self.cwd, self.branch, self.head):
+        cwd = cwd or self.cwd
+        if (cwd, branch, head) == (self.cwd, self.branch, self.head):
             return []
-        self.cwd, self.branch, self.head = place
-        return [Place(self.at(record.timestamp), *place)]
+        self.cwd = cwd
+        self.branch = branch
+        self.head = head
+        return [Place(self.at(record.timestamp), cwd, branch, head)]
 
     def _input(self, record: CodexLine, message: Payload) -> list[Event]:
+        """A message as the model was given it. Most repeat an event, as `messages.py` explains."""
         if message.role == "assistant" and not self.messages.has_events:
             return self._reply(record, message, "".join(texts(message.content)), INPUT)
         if message.role != "user":
             return []
         parts = texts(message.content)
         if parts and (typed := _TYPED_COMMAND.match(parts[0])):
-            is_copy, self.typed_command_ended, self.understood = self.typed_command_ended, False, True
-            return [] if is_copy else [Command(self.at(record.timestamp), typed[1], int(typed[2]))]
+            self.understood = True
+            if self.typed_command_ended:
+                self.typed_command_ended = False
+                return []
+            return [Command(self.at(record.timestamp), typed[1], int(typed[2]))]
         if parts and markup.clears_goal(parts[0]):
             self.goal_key = 0
             return [Remark(self.at(record.timestamp), "goal_cleared")]
@@ -113,15 +122,18 @@ class LogReader(Reader):
         return self._prompt(record, text, source)
 
     def _prompt(self, record: CodexLine, text: str, source: int) -> list[Event]:
-        self.understood, self.limited = True, False
-        # Codex writes the prompt of a review, and the parent agent that of a subagent.
+        self.understood = True
+        self.limited = False
+        # Neither is the user's: Codex writes a review's prompt, and the parent agent writes a subagent's.
         if self.subagent or self.reviewing:
             return []
         return self.messages.user(self.at(record.timestamp), text, source)
 
     def _agent_message(self, record: CodexLine, message: Payload) -> list[Event]:
-        # As a `response_item`, this is mail from another agent.
-        return self._reply(record, message, *_text_and_source(message)) if record.type == "event_msg" else []
+        if record.type != "event_msg":  # As a `response_item`, it is a message from another agent.
+            return []
+        text, source = _text_and_source(message)
+        return self._reply(record, message, text, source)
 
     def _reply(self, record: CodexLine, message: Payload, text: str, source: int) -> list[Event]:
         if text:
@@ -138,14 +150,15 @@ class LogReader(Reader):
         objective = string(mapping(update.goal).get("objective")).strip()
         if not objective or self.subagent or self.goal_key == (key := text_key(objective)):
             return []
-        self.goal_key, self.understood = key, True
+        self.goal_key = key
+        self.understood = True
         return [Prompt(self.at(record.timestamp), f"/goal {objective}", "command")]
 
     def _title(self, record: CodexLine, update: Payload) -> list[Event]:
         return [Remark(self.at(record.timestamp), "title", string(update.thread_name))]
 
     def _delegation(self, record: CodexLine, result: Payload) -> list[Event]:
-        """A thread that the model started has no message from the user, only this."""
+        """The request with which another agent started this thread. Such a thread has no message from the user."""
         if not (request := markup.delegated_request("".join(texts(result.output)))):
             return []
         self.understood = True
@@ -171,8 +184,9 @@ class LogReader(Reader):
         return self.tools.patch_ended(self.at(record.timestamp), end, self.cwd)
 
     def _turn_start(self, record: CodexLine, _: Payload) -> list[Event]:
-        # An older log has the prompt before this event, and its copy after.
-        self.messages.in_turn = self.limited = False
+        # `end_turn` would forget the last message, but an older log has the prompt before this event and a copy after.
+        self.messages.in_turn = False
+        self.limited = False
         return []
 
     def _turn_end(self, record: CodexLine, end: Payload) -> list[Event]:
@@ -180,16 +194,17 @@ class LogReader(Reader):
         self.reviewing = False
         error = mapping(end.error) or {"message": end.message, "codex_error_info": end.codex_error_info}
         cause = string(error.get("codex_error_info"))
-        is_limit = cause.endswith(("usage_limit_exceeded", "spend_limit_exceeded")) or "usage limit" in string(
-            error.get("message")
-        )
+        message = string(error.get("message"))
+        is_limit = cause.endswith(("usage_limit_exceeded", "spend_limit_exceeded")) or "usage limit" in message
         if is_limit and not self.limited:
             self.limited = True
             return [Limit(self.at(record.timestamp), self.resets_at)]
-        return [Interrupt(self.at(record.timestamp))] if end.reason == "interrupted" else []
+        if end.reason == "interrupted":
+            return [Interrupt(self.at(record.timestamp))]
+        return []
 
     def _usage(self, record: CodexLine, usage: Payload) -> list[Event]:
-        """A full window proves no limit, but says when one would end."""
+        """Notes when the used-up rate limits reset, for the Limit event that may follow."""
         if usage.rate_limits:
             self.resets_at = moment(max(map(int, _FULL_WINDOW.findall(usage.rate_limits)), default=0))
         return []
@@ -201,7 +216,9 @@ class LogReader(Reader):
         return self.messages.roll_back(self.at(record.timestamp), rollback.num_turns)
 
     def _review_start(self, record: CodexLine, review: Payload) -> list[Event]:
-        self.reviewing = self.understood = self.messages.has_events = True
+        self.reviewing = True
+        self.understood = True
+        self.messages.has_events = True
         self.messages.count(prompted=True)
         return [Prompt(self.at(record.timestamp), f"/review {string(review.user_facing_hint)}".strip(), "command")]
 
@@ -211,40 +228,52 @@ class LogReader(Reader):
         return [Finding(self.at(record.timestamp), text) for text in findings if text]
 
 
+# By the type of a payload or of its item. The names in CamelCase are the items of the paginated format.
 _HANDLERS: dict[str, Callable[[LogReader, CodexLine, Payload], list[Event]]] = {
-    kind: handler
-    for kinds, handler in [
-        ("session_meta", LogReader._session),
-        ("turn_context", LogReader._context),
-        ("message", LogReader._input),
-        ("user_message UserMessage", LogReader._user_message),
-        ("agent_message AgentMessage", LogReader._agent_message),
-        ("Plan", LogReader._plan),
-        ("thread_goal_updated", LogReader._goal),
-        ("thread_name_updated", LogReader._title),
-        ("FunctionCallOutput", LogReader._delegation),
-        ("function_call custom_tool_call", LogReader._call),
-        ("function_call_output custom_tool_call_output", LogReader._output),
-        ("exec_command_end CommandExecution", LogReader._command_end),
-        ("patch_apply_end FileChange", LogReader._patch_end),
-        ("task_started turn_started", LogReader._turn_start),
-        ("task_complete turn_complete turn_aborted error", LogReader._turn_end),
-        ("token_count", LogReader._usage),
-        ("compacted", LogReader._compacted),
-        ("thread_rolled_back", LogReader._rolled_back),
-        ("entered_review_mode EnteredReviewMode", LogReader._review_start),
-        ("exited_review_mode ExitedReviewMode", LogReader._review_end),
-    ]
-    for kind in kinds.split()
+    "session_meta": LogReader._session,
+    "turn_context": LogReader._context,
+    "message": LogReader._input,
+    "user_message": LogReader._user_message,
+    "UserMessage": LogReader._user_message,
+    "agent_message": LogReader._agent_message,
+    "AgentMessage": LogReader._agent_message,
+    "Plan": LogReader._plan,
+    "thread_goal_updated": LogReader._goal,
+    "thread_name_updated": LogReader._title,
+    "FunctionCallOutput": LogReader._delegation,
+    "function_call": LogReader._call,
+    "custom_tool_call": LogReader._call,
+    "function_call_output": LogReader._output,
+    "custom_tool_call_output": LogReader._output,
+    "exec_command_end": LogReader._command_end,
+    "CommandExecution": LogReader._command_end,
+    "patch_apply_end": LogReader._patch_end,
+    "FileChange": LogReader._patch_end,
+    "task_started": LogReader._turn_start,
+    "turn_started": LogReader._turn_start,
+    "task_complete": LogReader._turn_end,
+    "turn_complete": LogReader._turn_end,
+    "turn_aborted": LogReader._turn_end,
+    "error": LogReader._turn_end,
+    "token_count": LogReader._usage,
+    "compacted": LogReader._compacted,
+    "thread_rolled_back": LogReader._rolled_back,
+    "entered_review_mode": LogReader._review_start,
+    "EnteredReviewMode": LogReader._review_start,
+    "exited_review_mode": LogReader._review_end,
+    "ExitedReviewMode": LogReader._review_end,
 }
 
 
 def _text_and_source(message: Payload) -> tuple[str, int]:
-    return ("".join(texts(message.content)), ITEM) if message.content else (string(message.message), EVENT)
+    if message.content:
+        return "".join(texts(message.content)), ITEM
+    return string(message.message), EVENT
 
 
 def _finding(finding: dict[str, Any]) -> str:
     location = mapping(finding.get("code_location"))
-    path, line = string(location.get("absolute_file_path")), mapping(location.get("line_range")).get("start")
+    path = string(location.get("absolute_file_path"))
+    line = mapping(location.get("line_range")).get("start")
     place = f"{path}:{line}" if path and line else path
     return markup.finding(string(finding.get("title")), place, string(finding.get("body")))

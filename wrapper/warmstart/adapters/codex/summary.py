@@ -84,11 +84,12 @@ def routing_settings(directory: str, flags: tuple[str, ...]) -> dict[str, object
 
 
 def ask(program: Program, question: routes.Question) -> object:
-    layers, models = _layers(question.directory, question.flags), _models(program.path, question.timeout)
+    layers = _layers(question.directory, question.flags)
+    models = _models(program.path, question.timeout)
     provider, own_model = _provider_and_model(question.transcript, layers)
     program.model = program.model or _small_model(provider, own_model, models) or own_model
     overrides = [*OVERRIDES, f"model_provider={config.toml_string(provider)}"]
-    # An empty table would be merged with the user's, and their servers would start.
+    # Each MCP server is turned off by name. An empty table would be merged with the user's, and change nothing.
     servers = {config.toml_string(name) for layer in layers for name in mapping(layer.get("mcp_servers"))}
     overrides.append("mcp_servers={" + ",".join(f"{name}={{enabled=false}}" for name in sorted(servers)) + "}")
     with tempfile.TemporaryDirectory() as scratch:
@@ -117,10 +118,14 @@ def _layers(directory: str, flags: tuple[str, ...]) -> list[dict[str, Any]]:
 
 
 def _provider_and_model(transcript: str, layers: list[dict[str, Any]]) -> tuple[str, str]:
-    """Those that the session logged. With no session, the provider of the settings."""
+    """The provider and the model that the session logged. With no session, the settings' provider and no model."""
     if not transcript:
-        return next((string(layer["model_provider"]) for layer in layers if "model_provider" in layer), "openai"), ""
-    provider = model = ""
+        for layer in layers:
+            if "model_provider" in layer:
+                return string(layer["model_provider"]), ""
+        return "openai", ""
+    provider = ""
+    model = ""
     for line in routes.logged(transcript, _Line):
         if line.type == "session_meta":
             provider = string(line.payload.model_provider) or provider
@@ -132,7 +137,7 @@ def _provider_and_model(transcript: str, layers: list[dict[str, Any]]) -> tuple[
 
 
 def _small_model(provider: str, own_model: str, models: list[dict[str, Any]]) -> str:
-    """Empty unless the session used one of OpenAI's own models."""
+    """The first small model that Codex lists. Empty unless the session used one of OpenAI's own models."""
     if provider != "openai" or (own_model and all(model.get("slug") != own_model for model in models)):
         return ""
     listed = (string(model.get("slug")) for model in models if model.get("visibility") == "list")
@@ -140,6 +145,7 @@ def _small_model(provider: str, own_model: str, models: list[dict[str, Any]]) ->
 
 
 def _models(program: str, timeout: float) -> list[dict[str, Any]]:
+    """Codex's catalogue of models, with each model's tools turned off."""
     try:
         models = json.loads(subprocesses.output_of([program, "debug", "models"], timeout) or "")["models"]
         return [model | NO_TOOLS for model in models]

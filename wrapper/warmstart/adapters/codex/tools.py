@@ -20,6 +20,7 @@ from warmstart.adapters.readers import (
     MAX_TODOS,
     mapping,
     objects,
+    option_labels,
     remember,
     string,
     todo,
@@ -56,25 +57,29 @@ _STRING = Decoder(str)
 
 class Tools(Struct):
     calls: dict[str, list[Step]] = {}
+    """The calls that have no outcome yet, by id."""
     processes: dict[int, str] = {}
-    """Commands that outlived their call."""
+    """The commands that were still running when their call returned, by the number of their process."""
     reported: dict[str, None] = {}
     """Calls and processes whose outcome came in an output, and may come again in an event."""
     questions: dict[str, dict[str, Question]] = {}
 
     def start(self, call: Payload, *, has_items: bool) -> tuple[Todo, ...] | None:
         """Notes a call. Returns the task list if the call sets it."""
-        name, call_id = call.name, call.call_id or ""
+        name = call.name
+        call_id = call.call_id or ""
         if name in _SHELLS:
             given = _arguments(call)
             command = given.cmd or command_text(given.command)
             if command and isinstance(command, str):
-                self._expect(call_id, _PATCH if "patch" in command and _PATCH_COMMAND.match(command) else [command])
+                is_patch = "patch" in command and _PATCH_COMMAND.match(command)
+                self._expect(call_id, _PATCH if is_patch else [command])
         elif name == "apply_patch":
             self._expect(call_id, _PATCH)
         elif name == "exec":
             script = decode_part(_STRING, call.input) or ""
-            # The items of a script's commands have ids of their own, so they could not be told from copies.
+            # In the paginated format, each of a script's commands gets an item with an id of its own. Taking the
+            # commands from the script as well would give them twice.
             if not has_items and (steps := scripts.shell_steps(script)):
                 self._expect(call_id, [*steps[:MAX_REMEMBERED]])
             return scripts.plan_in(script) or None
@@ -88,6 +93,7 @@ class Tools(Struct):
         return None
 
     def _poll(self, call_id: str, given: Arguments) -> None:
+        """Notes a call that asks for more output from a command or a script that is still running."""
         if type(given.session_id) is int and given.session_id in self.processes:
             self._expect(call_id, [given.session_id])
         elif steps := self.calls.pop(f"cell {given.cell_id}", None):
@@ -109,8 +115,7 @@ class Tools(Struct):
         if not outcomes and (cell := outputs.running_cell(result.output)):
             self._expect(f"cell {cell}", steps)
         events: list[Event] = []
-        for index, outcome in enumerate(outcomes[: len(steps)]):
-            step = steps[index]
+        for step, outcome in zip(steps, outcomes, strict=False):
             if isinstance(step, str) and outcome.process is not None:
                 remember(self.processes, outcome.process, step)
             elif isinstance(step, str):
@@ -122,7 +127,8 @@ class Tools(Struct):
         return events
 
     def command_ended(self, at: float, end: Payload) -> list[Event]:
-        call_id, process = end.call_id or string(end.id), str(end.process_id)
+        call_id = end.call_id or string(end.id)
+        process = str(end.process_id)
         self.calls.pop(call_id, None)
         if self.processes and process.isdecimal() and len(process) <= 10:
             self.processes.pop(int(process), None)
@@ -133,8 +139,10 @@ class Tools(Struct):
         if end.status == "declined" or call_id in self.reported:
             return []
         command = command_text(end.command)
-        # -1 stands for a process that Codex killed.
-        return [Command(at, command, None if end.exit_code == -1 else end.exit_code)] if command else []
+        if not command:
+            return []
+        was_killed_by_codex = end.exit_code == -1
+        return [Command(at, command, None if was_killed_by_codex else end.exit_code)]
 
     def patch_ended(self, at: float, end: Payload, cwd: str) -> list[Event]:
         call_id = end.call_id or string(end.id)
@@ -170,20 +178,20 @@ def _arguments(call: Payload) -> Arguments:
 
 
 def _questions(asked: object) -> dict[str, Question]:
-    return {
-        string(question.get("id")): Question(
-            string(question.get("question")),
-            [string(option.get("label")) for option in objects(question.get("options"))[:MAX_OPTIONS]],
-        )
-        for question in objects(asked)[:MAX_OPTIONS]
-        if not (question.get("isSecret") or question.get("is_secret"))
-    }
+    """By id. A question whose answer is a secret is left out."""
+    questions = {}
+    for question in objects(asked)[:MAX_OPTIONS]:
+        if not (question.get("isSecret") or question.get("is_secret")):
+            questions[string(question.get("id"))] = Question(string(question.get("question")), option_labels(question))
+    return questions
 
 
 def _answers(at: float, asked: dict[str, Question], answers: dict[str, Any]) -> Iterator[Event]:
     for key, question in asked.items():
         given = mapping(answers.get(key)).get("answers")
-        chosen = [string(answer).removeprefix("user_note: ") for answer in given] if isinstance(given, list) else []
+        if not isinstance(given, list):
+            continue
+        chosen = [string(answer).removeprefix("user_note: ") for answer in given]
         if any(chosen):
             declined = tuple(option for option in question.options if option not in chosen)
             yield Answer(at, question.text, ", ".join(chosen), declined)
