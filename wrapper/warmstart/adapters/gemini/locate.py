@@ -19,8 +19,8 @@ WHOLE_FILE = 256 << 20
 
 
 def transcripts(trail: Trail) -> list[str]:
-    """The time only spares us opening old files. The id or the marker decides."""
-    endings = tuple(f"-{one[:8]}.jsonl" for one in (trail.marker, *trail.reported))
+    """Of the files that changed since the launch, those with a known id in their name, or with the launch's marker."""
+    endings = tuple(f"-{session[:8]}.jsonl" for session in (trail.marker, *trail.reported))
     recent = (path for path in named(trail.logs, "") if _modified(path) >= trail.at - CLOCK_SLACK)
     return [
         path
@@ -30,11 +30,12 @@ def transcripts(trail: Trail) -> list[str]:
 
 
 def named(logs: str, session: str) -> list[str]:
-    """Of every session, or of the one with that id."""
-    folders = (f"{logs}/{project}/chats" for project in stems(logs))
-    paths = (
-        f"{folder}/{stem}.jsonl" for folder in folders if os.path.isdir(folder) for stem in stems(folder, ".jsonl")
-    )
+    """The transcripts of the session with that id, or of every session if `session` is empty."""
+    paths = []
+    for project in stems(logs):
+        folder = f"{logs}/{project}/chats"
+        if os.path.isdir(folder):
+            paths += [f"{folder}/{stem}.jsonl" for stem in stems(folder, ".jsonl")]
     return [path for path in paths if not session or path.endswith(f"-{session[:8]}.jsonl")]
 
 
@@ -46,6 +47,6 @@ def _modified(path: str) -> float:
 
 
 def _is_injected(record: Any) -> bool:
-    """A patch can also hold tool output that quotes another launch's marker, but then not as the context."""
+    """Whether the record holds the session's context. Any other record may only quote another launch's marker."""
     messages = record["$patch"]["updates"] if "$patch" in record else [record]
     return any("<session_context>" in str(message.get("content"))[:40] for message in messages)

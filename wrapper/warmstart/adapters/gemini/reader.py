@@ -12,7 +12,8 @@ from warmstart.adapters.readers import MAX_REWIND, Head, Reader, objects, rememb
 from warmstart.handoff.events import Command, Compaction, Event, Interrupt, Limit, Place, Prompt, Reply, Rewind
 
 VERSION = 1
-_CONTEXT, _SNAPSHOT = "<session_context>", "<state_snapshot>"
+_CONTEXT = "<session_context>"
+_SNAPSHOT = "<state_snapshot>"
 _FIRST_DIRECTORY = re.compile(r"Workspace Directories:\**\n +- (.+)")
 _TYPED_COMMAND = re.compile(r"(?s)I ran the following shell command:\n```sh\n(.*?)\n```")
 _STEERING = re.compile(r"(?s)User steering update:\n<user_input>\n(.*)\n</user_input>")
@@ -50,14 +51,15 @@ class Record(Struct, gc=False):
 
 
 def recognise(records: Iterable[dict[str, Any]]) -> Head | None:
-    found = iter(records)
-    first = next(found, {})
+    records = iter(records)
+    first = next(records, {})
     if not ("sessionId" in first and "projectHash" in first):
         return None
-    context = next((record for record in found if "content" in record), {})
+    context = next((record for record in records if "content" in record), {})
     directories = first.get("directories")
     cwd = _directory_in("".join(string(part.get("text")) for part in objects(context.get("content"))))
-    cwd = cwd or (string(directories[0]) if isinstance(directories, list) and directories else "")
+    if not cwd and isinstance(directories, list) and directories:
+        cwd = string(directories[0])
     return Head(string(first["sessionId"]), cwd, seconds(first.get("startTime")), first.get("kind") == "subagent")
 
 
@@ -65,7 +67,7 @@ class LogReader(Reader):
     cwd: str = ""
     prompts: int = 0
     last_prompt: int = 0
-    """A checksum, since this state is stored unredacted."""
+    """The checksum of the last prompt."""
     seen: dict[str, int] = field(default_factory=dict)
     """For each recent message, how many prompts came before it."""
     finished_calls: dict[str, None] = field(default_factory=dict)
@@ -74,7 +76,7 @@ class LogReader(Reader):
     is_copying: bool = False
     """After a compression, recent messages are written again under new ids."""
     rewind_to: str = ""
-    """It waits for the next record, since an API error rewinds too."""
+    """The message that a rewind returns to. The next record shows whether the user or an API error rewound."""
 
     def read(self, records: Iterable[Record]) -> Iterator[Event]:
         for record in records:
@@ -85,21 +87,25 @@ class LogReader(Reader):
             elif record.rewind_to:
                 self.rewind_to = record.rewind_to
             elif record.patch:
-                self.is_copying = self.is_copying and not record.patch.removeIds
+                if record.patch.removeIds:  # A patch that removes messages ends a compression.
+                    self.is_copying = False
             elif not (record.settings or record.sessionId):
                 self.unknown = True
 
     def _rewind(self, following: Record) -> Iterator[Event]:
-        before, self.rewind_to = self.seen.get(self.rewind_to, self.prompts), ""
-        if following.type != "error" and before < self.prompts:
-            yield Rewind(self.clock, self.prompts - before)
-            self.prompts, self.last_prompt = before, 0
+        prompts_kept = self.seen.get(self.rewind_to, self.prompts)
+        self.rewind_to = ""
+        if following.type != "error" and prompts_kept < self.prompts:
+            yield Rewind(self.clock, self.prompts - prompts_kept)
+            self.prompts = prompts_kept
+            self.last_prompt = 0
 
     def _message(self, record: Record) -> Iterator[Event]:
-        is_new, text = record.id not in self.seen, _text(record.displayContent or record.content)
+        is_new = record.id not in self.seen
+        text = _text(record.displayContent or record.content)
         if is_new:
             remember(self.seen, record.id, self.prompts, MAX_REWIND)
-        if record.type == "gemini" and isinstance(record.content, str):  # A copy has a list of parts.
+        if record.type == "gemini" and isinstance(record.content, str):  # A compression's copy has a list instead.
             self.is_copying = False
             yield from self._reply(record, text if is_new else "")
         elif record.type == "user" and is_new and not self.is_copying:
@@ -112,7 +118,8 @@ class LogReader(Reader):
             self.unknown = True
 
     def _user(self, record: Record, text: str) -> Iterator[Event]:
-        at, self.understood = self.at(record.timestamp), True
+        at = self.at(record.timestamp)
+        self.understood = True
         if text.startswith(_CONTEXT):
             if (cwd := _directory_in(text)) and cwd != self.cwd:
                 self.cwd = cwd
@@ -126,6 +133,7 @@ class LogReader(Reader):
             yield from self._prompt(at, text, _text(record.content))
 
     def _prompt(self, at: float, shown: str, sent: str) -> Iterator[Event]:
+        """`shown` is the text as the user saw it, and `sent` as the model got it."""
         checksum = zlib.crc32(shown.encode(errors="replace"))
         if steering := _STEERING.match(shown):
             prompt = Prompt(at, steering[1], "steer")
@@ -134,12 +142,14 @@ class LogReader(Reader):
         elif checksum == self.last_prompt and not sent.startswith(shown):
             return  # When the CLI or a hook tells the model to go on, the log shows the prompt again.
         else:
-            prompt, self.last_prompt = Prompt(at, shown), checksum
+            prompt = Prompt(at, shown)
+            self.last_prompt = checksum
         self.prompts += 1
         yield prompt
 
     def _reply(self, record: Record, text: str) -> Iterator[Event]:
-        at, self.understood = self.at(record.timestamp), True
+        at = self.at(record.timestamp)
+        self.understood = True
         if text:
             yield Reply(at, text, final=not record.toolCalls)
         elif record.toolCalls and self.may_go_on:
@@ -152,8 +162,11 @@ class LogReader(Reader):
 
 
 def _text(content: str | list[Part] | None) -> str:
-    return (content if isinstance(content, str) else "".join(part.text for part in content or ())).strip()
+    if isinstance(content, str):
+        return content.strip()
+    return "".join(part.text for part in content or ()).strip()
 
 
 def _directory_in(context: str) -> str:
-    return match[1] if (match := _FIRST_DIRECTORY.search(context[:5000])) else ""
+    match = _FIRST_DIRECTORY.search(context[:5000])
+    return match[1] if match else ""

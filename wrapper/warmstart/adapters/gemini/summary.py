@@ -44,7 +44,8 @@ def routing_settings(directory: str, flags: tuple[str, ...]) -> dict[str, object
 def ask(program: Program, question: routes.Question) -> object:
     if not Trust(gemini_home(), "--skip-trust" in question.flags).of_project(question.directory):
         raise WarmstartError("Gemini CLI answers a script only in a folder that you trust, so nothing was sent")
-    program.model, session = program.model or SMALL_MODEL, str(uuid.uuid4())
+    program.model = program.model or SMALL_MODEL
+    session = str(uuid.uuid4())
     text = question.text.replace("@", "\\@")  # Else @word would read a file.
     command = [program.path, *question.flags]
     with tempfile.TemporaryDirectory() as scratch:

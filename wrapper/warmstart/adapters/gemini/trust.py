@@ -17,14 +17,16 @@ class Trust:
         self.is_skipped = is_skipped
 
     def of_project(self, directory: str = ".") -> bool | None:
-        """None if the user has not decided yet."""
+        """Whether the project is trusted, by a flag, a variable or a rule. None if the user has not decided yet."""
         forced = os.environ.get("GEMINI_CLI_TRUST_WORKSPACE")
         if forced == "false" or os.environ.get("GEMINI_RESTRICTED_MODE") == "true":
             return False
-        return True if forced == "true" or self.is_skipped else self.of(directory)
+        if forced == "true" or self.is_skipped:
+            return True
+        return self.of(directory)
 
     def of(self, path: str) -> bool | None:
-        """The longest rule that covers it decides."""
+        """Whether the user's rules trust a path. The longest rule that covers it decides. None if no rule does."""
         if not self.is_checked:
             return True
         inside = f"{os.path.realpath(path)}/"
