@@ -14,8 +14,9 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
-FILE, CONTENT = "OPENCODE_CONFIG", "OPENCODE_CONFIG_CONTENT"
-# OpenCode rewrites a file that lacks it.
+FILE = "OPENCODE_CONFIG"
+CONTENT = "OPENCODE_CONFIG_CONTENT"
+# OpenCode rewrites a config file that has no $schema.
 SCHEMA = "https://opencode.ai/config.json"
 FILE_NAMES = ("opencode.json", "opencode.jsonc")
 PLUGIN_PACKAGE = "@opencode-ai/plugin"
@@ -23,17 +24,18 @@ _KINDS_OF_DEPENDENCY = ("dependencies", "devDependencies", "peerDependencies", "
 
 
 def has_own_file() -> bool:
-    """The variable can also be left over from a launch of ours."""
-    return bool(path := os.environ.get(FILE)) and not str(path).endswith(".warmstart.json")
+    """Whether OPENCODE_CONFIG names a file of the user's, and not one left over from a launch of ours."""
+    path = os.environ.get(FILE, "")
+    return bool(path) and not path.endswith(".warmstart.json")
 
 
 def as_text(layer: Mapping[str, object]) -> str:
-    """OpenCode replaces {env:…} and {file:…} before it parses, and a path of ours may hold one."""
+    """The layer as JSON. Any {env:…} or {file:…} in a path is escaped, since OpenCode would fill it in."""
     return quick_json.dumps(layer).decode().replace("{env:", "\\u007benv:").replace("{file:", "\\u007bfile:")
 
 
 def with_content(layer: Mapping[str, Any]) -> dict[str, str]:
-    """The variable's value: the user's, with `layer` joined to it."""
+    """An environment that sets OPENCODE_CONFIG_CONTENT to the user's own value, with `layer` merged into it."""
     own = settings_in(os.fsencode(os.environ.get(CONTENT) or "{}"), CONTENT)
     for key, value in layer.items():
         own[key] = [*own.get(key, []), *value] if isinstance(value, list) else value
@@ -48,23 +50,28 @@ def layers(directory: str) -> list[dict[str, Any]]:
 
 
 def own_folders(directory: str) -> list[str]:
-    """Those that hold only OpenCode's files: the user's, and each .opencode."""
+    """The folders that hold only OpenCode's files: the user's config folder first, and then each .opencode."""
     home = os.path.expanduser("~")
     found = [f"{os.environ.get('XDG_CONFIG_HOME') or f'{home}/.config'}/opencode"]
     found += filter(os.path.isdir, (f"{folder}/.opencode" for folder in (*_up_to_root(directory), home)))
-    found += filter(None, [os.environ.get("OPENCODE_CONFIG_DIR")])
+    if extra_folder := os.environ.get("OPENCODE_CONFIG_DIR"):
+        found.append(extra_folder)
     return found
 
 
 def loads_plugins_at_once(directory: str) -> bool:
-    """With any plugin, OpenCode waits for its install into each config folder, and offline it waits for ever."""
+    """Whether OpenCode can load our plugin without installing anything first.
+
+    Given any plugin, it waits until its own package is installed in each config folder. Offline, it waits for ever.
+    """
     return not os.environ.get("OPENCODE_PURE") and all(map(_is_installed_in, own_folders(directory)))
 
 
 def _up_to_root(directory: str) -> list[str]:
     checkout = Checkout(directory, ignored_too=True)
+    top = checkout.root if checkout.git_dir else "/"
     above = [checkout.directory]
-    while above[-1] != (checkout.root if checkout.git_dir else "/"):
+    while above[-1] != top:
         above.append(os.path.dirname(above[-1]))
     return above
 

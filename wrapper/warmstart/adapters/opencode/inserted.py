@@ -13,7 +13,7 @@ from warmstart.system import textfiles
 _FRONT_MATTER = re.compile(r"(?s)\A---\n.*?\n---\n")
 # What OpenCode fills in: the arguments, one argument, or a shell command's output.
 _PLACEHOLDER = re.compile(r"(\$ARGUMENTS|\$\d+|!`[^`]+`)")
-# A plugin's tags have names that are no HTML.
+# A plugin's tags have a dash or an underscore in their names, unlike those of HTML.
 _PLUGIN_BLOCK = re.compile(r"(?ms)^<([A-Za-z]+[_-][\w-]{1,40})(?: [^<>\n]{0,200})?>(?:(.*?)</\1>|.*)")
 _PLUGIN_MARK = re.compile(r"(?m)^<!-- ?[A-Z][A-Z_ -]{3,60} ?-->$")
 # A shorter template could match a message that the user typed.
@@ -21,9 +21,10 @@ _SHORTEST_TEMPLATE = 20
 
 
 def without_plugin_text(text: str) -> str:
-    """A closing comment in capitals is how a plugin marks a whole message as its own."""
+    """The message without what plugins added to it."""
     if "<" not in text:
         return text
+    # A plugin marks a whole message as its own by ending it with an HTML comment in capitals.
     if _PLUGIN_MARK.fullmatch(text.rpartition("\n")[2]):
         return ""
 
@@ -50,7 +51,7 @@ class Commands:
 
     @cached_property
     def _templates(self) -> list[tuple[str, str]]:
-        """The longest first, since one can begin with another."""
+        """Each command's name and template. The longest comes first, since a template can begin with a shorter one."""
         try:
             found = [*self._in_files(), *self._in_settings()]
         except (OSError, WarmstartError):  # OpenCode would not have loaded such a file either.
@@ -85,7 +86,8 @@ def _arguments(template: str, text: str) -> str | None:
             if not found:
                 return None
         else:
-            value, text = text, ""
+            value = text
+            text = ""
         if placeholder.startswith("$"):
             typed.setdefault(placeholder, value.strip())
     # A template that takes no arguments has them added at its end.

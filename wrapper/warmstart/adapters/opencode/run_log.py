@@ -17,8 +17,11 @@ def sessions_of(database: str, marker: str) -> list[str]:
         return []
     before, found, after = log.partition(f"/{marker}.warmstart.json".encode())
     # The first run to load it is ours. A later one was started by a tool call.
-    run, is_loading, _ = before.rpartition(b"\n")[2].partition(b" run=")[2].partition(b" message=loading ")
+    line = before.rpartition(b"\n")[2]
+    run, is_loading, _ = line.partition(b" run=")[2].partition(b" message=loading ")
     if not (found and is_loading):
         return []
-    loops = after.split(b" run=%s message=loop session.id=" % run)[1:]
-    return list(dict.fromkeys(text[:80].split()[0].decode(errors="replace") for text in loops if text.strip()))
+    # That run logs "loop" lines as it works on a session. Each piece of the split begins with a session's id.
+    pieces = after.split(b" run=%s message=loop session.id=" % run)[1:]
+    sessions = [piece[:80].split()[0].decode(errors="replace") for piece in pieces if piece.strip()]
+    return list(dict.fromkeys(sessions))

@@ -23,7 +23,7 @@ _SUFFIXES = ("_API_KEY", "_BASE_URL", "GITHUB_TOKEN", "GITLAB_TOKEN")
 
 
 def routing_flags(args: list[str]) -> list[str]:
-    """The model, and with it the provider, is read from the session instead."""
+    """`--model` is not among them, since the model and its provider are read from the session."""
     return [routes.as_word(option) for option in Arguments(args, ARITIES).named("--pure")]
 
 
@@ -70,7 +70,10 @@ def _resolved_config(program: Program, question: routes.Question, env: dict[str,
 
 
 def _model(chosen: str, small: str, transcript: str) -> str:
-    """Each is PROVIDER/MODEL. Only one of the session's own provider will do."""
+    """The first of `chosen`, `small` and the session's last model. It must be of the provider that held the session.
+
+    Each is written PROVIDER/MODEL.
+    """
     if not transcript:
         return chosen or small
     used = models_used(transcript)
@@ -81,7 +84,11 @@ def _model(chosen: str, small: str, transcript: str) -> str:
         raise WarmstartError(
             f"`refine_model` is not of {_provider(used[-1])}, which held the session; nothing was sent"
         )
-    return chosen or (small if _provider(small) in providers else used[-1])
+    if chosen:
+        return chosen
+    if _provider(small) in providers:
+        return small
+    return used[-1]
 
 
 def _provider(model: str) -> str:
