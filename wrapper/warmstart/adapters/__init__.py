@@ -20,7 +20,7 @@ def names() -> list[str]:
 
 
 def offered() -> list[str]:
-    """Those that get a shim."""
+    """The CLIs that get a shim: all but the optional ones that are not installed."""
     from warmstart.adapters.program import find
 
     return [name for name in names() if not load(name).is_optional or find(name)]
@@ -28,7 +28,8 @@ def offered() -> list[str]:
 
 def part(name: str, module: str) -> ModuleType:
     """One module of a CLI's package, imported only when needed: `reader` is too heavy for a launch."""
-    __import__(path := f"{__name__}.{name}.{module}")
+    path = f"{__name__}.{name}.{module}"
+    __import__(path)  # Importing `importlib` would slow a launch.
     return sys.modules[path]
 
 
@@ -38,7 +39,7 @@ def load(name: str) -> Adapter:
 
 
 def declared_by_all(attribute: str, cache_folder: str) -> list[str]:
-    """The values of one of `Adapter`'s tuples. They are cached, since importing every adapter would slow a launch."""
+    """Every adapter's values for a tuple such as `instruction_files`. Cached, since importing them all is slow."""
     from warmstart.system import cache, files
 
     def gather() -> list[str]:

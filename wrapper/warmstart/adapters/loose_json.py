@@ -49,7 +49,7 @@ def _loads_with_comments(data: bytes, source: str) -> object:
     def string_or_line_breaks(match: re.Match[str]) -> str:
         return match[1] or "\n" * match[0].count("\n")  # The line numbers in a message stay right.
 
-    # The CLIs accept an invalid byte in these files, so it must not stop us either.
+    # An invalid byte, as in a comment, must not cost the user the briefing.
     text = data.decode(json.detect_encoding(data), "replace")
     for extension in (_COMMENT, _TRAILING_COMMA):
         text = re.sub(f"(?s){_STRING}|{extension}", string_or_line_breaks, text)

@@ -26,12 +26,14 @@ def is_shim(path: str) -> bool:
 
 class Program:
     def __init__(self, name: str, path: str, cache_folder: str) -> None:
-        self.name, self.path, self.cache_folder = name, path, cache_folder
+        self.name = name
+        self.path = path
+        self.cache_folder = cache_folder
         self.model = ""
-        """The one that `ask` is to use. Where it is empty, `ask` may put in the CLI's small one."""
+        """The model for a summary. If it is empty, a summary module's `ask` chooses a model and records it here."""
 
     def is_one_version(self) -> bool:
-        """False for a version manager's dispatcher, which stays the same file while the CLI behind it changes."""
+        """Whether this file changes when the CLI is upgraded. A version manager's dispatcher does not."""
         real = os.path.realpath(self.path)
         if not (os.path.basename(real).startswith(self.name) and os.access(self.path, os.R_OK)):
             return False
@@ -39,30 +41,35 @@ class Program:
             return real.endswith(".js") or file.read(2) != b"#!"
 
     def help(self) -> str:
-        """Empty if it cannot be had. Asked once for each version, where versions can be told apart."""
+        """The output of `--help`, or an empty text if that fails. It is cached until the program's file changes."""
         if not self.is_one_version():
-            return self._ask() or ""
+            return self._run_help() or ""
         status = os.stat(self.path)
         identity = f"{os.path.realpath(self.path)} {status.st_ino} {status.st_size} {status.st_ctime_ns}"
-        return cache.remembered(f"{self.cache_folder}/{self.name}-help", identity, self._ask) or ""
+        return cache.remembered(f"{self.cache_folder}/{self.name}-help", identity, self._run_help) or ""
 
     def remember_help(self) -> None:
-        """At setup, so that the first launch need not wait for it."""
+        """Caches the help at setup, so that the first launch need not wait for it."""
         if self.is_one_version():
             self.help()
 
     def has_subcommand(self, word: str) -> bool:
-        """For subcommands that other versions have. A flag of ours could turn one into a prompt."""
+        """Whether the help lists this word as a subcommand.
+
+        Another version of the CLI may have subcommands that we do not know, and adding our flags to one could make
+        the CLI take it for a prompt.
+        """
         if not (word.isascii() and word.islower() and word.replace("-", "").isalnum()):
             return False
-        for line in self.help().partition("Commands:\n")[2].partition("\n\n")[0].splitlines():
-            if line.startswith("  ") and line[2:3].strip():
+        section = self.help().partition("Commands:\n")[2].partition("\n\n")[0]
+        for line in section.splitlines():
+            if line.startswith("  ") and line[2:3].strip():  # A deeper line continues a description.
                 aliases = line.partition("[aliases:")[2].strip(" ]").split(", ")
                 if word in (*line.split()[0].split("|"), *aliases):
                     return True
         return False
 
-    def _ask(self) -> str | None:
+    def _run_help(self) -> str | None:
         from warmstart.system.subprocesses import output_of
 
         return output_of([self.path, "--help"], HELP_TIMEOUT)

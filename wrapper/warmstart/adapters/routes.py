@@ -27,11 +27,11 @@ _PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY")
 
 class Route(Struct, frozen=True, omit_defaults=True):
     flags: tuple[str, ...] = ()
-    """Those of the launch that a summary must repeat."""
+    """The launch's flags that a summary must repeat."""
     digests: dict[str, str] = {}
-    """By the name of each variable or setting."""
+    """A digest of each variable's or setting's value, by its name."""
     problem: str = ""
-    """Why it cannot be taken again."""
+    """Why no summary can be sent the same way, if there is a reason."""
 
 
 class Question(Struct, frozen=True):
@@ -55,7 +55,7 @@ class SummaryModule(Protocol):
         """The flags among `args` that bear on where requests go."""
 
     def routing_settings(self, directory: str, flags: tuple[str, ...]) -> dict[str, object]:
-        """The variables and settings that do, each under a name that a person would know."""
+        """The variables and settings that bear on where requests go, each under a name that a person would know."""
 
     def ask(self, program: Program, question: Question) -> object:
         """The decoded JSON reply."""
@@ -74,6 +74,7 @@ def route_of(cli: str, args: list[str], directory: str, salt: str) -> Route:
 
 
 def ensure_unchanged(route: Route, cli: str, directory: str, salt: str) -> None:
+    """Raises WarmstartError unless a request would now go where the session's requests went."""
     if route.problem:
         raise WarmstartError(route.problem)
     if not os.path.isdir(directory):
@@ -85,7 +86,7 @@ def ensure_unchanged(route: Route, cli: str, directory: str, salt: str) -> None:
 
 
 def variables(prefixes: tuple[str, ...] = (), suffixes: tuple[str, ...] = ()) -> dict[str, object]:
-    """Those of the environment with such names, and the proxies."""
+    """The environment variables whose names have one of these prefixes or suffixes, and those that name a proxy."""
     return {
         name: value
         for name, value in os.environ.items()
@@ -101,12 +102,12 @@ def picked(layers: Iterable[dict[str, Any]], keys: Iterable[str]) -> list[dict[s
 
 
 def as_word(option: Option) -> str:
-    """For an option with a long name."""
+    """An option with a long name, as one argument: `--name` or `--name=value`."""
     return option.name if option.value is None else f"{option.name}={option.value}"
 
 
 def folders_above(directory: str) -> Iterator[str]:
-    """It, and then each of its parents."""
+    """The directory itself, and then each of its parents."""
     yield directory
     while directory != os.path.dirname(directory):
         directory = os.path.dirname(directory)
@@ -114,13 +115,13 @@ def folders_above(directory: str) -> Iterator[str]:
 
 
 def logged(transcript: str, kind: type[T]) -> Iterator[T]:
-    """A log's records, decoded as far as `kind` asks."""
+    """A log's records, with only the fields that the type `kind` declares."""
     with open_log(transcript) as log:
         yield from chain.from_iterable(Lines(log, Decoder(kind)))
 
 
 def _digests(cli: str, directory: str, flags: tuple[str, ...], salt: str) -> dict[str, str]:
-    """Short enough that no value can be recovered from one, and long enough to show a change."""
+    """A digest of each setting. It has 8 hex digits: too few to recover a value, and enough to show a change."""
     settings = summary_module(cli).routing_settings(directory, flags)
     return {
         name: hashlib.sha256(json.dumps([salt, value], sort_keys=True, default=str).encode()).hexdigest()[:8]

@@ -13,24 +13,38 @@ _OPTIONS = {
     "ls": r"-[1alrt]+",
     "cat": r"-n",
 }
+_LONGEST_COMMAND = 2000
+_QUOTED_OR_FINAL_STAR = re.compile(r"""'[^']*'|"[^"]*"|/\*(?:\.md)?(?= |$)""")
 
 
 def paths_read(command: str) -> list[str]:
-    """Empty for any other command."""
-    if len(command) > 2000 or not (match := _COMMAND.fullmatch(command.strip())):
+    """The absolute paths that a plain `grep`, `head`, `tail`, `ls` or `cat` reads. Empty for any other command."""
+    if len(command) > _LONGEST_COMMAND or not (match := _COMMAND.fullmatch(command.strip())):
         return []
     program, *words = shlex.split(match[1])
+    # The shell could expand a star into other words, so only a path may have one, and only at its end.
+    if program not in _OPTIONS or "*" in _QUOTED_OR_FINAL_STAR.sub("", match[1]):
+        return []
+    paths = _operands(program, words)
+    if program == "grep" and paths:
+        pattern = paths.pop(0)
+        if "/*" in pattern:
+            return []
+    if not all(path.startswith("/") for path in paths):
+        return []
+    return paths
+
+
+def _operands(program: str, words: list[str]) -> list[str]:
+    """The words that are not options. Empty if any option is not known to be harmless."""
+    takes_number = ("-A", "-B", "-C", "-m") if program == "grep" else ("-n",)
     operands = []
-    while words and program in _OPTIONS:
+    while words:
         word = words.pop(0)
-        if words and words[0].isdecimal() and word in (("-A", "-B", "-C", "-m") if program == "grep" else ("-n",)):
+        if word in takes_number and words and words[0].isdecimal():
             word += words.pop(0)
         if not word.startswith("-"):
             operands.append(word)
         elif not re.fullmatch(_OPTIONS[program], word):
             return []
-    # The shell could expand a star into other words, so only a path may have one, and only at its end.
-    unquoted = re.sub(r"""'[^']*'|"[^"]*"|/\*(?:\.md)?(?= |$)""", "", match[1])
-    paths = operands[program == "grep" :]
-    is_plain = "*" not in unquoted and not (program == "grep" and operands[:1] and "/*" in operands[0])
-    return paths if is_plain and all(path.startswith("/") for path in paths) else []
+    return operands

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable
 
-_END = 500
-# A filter can leave a pass and hide a failure, unless it looks for failures.
+_SUMMARY_CHARACTERS = 500
+# A filter such as `| grep ok` can show a line that passes and drop one that fails, unless it looks for failures.
 _MAY_HIDE_FAILURE = re.compile(r"\| ?(?:head|[er]?grep|rg)\b(?!.{0,200}?(?i:fail|error))")
-_LOOKS = ("rg ", "grep ", "cat ", "ls ", "git ", "find ", "sed ")
+_READING_COMMANDS = ("rg ", "grep ", "cat ", "ls ", "git ", "find ", "sed ")
 _CHECK = re.compile("test|build|lint|check|spec")
-# Each starts with plain text, which is searched for twenty times as fast as a choice of patterns.
+# Separate patterns that each start with plain text are searched twenty times as fast as one with alternatives.
 _FAILED = [
     re.compile(pattern)
     for pattern in (
@@ -26,11 +26,16 @@ _PASSED = [
 
 
 def verdict(command: str, output: Callable[[], str]) -> bool | None:
-    """Whether it passed; None if that is not plain."""
-    if "|" not in command or command.startswith(_LOOKS) or not _CHECK.search(command.partition("|")[0]):
+    """Whether a piped check, such as `pytest | tail`, passed. None for another command, or if the output is unclear.
+
+    `output` is a function, so that the output of other commands is never decoded.
+    """
+    first_command, pipe, _ = command.partition("|")
+    if not pipe or command.startswith(_READING_COMMANDS) or not _CHECK.search(first_command):
         return None
-    end = "\n" + output()[-_END:]
-    if any(pattern.search(end) for pattern in _FAILED):
+    summary = "\n" + output()[-_SUMMARY_CHARACTERS:]
+    if any(pattern.search(summary) for pattern in _FAILED):
         return False
-    is_pass = any(pattern.search(end) for pattern in _PASSED)
-    return True if is_pass and not _MAY_HIDE_FAILURE.search(command) else None
+    if any(pattern.search(summary) for pattern in _PASSED) and not _MAY_HIDE_FAILURE.search(command):
+        return True
+    return None

@@ -32,28 +32,36 @@ class Lines(Generic[T]):
 
     def __iter__(self) -> Iterator[list[T]]:
         while block := self._log.read(self._block_bytes):
-            start = block.rfind(b"\n") + 1
-            self.consumed += start
-            yield self._whole_lines(memoryview(block)[:start])
-            line, size, ended = self._rest_of_line(block[start:])
+            last_line_start = block.rfind(b"\n") + 1
+            self.consumed += last_line_start
+            yield self._whole_lines(memoryview(block)[:last_line_start])
+            line, size, has_newline = self._rest_of_line(block[last_line_start:])
             records = None if line is None else self._one_line(line)
-            if records is None and not ended:
+            if records is None and not has_newline:  # The CLI may still be writing it.
                 return
             self.consumed += size
-            self.damaged += records is None
+            if records is None:
+                self.damaged += 1
             yield records or []
-            if not ended:
+            if not has_newline:
                 return
 
     def _whole_lines(self, block: memoryview) -> list[T]:
         try:
             return self._decoder.decode_lines(block)
         except _UNDECODABLE:
-            lines = [self._one_line(line) for line in bytes(block).split(b"\n")]
-            self.damaged += lines.count(None)
-            return [record for records in lines for record in records or ()]
+            pass
+        records: list[T] = []
+        for line in bytes(block).split(b"\n"):
+            decoded = self._one_line(line)
+            if decoded is None:
+                self.damaged += 1
+            else:
+                records += decoded
+        return records
 
     def _one_line(self, line: bytes) -> list[T] | None:
+        """A list of the line's record, which is empty for a blank line. None if the line is damaged."""
         try:
             return self._decoder.decode_lines(line)
         except _UNDECODABLE:
@@ -66,19 +74,21 @@ class Lines(Generic[T]):
     def _rest_of_line(self, start: bytes) -> tuple[bytes | None, int, bool]:
         """The line (None if it is too long to use), its size in the log, and whether a newline ends it."""
         line = start + self._log.readline(MAX_LINE_BYTES - len(start))
-        size, ended = len(line), line.endswith(b"\n")
-        if ended or size < MAX_LINE_BYTES:
-            return line, size, ended
+        size = len(line)
+        has_newline = line.endswith(b"\n")
+        if has_newline or size < MAX_LINE_BYTES:
+            return line, size, has_newline
 
         def chunks() -> Iterator[bytes]:
-            nonlocal size, ended
+            nonlocal size, has_newline
             yield line
-            while not ended and (chunk := self._log.readline(BLOCK_BYTES)):
-                size, ended = size + len(chunk), chunk.endswith(b"\n")
+            while not has_newline and (chunk := self._log.readline(BLOCK_BYTES)):
+                size += len(chunk)
+                has_newline = chunk.endswith(b"\n")
                 yield chunk
 
-        short = shortened(chunks())
-        return short, size, ended
+        short_line = shortened(chunks())
+        return short_line, size, has_newline
 
 
 def decode_part(decoder: Decoder[T], part: Raw | str) -> T | None:

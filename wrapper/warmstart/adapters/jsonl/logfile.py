@@ -65,7 +65,7 @@ def fingerprint(path: str, offset: int) -> int:
 
 
 def _unpacked(file: io.BufferedReader, path: str) -> io.BufferedReader:
-    """Codex compresses its older logs with Zstandard. Any other archive is refused by name."""
+    """Unpacks Zstandard, which Codex uses. Any other archive is refused by name."""
     start = file.peek(4)
     if start.startswith(_ZSTANDARD):
         return io.BufferedReader(_ChunkStream(_decompressed(file, path)))

@@ -13,14 +13,18 @@ def shortened(chunks: Iterable[bytes]) -> bytes | None:
     for chunk in chunks:
         if len(line.kept) <= MAX_LINE_BYTES:
             line.add(chunk)
-    return bytes(line.kept) if len(line.kept) <= MAX_LINE_BYTES and line.string is None else None
+    if len(line.kept) > MAX_LINE_BYTES or line.string is not None:
+        return None
+    return bytes(line.kept)
 
 
 class _Line:
     def __init__(self) -> None:
         self.kept = bytearray()
         self.string: _String | None = None
+        """The JSON string that has been opened and not yet closed."""
         self.open_escape = b""
+        """A backslash at the end of the last chunk, which belongs with the next chunk's first byte."""
 
     def add(self, chunk: bytes) -> None:
         chunk = self.open_escape + chunk
@@ -45,8 +49,11 @@ class _Line:
 
 
 class _String:
+    """A JSON string of which only the two ends are kept."""
+
     def __init__(self) -> None:
-        self.head = self.tail = b""
+        self.head = b""
+        self.tail = b""
         self.size = 0
 
     def add(self, piece: bytes) -> None:
@@ -58,6 +65,7 @@ class _String:
     def ends(self) -> bytes:
         if self.size <= 2 * STRING_END_BYTES:
             return self.head + self.tail
-        # A cut at a space splits no escape, character or key. Text without spaces is mostly base64.
+        # Cut at spaces, so that no escape, character or secret is split. A text without spaces is mostly base64, so
+        # little of it is kept.
         head = self.head.rpartition(b" ")[0] or self.head[:1024].partition(b"\\")[0]
         return head + " […] ".encode() + self.tail.partition(b" ")[2]
