@@ -59,3 +59,4 @@ def extract(transcript: str, budget: int | None, as_json: bool) -> None:
         output.as_json({**about, "tokens": estimate(text), **sections_of(text), "text": text})
     elif text:
         output.markdown(text)
+    gc.freeze()  # Python would otherwise search all those objects for cycles as it exits.
