@@ -45,5 +45,7 @@ def declared_by_all(attribute: str, cache_folder: str) -> list[str]:
     def gather() -> list[str]:
         return [value for name in names() for value in getattr(load(name), attribute)]
 
+    if not os.path.isdir(os.path.dirname(cache_folder)):  # Before setup, `extract` must create no data folder.
+        return gather()
     stamps = [files.stamp(f"{os.path.dirname(__file__)}/{name}/adapter.py") for name in names()]
     return cache.remembered(f"{cache_folder}/{attribute}", repr(stamps), gather)
