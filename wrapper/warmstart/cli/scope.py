@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Literal
 
 import click
 
-from warmstart import adapters
 from warmstart.capture.catch_up import catch_up
 from warmstart.cli import completion, output
 from warmstart.errors import OnlyAPersonError, UsageError, WarmstartError, describe
@@ -79,11 +78,9 @@ def ensure_person(deed: str) -> None:
 
 
 def ensure_transcript_in_reach(transcript: "Transcript") -> None:
-    launch = launches.enclosing()
-    variables = [name for cli in adapters.names() for name in adapters.load(cli).session_variables]
-    is_unlaunched_session = launches.VARIABLE not in os.environ and any(name in os.environ for name in variables)
-    if not (launch or is_unlaunched_session):
+    if not nesting.is_inside_a_session(home()):
         return
+    launch = launches.enclosing()
     own = os.path.basename(launch.project_folder) if launch else project_id(home(), Checkout("."))
     if not os.path.isabs(transcript.cwd) or project_id(home(), Checkout(transcript.cwd)) != own:
         raise OnlyAPersonError("read a session of another project")
