@@ -26,6 +26,15 @@ def session(prompt, file, reply="Done.", mode="dev"):
         (CSV, ("Migrate the test suite from unittest to pytest.", "conftest.py"), True),
         (CSV, ("Fix the footer link on the home page.", "footer.py"), True),
         (CSV, ("New task: make it remember the sidebar width.", "sidebar.py"), True),
+        (
+            CSV,
+            (
+                "Show a cookie banner on each page until the visitor accepts, and write that down.",
+                "banner.py",
+                "Added it; the banner writes a row for each page.",
+            ),
+            True,
+        ),
         (CHINESE, ("把登录流程改成短信验证码。", "login.py", "改好了。"), True),
         (CSV, ("The dates come out in US order, make them ISO.", "export.py"), False),
         (CSV, ("Dates must follow the regional calendar settings of each customer.", "export.py"), False),

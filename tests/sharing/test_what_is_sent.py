@@ -167,3 +167,13 @@ def test_a_rule_that_was_reworded_does_not_come_back_with_the_history(people):
 
     ben.pull()
     assert ben.rules() == ["Rule from ana: Never deploy on Fridays after 4 pm."]
+
+
+def test_a_secret_that_an_earlier_release_stored_is_not_pushed(people):
+    ana, token = people[0], "ghp_" + "a1B2" * 9
+    ana.seed("auth")
+    ana.sql("UPDATE sessions SET content = CAST(replace(content, 'Done.', ?) AS BLOB)", f"It took {token}.")
+
+    printed = ana.push("--history")
+
+    assert "It took [redacted]" in ana.on_remote() and token not in printed + ana.on_remote()

@@ -1,6 +1,6 @@
 """Kills warmstart at random moments, launches it many times at once, and checks that nothing was lost.
 
-.venv/bin/python -m tests.store.stress [--kills 1000] [--launches 32] [--seed 1]
+.venv/bin/python -m tests.store.stress [--kills 1000] [--migrations 40] [--launches 32] [--seed 1]
 """
 
 import argparse
@@ -8,6 +8,7 @@ import contextlib
 import json
 import random
 import re
+import shutil
 import signal
 import tempfile
 import time
@@ -16,6 +17,7 @@ from pathlib import Path
 
 import psutil
 
+from tests.store.earlier import plant
 from tests.support.user import User, until
 from warmstart.system.files import FORMAT
 
@@ -54,6 +56,22 @@ def kill_one(user, number, chance):
     terminal.child.isalive()
     user.terminals.clear()
     return struck
+
+
+def kill_a_migration(user, chance):
+    """Each time on a fresh copy of an old store. Returns whether the kill fell inside the migration."""
+    shutil.rmtree(user.data / "store", ignore_errors=True)
+    plant(user, chance.choice(["format-1", "format-2"]))
+    terminal = user.spawn("agent list")
+    while not user.stored("stale/migration") and terminal.child.isalive():
+        time.sleep(0.001)
+    time.sleep(chance.uniform(0, 0.03))
+    strike(user, chance)
+    until(lambda: not user.processes())
+    was_inside = bool(user.stored("stale/migration"))
+    assert sorted(row["sessions"] for row in user.json("list")) == [1, 2]
+    assert user.json("show", "auth-refactor")["version"] == 6 and not list(user.data.rglob("*.damaged-*"))
+    return was_inside
 
 
 def launch_together(user, first_number, launches):
@@ -100,11 +118,16 @@ def stress(user, kills, launches, seed):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    for name, default in (("--kills", 1000), ("--launches", 32), ("--seed", 1)):
+    for name, default in (("--kills", 1000), ("--migrations", 40), ("--launches", 32), ("--seed", 1)):
         parser.add_argument(name, type=int, default=default)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, contextlib.closing(User(Path(scratch, "home").resolve())) as user:
         sessions = stress(user.set_up(), options.kills, options.launches, options.seed)
+    with tempfile.TemporaryDirectory() as scratch, contextlib.closing(User(Path(scratch, "home").resolve())) as user:
+        chance = random.Random(options.seed)
+        user.set_up()
+        inside = sum(kill_a_migration(user, chance) for _ in range(options.migrations))
+    print(f"{options.migrations} old stores, {inside} of them killed inside the migration: each opened whole.")
     print(f"{options.kills} kills, {options.launches} launches at once: all {sessions} sessions kept, each once.")
 
 

@@ -1,10 +1,11 @@
-"""Stores that released versions wrote. They are never regenerated: each later release must open them whole."""
+"""Each release must open whole what earlier ones stored."""
 
 import re
 from pathlib import Path
 
 import pytest
 
+from store.earlier import plant
 from store.kills import killed_at_each_write
 from warmstart.handoff.events import Todo
 from warmstart.handoff.session.record import Step
@@ -13,16 +14,7 @@ from warmstart.store.migration.old_files import typed_step
 
 @pytest.fixture(params=["format-1", "format-2", "format-3"])
 def owner(user, request):
-    saved = Path(__file__).parent / request.param
-    for path in filter(Path.is_file, saved.rglob("*")):
-        user.write(
-            user.home / path.relative_to(saved),
-            path.read_bytes() if path.suffix == ".db" else path.read_text().replace("/home/dev", str(user.home)),
-        )
-    user.sql("UPDATE approvals SET path = replace(path, '/home/dev', ?)", str(user.home))
-    user.write(user.project / ".git/warmstart-id", next((saved / "warmstart/store").iterdir()).name)
-    user.write(user.project / "SOUL.md", "Be brief.\n")
-    return user
+    return plant(user, request.param)
 
 
 def test_a_store_keeps_its_sessions_edits_and_versions(owner):

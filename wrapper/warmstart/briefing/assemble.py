@@ -46,7 +46,7 @@ class Briefing:
         listed = list(paths)
         while listed and len(NOTICE + ", ".join(listed)) + 20 > room + NOTICE_ROOM:
             listed.pop()
-        more = [f"{len(paths) - len(listed)} more"] * (len(listed) < len(paths))
+        more = [f"{len(paths) - len(listed)} more"] if len(listed) < len(paths) else []
         notice = [Part("notice", "built in", NOTICE + ", ".join(listed + more))] if paths else []
         self.text = self.wrapped([*notice, *self.parts])
 

@@ -70,7 +70,9 @@ def with_git(project: Project, workstream: Workstream, handoff: dict[str, Any], 
     fresh += [*_left_elsewhere(now, handoff["git"]), *_not_on_this_machine(now, handoff.get("pulled"))]
     fresh = map_strings(project.erased.scrubbed, fresh, ("section", "kind"))
     fresh = [stored.get(shown["text"]) or _measured(shown) for shown in fresh]
-    outdated = (*observed.KINDS, *["logged"] * bool(now["status"] or now["head"] != handoff["git"]["head"]))
+    outdated = list(observed.KINDS)
+    if now["status"] or now["head"] != handoff["git"]["head"]:
+        outdated.append("logged")
     kept = [shown for shown in handoff["items"] if shown["kind"] not in outdated]
     items = page.in_order([*(shown for shown in fresh if shown["text"] not in handoff["hidden"]), *kept])
     return handoff if items == handoff["items"] else _within(handoff, items, *handoffs.room(project))

@@ -137,9 +137,9 @@ def _part_before(session: Session | None, until: float) -> str:
 
 
 def _advance(state: State, known: dict[str, Outline], load: Loader, since: float, until: float) -> None:
-    active = {key: one for key, one in known.items() if one.last >= since and one.first < until}
-    starts = sorted(one.first for one in active.values() if one.first > since)[_AT_ONCE::_AT_ONCE]
+    active = {key: outline for key, outline in known.items() if outline.last >= since and outline.first < until}
+    starts = sorted(outline.first for outline in active.values() if outline.first > since)[_AT_ONCE::_AT_ONCE]
     for start, end in zip([since, *starts], [*starts, until], strict=True):
-        present = (load(key) for key, one in active.items() if one.last >= start and one.first < end)
+        present = (load(key) for key, outline in active.items() if outline.last >= start and outline.first < end)
         for exchange, turn in timeline(filter(None, present), start, end):
             advance(state, exchange, turn)

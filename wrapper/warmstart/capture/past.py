@@ -53,7 +53,7 @@ def in_project(project: Project, paths: Iterable[str], most: int) -> list[PastSe
         and not (transcript.scripted or adapters.load(transcript.cli).is_copy(transcript.path))
         and session_key(transcript.cli, transcript.session) not in stored
     ]
-    previews = filter(None, (_preview(project, one) for one in sorted(ours, key=lambda one: -one.started)))
+    previews = filter(None, (_preview(project, log) for log in sorted(ours, key=lambda log: -log.started)))
     return list(islice(previews, most))[::-1]
 
 

@@ -37,7 +37,7 @@ def exported(handoff: dict[str, Any], author: str) -> str:
     """Without the history's path, which leads nowhere on another machine."""
     body = "\n".join(line for line in handoff["text"].split("\n") if not line.startswith(POINTERS)).rstrip()
     words = [f"workstream:{handoff.get('id', '')}", f"by:{quote(author, safe='')}", f"at:{handoff['at']:.3f}"]
-    words += [f"dropped:{one}" for one in handoff.get("dropped", [])]
+    words += [f"dropped:{line}" for line in handoff.get("dropped", [])]
     return f"{HEADER} ({' '.join(words)}) -->\n{without_home(uproot(body, handoff['root']))}\n"
 
 

@@ -45,7 +45,7 @@ def read(
         return before  # The file has lost its end, and our record is the better one.
     # A summary of turns that were taken back would tell of them still.
     gone = min({turn.at for turn in before.record.turns} - {turn.at for turn in record.turns}, default=inf)
-    attempts = tuple(replace(one, summary=None) if one.covers >= gone else one for one in before.attempts)
+    attempts = tuple(replace(tried, summary=None) if tried.covers >= gone else tried for tried in before.attempts)
     route = before.route if record.ended == before.record.ended else None  # Only a launch knows where new turns went.
     return StoredSession(origin, record, cursor, seen=before.seen, attempts=attempts, route=route)
 

@@ -46,7 +46,7 @@ def _folder_of(event: events.Event) -> str:
 def _is_off_apart_from(settings: Settings, home: list[str], folder: str) -> bool:
     """With all of ~ off and one project on, that project's sessions still write the CLI's own notes under ~."""
     switches = filter(None, map(settings.switch_for, Checkout(folder, ignored_too=True).places))
-    return any(not settings.switches[one] and not any(at.startswith(one) for at in home) for one in switches)
+    return any(not settings.switches[off] and not any(at.startswith(off) for at in home) for off in switches)
 
 
 def _without_erased(event: events.Event, erased: Erased) -> events.Event:

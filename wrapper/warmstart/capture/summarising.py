@@ -86,7 +86,9 @@ def _as_the_session_went(project: Project, stored: StoredSession, question: rout
 def attempts_of(workstream: Workstream) -> list[tuple[Attempt, str]]:
     """Those of its latest sessions, each with its session's key, oldest first."""
     loaded = ((key, sessions.load(workstream.project_folder, key)) for key in sessions.latest(workstream))
-    return sorted(((one, key) for key, stored in loaded if stored for one in stored.attempts), key=lambda p: p[0].at)
+    return sorted(
+        ((attempt, key) for key, stored in loaded if stored for attempt in stored.attempts), key=lambda p: p[0].at
+    )
 
 
 def undo_if_after(workstream: Workstream, moment: float) -> bool:
@@ -111,5 +113,5 @@ def _store(project: Project, key: str, attempt: Attempt) -> None:
 
 def _save(workstream: Workstream, key: str, attempt: Attempt) -> None:
     if stored := sessions.load(workstream.project_folder, key):
-        attempts = {one.at: one for one in (*stored.attempts, attempt)}
+        attempts = {known.at: known for known in (*stored.attempts, attempt)}
         sessions.save(workstream, key, replace(stored, attempts=tuple(attempts.values())[-_MOST_ATTEMPTS_KEPT:]))

@@ -22,7 +22,7 @@ def session_rows(workstream: Workstream, keys: list[str]) -> list[dict[str, Any]
             "author": stored.origin.author or None,
             "started": stored.record.started,
             "ended": stored.record.ended,
-            "tokens_spent": sum(one.tokens_sent + one.tokens_received for one in stored.attempts),
+            "tokens_spent": sum(attempt.tokens_sent + attempt.tokens_received for attempt in stored.attempts),
             "opening": "".join(excerpt(message_of(turn.text).pieces, 200) for turn in stored.record.prompts[:1]),
         }
         for key, stored in sorted(loaded, key=lambda pair: -pair[1].record.ended)

@@ -63,7 +63,7 @@ def check_project(project: Project) -> Iterator[Finding]:
 def _summaries(project: Project) -> Iterator[Finding]:
     latest = workstreams.load_all(project.folder)[:5]
     attempts = [attempt for workstream in latest for attempt, _ in attempts_of(workstream)]
-    if failed := max((one for one in attempts if one.problem), key=lambda one: one.at, default=None):
+    if failed := max((tried for tried in attempts if tried.problem), key=lambda tried: tried.at, default=None):
         detail = f"the last failure, {age(time.time() - failed.at)}: {failed.problem}"
         yield Finding("summaries", "note", detail, "The handoff stands without it. To try again: agent refine")
 

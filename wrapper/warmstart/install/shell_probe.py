@@ -21,7 +21,7 @@ def what_runs(shell: str, names: list[str], login: bool) -> dict[str, str] | Non
     asked = [f'{question.format(name)} >"$WARMSTART_ANSWERS/{name}"' for name in names]
     with tempfile.TemporaryDirectory() as scratch:
         env = os.environ | {"WARMSTART_ANSWERS": scratch, "TERM": os.environ.get("TERM", "dumb")}
-        child = pexpect.spawn(shell, ["-l"] * login + ["-i"], env=env, timeout=PATIENCE)
+        child = pexpect.spawn(shell, ["-l", "-i"] if login else ["-i"], env=env, timeout=PATIENCE)
         try:
             child.send(f" {'; '.join([first, *asked])}; exit\r".encode())  # The space keeps it out of fish's history.
             while child.expect([re.compile(DEVICE_QUERY), pexpect.EOF]) == 0:

@@ -63,7 +63,7 @@ def mode_for(request: Request, setting: str, workstream: Workstream | None, avai
     if request.mode:
         return available.checked(request.mode), ""
     last = workstream.mode if workstream else ""
-    # A review is a visit. Whoever types just the CLI's name afterwards has come to do the work.
+    # After a review, a plain launch returns to dev mode.
     if last not in available.paths or (last == modes.REVIEW and request.is_bare):
         last = modes.DEFAULT
     try:

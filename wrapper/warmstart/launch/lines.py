@@ -33,7 +33,9 @@ def start_line(plan: Plan, invocation: Invocation) -> str:
         subject = "resuming a session"
     sentences = [f"{subject}, {plan.mode} mode."]
     if handoff and plan.delivery.with_handoff:
-        sentences += [f"Goal: {_quoted(one['text'])}" for one in handoff["items"] if one["kind"] in MAIN_GOALS][:1]
+        sentences += [f"Goal: {_quoted(shown['text'])}" for shown in handoff["items"] if shown["kind"] in MAIN_GOALS][
+            :1
+        ]
     if workstream and workstream.branch and plan.project.checkout.label not in workstream.branches:
         sentences.append(f"It was last on {workstream.branch}.")
     if others := [
@@ -100,10 +102,10 @@ def _resuming(name: str) -> str:
 def _saved(outcome: CaptureResult, workstream: Workstream) -> list[str]:
     place = f" in {outcome.elsewhere}" if outcome.elsewhere else ""
     sentences = [f"saved {workstream.name} v{workstream.version}{place} ({count(outcome.tokens, 'token')})."]
-    goals, rules = ([one["text"] for one in outcome.learnt if one["kind"] == kind] for kind in ("goal", "rule"))
+    goals, rules = ([shown["text"] for shown in outcome.learnt if shown["kind"] == kind] for kind in ("goal", "rule"))
     others = {
-        "decision": sum(one["section"] == "Decisions" for one in outcome.learnt),
-        "finding": sum(one["kind"] == "finding" and one["text"][0].isdecimal() for one in outcome.learnt),
+        "decision": sum(shown["section"] == "Decisions" for shown in outcome.learnt),
+        "finding": sum(shown["kind"] == "finding" and shown["text"][0].isdecimal() for shown in outcome.learnt),
     }
     if goals or not workstream.goal:
         sentences.append(f"Goal: {_quoted(goals[0])}" if goals else "No goal found.")

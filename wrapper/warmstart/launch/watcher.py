@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 # The prompt must be back within 300 ms of the CLI's exit.
 EXIT_PATIENCE = 0.26
 LOCK_PATIENCE = 20.0
-# Past the first, the session is saved without git's answer, and again with it.
+# Wait 80 ms for git. If it is slower, save now, and again when it answers.
 GIT_PATIENCE, LATE_GIT_PATIENCE = 0.08, 5.0
 LOOK_INTERVAL = 0.4
 # The CLI has the processor to itself for this long.

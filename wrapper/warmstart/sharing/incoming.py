@@ -102,8 +102,12 @@ class Arrival:
         return Bundle(
             bundle.about,
             {sender: part for sender, part in bundle.handoffs.items() if sender not in ignored},
-            {key: one for key, one in bundle.sessions.items() if one.sender not in ignored and self._may_write(key)},
-            {key: one for key, one in bundle.edits.items() if one.sender not in ignored and key not in own_edits},
+            {
+                key: session
+                for key, session in bundle.sessions.items()
+                if session.sender not in ignored and self._may_write(key)
+            },
+            {key: batch for key, batch in bundle.edits.items() if batch.sender not in ignored and key not in own_edits},
         )
 
     def _may_write(self, key: str) -> bool:
@@ -189,9 +193,9 @@ class Arrival:
         """That of the machine which worked last, if it is news."""
         positions = [part.position for part in self.theirs.handoffs.values() if part.number]
         old = self.theirs.about.position
-        theirs = [one for one in self.theirs.sessions.values() if old and one.author == old.author]
+        theirs = [session for session in self.theirs.sessions.values() if old and session.author == old.author]
         if old and theirs:  # Format 2 left the time and the CLI to the sessions.
-            last = max(theirs, key=lambda one: one.record.ended)
+            last = max(theirs, key=lambda session: session.record.ended)
             positions.append(replace(old, worked=last.record.ended, cli=last.cli, source=last.source, mode=last.mode))
         latest = max(positions, key=lambda position: position.worked, default=None)
         known: dict[str, Any] = self._traffic.position or {}

@@ -46,9 +46,11 @@ class Outgoing:
         self, project: Project, workstream: Workstream, handoff: dict[str, Any], author: str, with_history: bool
     ) -> None:
         self.project, self.workstream, self.author, self.now = project, workstream, author, time.time()
-        self._stored = {key: one for key in sessions.keys(workstream) if (one := sessions.load(project.folder, key))}
-        self._own = {key: one for key, one in self._stored.items() if not one.origin.author}
-        self._asides = {key for key, one in self._own.items() if self._is_aside(key, one)}
+        self._stored = {
+            key: stored for key in sessions.keys(workstream) if (stored := sessions.load(project.folder, key))
+        }
+        self._own = {key: stored for key, stored in self._stored.items() if not stored.origin.author}
+        self._asides = {key for key, stored in self._own.items() if self._is_aside(key, stored)}
         self._batches = edits.standing(workstream)
         root = project.checkout.root
         self.drops = [edit for edit in edits.load(workstream, root) if edit.action == "drop" and not edit.author]
@@ -62,7 +64,7 @@ class Outgoing:
         self.bundle = screened(project, rewritten(bundle, self._portable))
 
     def _portable(self, text: str) -> str:
-        roots = {self.project.checkout.root, *(one.record.root for one in self._stored.values())} - {""}
+        roots = {self.project.checkout.root, *(stored.record.root for stored in self._stored.values())} - {""}
         for root in sorted(roots, key=len, reverse=True):
             text = uproot(text, root)
         return without_home(text)
@@ -123,7 +125,7 @@ class Outgoing:
         turns = (turn for key, stored in self._own.items() for turn in stored.for_fold(key).record.turns)
         touched = {step.text for turn in turns for step in turn.of_kind("changed", "deleted", "seen_change")}
         # Git names a new folder, and not the files in it.
-        uncommitted = tuple(path for path in paths if path in shown and any(one.startswith(path) for one in touched))
+        uncommitted = tuple(path for path in paths if path in shown and any(file.startswith(path) for file in touched))
         return Position(
             author=self.author,
             branch=workstream.branch[:200],
@@ -142,7 +144,9 @@ class Outgoing:
                 continue
             origin = stored.origin
             record = replace(stored.record, root="", cwd="", branch="", head="")
-            summaries = [replace(one, model="") for one in stored.attempts if one.summary and not one.is_undone]
+            summaries = [
+                replace(attempt, model="") for attempt in stored.attempts if attempt.summary and not attempt.is_undone
+            ]
             shared = SharedSession(
                 self.author, origin.cli, origin.source, origin.mode, origin.deliberate, record, stored.seen, sender=OWN
             )
@@ -156,7 +160,7 @@ class Outgoing:
     def _is_aside(self, key: str, stored: StoredSession) -> bool:
         """A quick question in the middle of the work is no part of it, unless it gave a rule."""
         session = stored.for_fold(key)
-        has_earlier = any(one.record.started < stored.record.started for one in self._stored.values())
+        has_earlier = any(other.record.started < stored.record.started for other in self._stored.values())
         return is_quick_question(session) and has_earlier and not fold([session]).rules
 
     def _edits(self) -> Iterator[tuple[str, SharedEdits]]:
@@ -170,7 +174,8 @@ class Outgoing:
         kept = []
         for edit in shared.edits:
             text = self.dropped.taken_out_of(self._portable(edit.text))
-            if edit.action == "drop":  # Only format 2 sent drops, and they still hold back its sessions' lines.
+            # A ref of format 2 has whole sessions, and needs its drops to keep their lines out of the handoff.
+            if edit.action == "drop":
                 kept.append(edit)
             elif any(map(str.isalnum, text)):
                 kept.append(replace(edit, text=text))

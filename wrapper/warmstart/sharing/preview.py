@@ -20,7 +20,9 @@ def of_bundle(bundle: Bundle) -> str:
         authors.add(handoff.author)
     if bundle.about.position:
         parts.append(_position(bundle.about.position))
-    parts += [_session(session) for session in sorted(bundle.sessions.values(), key=lambda one: one.record.started)]
+    parts += [
+        _session(session) for session in sorted(bundle.sessions.values(), key=lambda session: session.record.started)
+    ]
     for batch in bundle.edits.values():
         for edit in batch.edits:
             by = ", ".join(filter(None, [batch.author, edit.author]))

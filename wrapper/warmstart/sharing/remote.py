@@ -117,7 +117,9 @@ class Remote:
 
     def fetch(self, workstream_ids: list[str]) -> None:
         options = "--quiet --no-tags --no-write-fetch-head --no-recurse-submodules --no-prune --refmap= --stdin".split()
-        self._git("fetch", *options, "--", self.url, given="".join(f"{REFS}{one}\n" for one in workstream_ids).encode())
+        self._git(
+            "fetch", *options, "--", self.url, given="".join(f"{REFS}{wanted}\n" for wanted in workstream_ids).encode()
+        )
 
     def read(self, commit: str) -> dict[str, bytes]:
         """The files of a commit that has been fetched."""

@@ -130,8 +130,8 @@ def _merged(remote: Remote, theirs: Bundle, ours: Outgoing, last: LastPush) -> B
     return Bundle(
         replace(others.about, name=named.name, renamed=named.renamed, format=FORMAT),
         handoffs,
-        others.sessions | {key: replace(one, sender=last.sender) for key, one in sent.sessions.items()},
-        others.edits | {key: replace(one, sender=last.sender) for key, one in sent.edits.items()},
+        others.sessions | {key: replace(session, sender=last.sender) for key, session in sent.sessions.items()},
+        others.edits | {key: replace(batch, sender=last.sender) for key, batch in sent.edits.items()},
     )
 
 
@@ -152,9 +152,9 @@ def _without_ours(bundle: Bundle, ours: Outgoing, sender: str) -> Bundle:
         if batch.edits or batch.is_undone:
             kept_edits[key] = batch
     position = bundle.about.position
-    is_position_of_one_kept = position and any(one.author == position.author for one in kept_sessions.values())
+    has_its_sessions = position and any(session.author == position.author for session in kept_sessions.values())
     return Bundle(
-        screened(ours.project, replace(bundle.about, position=position if is_position_of_one_kept else None)),
+        screened(ours.project, replace(bundle.about, position=position if has_its_sessions else None)),
         {key: _without_dropped(part, ours) for key, part in bundle.handoffs.items() if key != sender},
         kept_sessions,
         kept_edits,

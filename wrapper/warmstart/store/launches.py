@@ -148,7 +148,9 @@ def pointed_briefing_path(project_folder: str, launch_id: str) -> str:
 
 def running(project_folder: str) -> list[Launch]:
     """Those whose CLI has not ended. A launch stays live a little longer, while it is captured."""
-    unended = (one for one in pending(project_folder) if not (one.values("ended") or one.values("ended_on")))
+    unended = (
+        launch for launch in pending(project_folder) if not (launch.values("ended") or launch.values("ended_on"))
+    )
     return [launch for launch in unended if launch.is_live()]
 
 

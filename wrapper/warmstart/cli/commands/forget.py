@@ -19,9 +19,9 @@ def forget(which: tuple[str, ...]) -> None:
     found = found or [pair for pair in known if wanted.casefold() in pair[1]["text"].casefold()]
     if len(found) != 1:
         guess = nearest(wanted, [word for _, instinct in known for word in (instinct["id"], instinct["text"])])
-        hints = [f"{instinct['id']}  {instinct['text']}" for _, instinct in found] or [
-            f'Did you mean "{guess}"?'
-        ] * bool(guess)
+        hints = [f"{instinct['id']}  {instinct['text']}" for _, instinct in found]
+        if guess and not found:
+            hints = [f'Did you mean "{guess}"?']
         raise UsageError(f'{len(found) or "no"} instincts match "{wanted}"', *hints, "See them all:  agent instincts")
     reach, chosen = found[0]
     with learning.changing(project, everywhere=reach == "global") as stored:

@@ -32,7 +32,7 @@ def list_instincts(as_json: bool) -> None:
     else:
         lines = []
         for row in rows:
-            reach = row["scope"] + ", injected" * row["injected"]
+            reach = f"{row['scope']}, injected" if row["injected"] else row["scope"]
             lines.append(f"## {row['id']}  {row['confidence']:.2f}  {reach}: {row['text']}")
             lines += [f"- {item['at'][:10]} {item['kind']}: {item['text']}" for item in row["evidence"]]
         output.markdown("\n".join(lines))

@@ -30,7 +30,9 @@ def list_workstreams(everywhere: bool, as_json: bool) -> None:
     elif not rows:
         output.note(str(scope.nothing_yet(here)))
     else:
-        headers = ["name", "state", "active", "cli", "mode", "branch", *["project"] * everywhere, "goal"]
+        headers = ["name", "state", "active", "cli", "mode", "branch", "goal"]
+        if everywhere:
+            headers.insert(-1, "project")
         shown = [row | {"active": age(now - row["active"]), "state": _state(row)} for row in rows]
         output.table(
             headers, [[row[key] or "-" for key in headers] for row in shown], optional=("cli", "mode", "branch")

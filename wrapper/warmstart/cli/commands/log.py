@@ -44,8 +44,8 @@ def log(name: str, only_sessions: bool, as_json: bool) -> None:
 
 def _spending(workstream: Workstream) -> list[str]:
     lines = []
-    for one, key in reversed(attempts_of(workstream)):
-        cost = f"about {one.tokens_sent:,} tokens in the request and {one.tokens_received:,} in the answer"
-        outcome = ", ".join(filter(None, [cost, one.problem, "undone" * one.is_undone]))
-        lines.append(f"Summary of {short_id(key)} by {f'{one.cli} {one.model}'.strip()}: {outcome}")
+    for attempt, key in reversed(attempts_of(workstream)):
+        cost = f"about {attempt.tokens_sent:,} tokens in the request and {attempt.tokens_received:,} in the answer"
+        outcome = ", ".join(filter(None, [cost, attempt.problem, "undone" if attempt.is_undone else ""]))
+        lines.append(f"Summary of {short_id(key)} by {f'{attempt.cli} {attempt.model}'.strip()}: {outcome}")
     return [*lines, ""] if lines else []

@@ -36,8 +36,9 @@ def move(session: str, name: str) -> None:
         if key in open_sessions(project):
             raise WarmstartError(f"session {short_id(key)} is still open", "Quit it first.")
         moving.move(project, source, target, key)
-    output.note(f"Moved session {short_id(key)} from {source.name} to {'a new workstream, ' * is_new}{target.name}.")
-    if is_new and (match := nearest(name, [one.name for one in known if one.id != source.id])):
+    place = f"a new workstream, {target.name}" if is_new else target.name
+    output.note(f"Moved session {short_id(key)} from {source.name} to {place}.")
+    if is_new and (match := nearest(name, [other.name for other in known if other.id != source.id])):
         output.note(f"If you meant {match}:  agent move {short_id(key)} --to {match}")
     output.note(f"To take this back:  agent move {short_id(key)} --to {source.name}")
 
@@ -57,4 +58,5 @@ def _named(project: Project, part: str) -> str:
     if matches:
         raise UsageError(f'{len(matches)} sessions match "{part}"', SEE_THEM)
     guess = nearest(part, list(map(short_id, owners)))
-    raise UsageError(f'no session "{part[:80]}" in this project', *[f"Did you mean {guess}?"] * bool(guess), SEE_THEM)
+    hints = [f"Did you mean {guess}?"] if guess else []
+    raise UsageError(f'no session "{part[:80]}" in this project', *hints, SEE_THEM)

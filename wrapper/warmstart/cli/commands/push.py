@@ -64,15 +64,19 @@ def _send(project: Project, remote: Remote, name: str, history: bool, dry_run: b
 
 def _delete(project: Project, remote: Remote, name: str, dry_run: bool, yes: bool) -> None:
     tips, local = remote.tips(), names.lookup(workstreams.load_all(project.folder), name)
-    if local or name in tips:
-        found = [one for one in [local.id if local else name] if one in tips]
+    wanted = local.id if local else name
+    if wanted in tips:
+        found = [wanted]
+    elif local:
+        found = []
     else:
-        found = [
-            one for one, bundle in transfer.offered(remote) if isinstance(bundle, Bundle) and bundle.about.name == name
-        ]
-    if len(found) != 1:
-        fixes = [f"Name one by its id: {', '.join(found)}"] * bool(found)
-        raise UsageError(f'{remote} has {len(found) or "no"} workstreams named "{name}"', *fixes)
+        offers = transfer.offered(remote)
+        found = [key for key, bundle in offers if isinstance(bundle, Bundle) and bundle.about.name == name]
+    if not found:
+        raise UsageError(f'{remote} has no workstreams named "{name}"')
+    if len(found) > 1:
+        problem = f'{remote} has {len(found)} workstreams named "{name}"'
+        raise UsageError(problem, f"Name one by its id: {', '.join(found)}")
     if dry_run:
         output.note(f"Would take {name} off {remote}, with what others pushed to it.")
         return

@@ -47,7 +47,8 @@ def refine(name: str, cli: str | None, timeout: float) -> None:
         return
     key, stored = ([pair for pair in known if not is_quick_question(pair[1].for_fold(pair[0]))] or known)[-1]
     if not cli and any(
-        one.summary and not one.is_undone and one.covers >= stored.record.ended for one in stored.attempts
+        attempt.summary and not attempt.is_undone and attempt.covers >= stored.record.ended
+        for attempt in stored.attempts
     ):
         output.note("The latest session has its summary. To ask again, name a CLI by --with.")
         return

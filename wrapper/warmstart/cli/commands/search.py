@@ -34,7 +34,7 @@ def search(words: tuple[str, ...], everywhere: bool, as_json: bool) -> None:
     if as_json:
         output.as_json(hits)
     elif hits:
-        headers = ["name", *["project"] * everywhere, "text"]
+        headers = ["name", "project", "text"] if everywhere else ["name", "text"]
         output.table(headers, [[hit[key] for key in headers] for hit in hits])
     else:
         advice = "Try fewer words." if everywhere or scope.author() == "model" else "Try fewer words, or --all."
@@ -81,4 +81,5 @@ def _excerpts(text: bytes, needle: bytes) -> Iterator[tuple[int, int]]:
 
 def _line(text: bytes, start: int, end: int) -> str:
     is_cut = text[start - 1 : start] not in (b"", b"\n")
-    return "…" * is_cut + text[start:end].decode(errors="ignore").lstrip("#>- ")
+    line = text[start:end].decode(errors="ignore").lstrip("#>- ")
+    return f"…{line}" if is_cut else line
