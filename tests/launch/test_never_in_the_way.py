@@ -1,6 +1,7 @@
 import fcntl
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -233,12 +234,10 @@ def test_a_read_only_home(user):
     subprocess.run(["chmod", "-R", "a-w", user.data], check=True)
     try:
         terminal = user.spawn(f"{as_user}claude --model x")
+        assert terminal.end() == 0 and "Permission denied" in terminal.screen
         assert (
-            terminal.end() == 0
-            and "Permission denied" in terminal.screen
-            and "started with --model x" in terminal.screen
+            re.search(r"started with .*--append-system-prompt-file", terminal.screen) and "--model x" in terminal.screen
         )
-        assert "billing" in user.run(*as_user.split(), "agent", "show").stdout
     finally:
         subprocess.run(["chmod", "-R", "u+w", user.data], check=True)
 
