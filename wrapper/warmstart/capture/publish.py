@@ -34,9 +34,8 @@ def publish(project: Project, workstream: Workstream, source: str = "", seen: Sn
     state, outlines = fold_of(project, workstream, _open_since(project, workstream))
     edits = stored_edits.load(workstream, project.checkout.root)
     if not outlines and not edits and workstream.version and sessions.keys(workstream):
-        return (
-            versions.last(workstream) or {}
-        )  # Every record is lost, with its transcript. This is better than nothing.
+        # Every record and its transcript are lost, so the last stored version stands in for an empty handoff.
+        return versions.last(workstream) or {}
     # The edits' text changes when the checkout moves, so their times stand for them.
     inputs = digest([[outline.logged for outline in outlines.values()], [edit.at for edit in edits]])
     last = versions.load(workstream, workstream.version)

@@ -10,7 +10,8 @@ from warmstart.store.transactions import transaction
 from warmstart.store.workstream import Workstream
 from warmstart.system import files
 
-# These have no version, or one without its inputs. That must be mended before a capture changes the inputs.
+# Migrated workstreams with no version, or with a version that lacks the digest of its inputs. They are published at
+# once: after a capture, `publish` would take the new session for part of that version.
 _UNCONFIRMED = """
     SELECT id FROM workstreams WHERE id NOT IN (SELECT workstream FROM versions GROUP BY 1 HAVING min(inputs != ''))
 """

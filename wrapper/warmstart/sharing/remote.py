@@ -37,6 +37,7 @@ _SETTINGS = """
 # These tools check the project's files, and our ref has none. Each would fail where its config file is missing.
 _NO_FILES_TO_CHECK = {"PRE_COMMIT_ALLOW_NO_CONFIG": "1", "HUSKY": "0", "LEFTHOOK": "0", "OVERCOMMIT_DISABLE": "1"}
 _LINES_SHOWN = 20
+_SHARE_A_FILE = "To share a file instead:  agent export"
 
 
 class RefMovedError(WarmstartError):
@@ -46,11 +47,13 @@ class RefMovedError(WarmstartError):
 def default_remotes(checkout: Checkout) -> list[str]:
     """The one that `git push` would use, and then the branch's upstream if that is another, as in a fork."""
     if not checkout.git_dir:
-        raise WarmstartError(f"{checkout.root} is not a git repository", "To share a file instead:  agent export")
+        raise WarmstartError(f"{checkout.root} is not a git repository", _SHARE_A_FILE)
     known = answer(checkout.root, "remote").split()
     keys = (f"branch.{checkout.branch}.pushRemote", "remote.pushDefault", f"branch.{checkout.branch}.remote")
     *for_pushing, upstream = (answer(checkout.root, "config", key) for key in keys)
-    fallback = "origin" if "origin" in known else known[0] if len(known) == 1 else ""
+    fallback = "origin" if "origin" in known else ""
+    if len(known) == 1:
+        fallback = known[0]
     chosen = next((name for name in (*for_pushing, upstream, fallback) if name not in ("", ".")), "")
     if not chosen and known:
         raise WarmstartError("git has no default remote here", f"Choose one by --remote: {', '.join(known)}")
@@ -181,7 +184,7 @@ class Remote:
         refusal = next((line for line in printed if line.startswith("!\t")), "")
         if "(stale info)" in refusal or (refusal and self.tips(workstream_id).get(workstream_id, "") != tip):
             raise RefMovedError(f"somebody else changed it on {self.name} just now", "Try again.")
-        ways_on = ["To share a file instead:  agent export"] if commit else []
+        ways_on = [_SHARE_A_FILE] if commit else []
         if not refusal and self.runs_hooks and os.access(f"{hooks}/pre-push", os.X_OK):
             ways_on.insert(0, "If your pre-push hook failed for lack of the project's files, add --no-verify")
         raise WarmstartError(f"the push to {self} failed:", *self.said, *ways_on)
@@ -193,7 +196,7 @@ class Remote:
             said = _lines(done.stderr)[-_LINES_SHOWN:]
             is_huge = args[0] == "fetch" and any("signal 25" in line or "too large" in line for line in said)
             problem = f"the remote sent over {MOST_DOWNLOADED >> 20} MiB" if is_huge else f"git {args[0]} failed:"
-            raise WarmstartError(problem, *said, "To share a file instead:  agent export")
+            raise WarmstartError(problem, *said, _SHARE_A_FILE)
         return done.stdout
 
     def _run(
@@ -218,7 +221,7 @@ class Remote:
                 _kill_with_children(process)
                 raise WarmstartError(
                     f"git {doing} did not end in {timeout:.0f} s, and was stopped",
-                    "Check the connection, and try again. To share a file instead:  agent export",
+                    f"Check the connection, and try again. {_SHARE_A_FILE}",
                 ) from None
             out.seek(0)
             errors.seek(0)

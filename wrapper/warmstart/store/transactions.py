@@ -8,7 +8,7 @@ from warmstart.store.erased import Erased
 from warmstart.store.project import Project
 from warmstart.system.lock import PATIENCE
 
-# By project folder: the workstreams whose derived files the open transaction has written.
+# By project folder: the stale marks that the open transaction has set, and clears once it has committed.
 _rewritten: dict[str, set[str]] = {}
 
 
