@@ -7,12 +7,12 @@ import time
 from benchmarks.big_logs import write_log
 from tests.support.user import write_script
 from warmstart.home import Home
+from warmstart.launcher import files
 from warmstart.store import handoffs, names, sessions, versions, workstreams
 from warmstart.store.project import Project
 from warmstart.store.transactions import transaction
 from warmstart.store.workstream import Workstream
 from warmstart.store.workstreams import Stop
-from warmstart.system import files
 
 
 def project_of(user, directory=None):

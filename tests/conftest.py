@@ -23,6 +23,7 @@ def newcomer(tmp_path):
 
 
 @pytest.fixture
-def user(newcomer, installation):
-    """A user with an empty store."""
+def user(newcomer, installation, request):
+    """A user with an empty store, whose sessions run below the PTY unless the test is marked `on_terminal`."""
+    newcomer.is_below_pty = not request.node.get_closest_marker("on_terminal")
     return newcomer.share(installation)

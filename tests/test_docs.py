@@ -5,7 +5,7 @@ import click
 
 from support.user import REPOSITORY, WARMSTART
 from warmstart.cli.app import app
-from warmstart.launch.request import OPTIONS
+from warmstart.cli.launch_options import OPTIONS
 from warmstart.settings import NAMES, Settings
 
 REFERENCE = (REPOSITORY / "docs/reference.md").read_text()

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from warmstart import adapters
-from warmstart.adapters.contract import Injection
-from warmstart.adapters.program import Program
+from warmstart.launcher.program import Program
+from warmstart.launcher.spec import Injection
 
 SEEDED = settings(derandomize=True, max_examples=200, deadline=None, database=None)
 NO_PROGRAM = Program("x", "", "")

@@ -13,12 +13,12 @@ from hypothesis import strategies as st
 from readers.logs import RECORDED
 from support.logs import opencode_session
 from warmstart import adapters
-from warmstart.adapters.contract import Adapter, Injection, Trail
-from warmstart.adapters.program import Program
+from warmstart.adapters.locating import Locator, Trail, locator
 from warmstart.adapters.transcripts import Cursor, Reading, identify
 from warmstart.capture.preload import preload
 from warmstart.handoff.events import Limit, Place, Prompt
-from warmstart.store.launches import Launch
+from warmstart.launcher.program import Program
+from warmstart.launcher.spec import Injection, Spec
 
 pytestmark = pytest.mark.parametrize("cli", adapters.names())
 LIMITED = {
@@ -68,7 +68,7 @@ def test_the_briefing_and_a_first_message_are_given_once(cli, home, is_scripted)
 
 
 def test_any_command_line_keeps_its_words_and_its_meaning(cli, home):
-    flags = [flag for flag in adapters.part(cli, "flags").ARITIES if "system-prompt" not in flag]
+    flags = [flag for flag in adapters.load(cli).arities if "system-prompt" not in flag]
 
     @settings(derandomize=True, max_examples=200, deadline=None, database=None)
     @given(st.lists(st.sampled_from([*flags, "--", "-", ".", "run", "exec", "a b"]), max_size=6))
@@ -83,11 +83,9 @@ def test_any_command_line_keeps_its_words_and_its_meaning(cli, home):
 
 
 def test_with_no_history_nothing_is_found(cli, home):
-    adapter = adapters.load(cli)
+    trail = Trail(ID, adapters.load(cli).logs_folder(), str(home), 0, [])
 
-    assert (
-        adapter.transcripts(Trail(ID, adapter.logs_folder(), str(home), 0, [])) == adapter.past_transcripts("/") == []
-    )
+    assert locator(cli).transcripts(trail) == locator(cli).past_transcripts("/") == []
 
 
 def test_what_is_declared_is_there(cli):
@@ -95,8 +93,8 @@ def test_what_is_declared_is_there(cli):
 
     assert adapter.can_ask == bool(importlib.util.find_spec(f"warmstart.adapters.{cli}.summary"))
     assert adapter.has_database == bool(importlib.util.find_spec(f"warmstart.adapters.{cli}.source"))
-    assert adapter.has_database == (type(adapter).owns is not Adapter.owns)
-    assert (adapter.has_hook or adapter.briefs_by_hook) == (type(adapter).read_hook is not Adapter.read_hook)
+    assert adapter.has_database == (type(locator(cli)).owns is not Locator.owns)
+    assert bool(adapter.hook) == (type(adapter).takes_hook is not Spec.takes_hook)
 
 
 def test_a_session_is_read_once_and_ends_on_its_limit(cli, home):
@@ -109,7 +107,7 @@ def test_a_session_is_read_once_and_ends_on_its_limit(cli, home):
 
     again = Reading(transcript, msgspec.json.decode(msgspec.json.encode(reading.cursor), type=Cursor))
 
-    assert transcript.cli == cli and transcript.cwd.startswith("/home/dev/") and adapters.load(cli).revision(address)
+    assert transcript.cli == cli and transcript.cwd.startswith("/home/dev/") and locator(cli).revision(address)
     assert {Place, Prompt} <= set(map(type, events)) and isinstance(events[-1], Limit)
     assert [one.at for one in events] == sorted(one.at for one in events) and (list(again), again.restarted) == (
         [],
@@ -118,6 +116,6 @@ def test_a_session_is_read_once_and_ends_on_its_limit(cli, home):
 
 
 def test_a_capture_can_be_prepared_while_the_session_runs(cli):
-    preload(Launch(f"/{ID}.jsonl", {"cli": cli}, []))
+    preload(cli)
 
     assert {f"warmstart.adapters.{cli}.reader", f"warmstart.adapters.{cli}.source"} & sys.modules.keys()

@@ -6,6 +6,8 @@ from readers.logs import recorded
 from support.logs import opencode_session
 from support.user import WARMSTART, until, write_script
 
+pytestmark = pytest.mark.on_terminal
+
 SHOWS = (
     '#!/bin/sh\necho "ARGS $*"; env >$HOME/env; cat "$OPENCODE_CONFIG" .git/warmstart-*/GEMINI.md 2>/dev/null; true\n'
 )

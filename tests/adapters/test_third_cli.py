@@ -3,28 +3,17 @@ import sys
 
 from support.user import REPOSITORY, TASK, write_script
 
-ADAPTER = """
-import glob, os
-from warmstart.adapters.contract import Adapter
-from warmstart.adapters.contract import CommandLine
-from warmstart.adapters.contract import Invocation
+SPEC = """
+from warmstart.launcher.arguments import arities
+from warmstart.launcher.spec import Spec
 
-class Quill(Adapter):
+class Quill(Spec):
     name, title, install_hint = "quill", "Quill", "get quill"
+    arities = arities(one="--notes")
+    system_file_flag = "--notes"
+    logs_home = "~/.quill"
 
-    def classify(self, args, program):
-        return Invocation("other" if args else "session")
-
-    def inject(self, args, program, injection):
-        return CommandLine([injection.system])
-
-    def logs_folder(self):
-        return os.path.expanduser("~/.quill")
-
-    def transcripts(self, trail):
-        return [path for path in glob.glob(f"{trail.logs}/*") if trail.marker in path]
-
-ADAPTER = Quill()
+SPEC = Quill()
 """
 READER = """
 from warmstart.adapters.readers import Head
@@ -36,6 +25,9 @@ VERSION, Record = 1, dict
 def recognise(records):
     return next((Head(record["quill"]) for record in records if "quill" in record), None)
 
+def is_injected(record):
+    return "notes" in record
+
 class LogReader(Reader):
     def read(self, records):
         for record in records:
@@ -43,15 +35,15 @@ class LogReader(Reader):
             yield Prompt(self.at(record["time"]), record["said"])
 """
 PROGRAM = """#!/bin/sh
-echo "$1"
-mkdir -p ~/.quill; id=$(echo "$1" | head -n 1 | cut -d '"' -f 2)
-echo '{"quill": "1", "time": "2099-01-01T00:00:00Z", "said": "Never use MD5."}' >~/.quill/"$id"
+cat "$2"
+mkdir -p ~/.quill; id=$(head -n 1 "$2" | cut -d '"' -f 2)
+echo '{"quill": "1", "notes": "'"$id"'", "time": "2099-01-01T00:00:00Z", "said": "Never use MD5."}' >~/.quill/1.jsonl
 """
 
 
-def test_a_third_cli_needs_only_an_adapter(newcomer):
+def test_a_third_cli_needs_only_a_spec_and_a_reader(newcomer):
     package = shutil.copytree(REPOSITORY / "wrapper/warmstart", newcomer.home / "fork/warmstart")
-    for name, text in {"__init__": "", "adapter": ADAPTER, "reader": READER}.items():
+    for name, text in {"__init__": "", "spec": SPEC, "reader": READER}.items():
         newcomer.write(package / f"adapters/quill/{name}.py", text)
     write_script(newcomer.real / "quill", PROGRAM)
     newcomer.run(sys.executable, "-m", "warmstart", "setup", "--no-modify-path", PYTHONPATH=str(package.parent))

@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from support.user import TASK
 from warmstart.cli.token_count import VOCABULARY_FILE
 
 
@@ -108,23 +109,22 @@ def test_unreadable_layers_are_skipped_with_their_cause(user):
     assert "Mode: dev" in report["text"]
 
 
-def test_over_the_cap_whole_layers_go_and_both_user_and_agent_are_told(user):
-    user.seed("auth")
-    user.write(user.data / "SOUL.md", "SMALL")
-    big = user.write(user.data / "rules/big.md", "BIG " * 2000)
+@pytest.mark.parametrize("words", [1500, 4000])
+@pytest.mark.parametrize("cli", ["claude", "codex"])
+def test_the_users_layers_are_never_left_out(user, cli, words):
+    user.work(cli, TASK + "".join(f" Never touch module{number}." for number in range(200)))
+    user.write(user.data / "rules/big.md", "BIG " * words + "END")
 
-    session = user.peek("claude")
+    session = user.start(cli).say("Carry on.", edit="work.py").order("clear").quit()
 
-    assert len(session.briefing) <= 8001 and "BIG" not in session.briefing
-    assert all(text in session.briefing for text in ("SMALL", "billing", "Mode: dev", str(big)))
-    assert f"left out: {big}" in session.screen
-    assert "BIG" in briefing(user, WARMSTART_CAP="12000")["text"]
+    assert all(session.briefing.count(text) == 1 for text in ("END", "module199.", "Mode: dev"))
+    assert cli == "codex" or max(map(len, session.seen["hooks"])) <= 10_000
+    assert cli == "codex" or bool(session.seen["system"]) == (words == 4000)
 
 
-def test_the_smallest_cap_holds_with_many_layers(user):
+def test_the_smallest_cap_covers_all_that_we_generate(user):
     user.seed("auth", " ".join(f"Never touch module{number}." for number in range(300)))
-    for number in range(40):
-        user.write(user.data / f"rules/{number}.md", "Rule. " * 30)
+    user.agent("remember", "Keep each module small. " * 12)
 
     assert len(briefing(user, WARMSTART_CAP="2000")["text"]) <= 2000
 

@@ -1,5 +1,7 @@
 import pytest
 
+pytestmark = pytest.mark.on_terminal
+
 
 @pytest.fixture
 def picker(user):

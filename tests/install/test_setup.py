@@ -153,7 +153,8 @@ BREAKAGES = {
     "python is no program": lambda home: replace_python(home, "\0\0"),
     "package deleted": lambda home: shutil.rmtree(home / "package"),
     "boot emptied": lambda home: (home / "package/warmstart/boot.py").write_text(""),
-    "module broken": lambda home: (home / "package/warmstart/launch/plan.py").write_text("def ("),
+    "planner broken": lambda home: (home / "package/warmstart/briefing/planning.py").write_text("def ("),
+    "module broken": lambda home: (home / "package/warmstart/launcher/start.py").write_text("def ("),
     "adapter deleted": lambda home: shutil.rmtree(home / "package/warmstart/adapters/claude"),
 }
 

@@ -10,6 +10,8 @@ import zstandard
 from support.logs import CodexLog
 from support.user import TASK, until
 
+pytestmark = pytest.mark.on_terminal
+
 EACH_CLI = pytest.mark.parametrize("cli", ["claude", "codex"])
 
 
@@ -71,9 +73,9 @@ def test_both_tasks_around_a_clear_are_kept_and_the_second_is_current(user, cli)
         user.start(cli).say(TASK, edit="a.py").order("clear").say("Paginate the orders endpoint.", edit="b.py").quit()
     )
 
-    assert user.json("list")[0]["sessions"] == 2
+    assert [row["sessions"] for row in user.json("list")] == [1, 1]
     assert user.json("show")["goal"][0] == "Paginate the orders endpoint."
-    assert cli == "codex" or "only background" in session.seen["hooks"][0]
+    assert "billing" in session.briefing or "still being saved" in session.briefing
 
 
 def test_compaction_restores_the_rules_as_they_now_stand(user):
@@ -101,7 +103,7 @@ def test_native_resume_in_claude_hears_what_others_did_and_only_that(user):
 
     resumed = user.peek(f"claude --resume {first}")
 
-    assert "Never use MD5." in resumed.seen["hooks"][0] and "# Handoff" not in resumed.briefing
+    assert "Never use MD5." in resumed.seen["hooks"][0] and "# Handoff" not in resumed.seen["system"]
 
 
 def test_a_resumed_session_stays_in_its_workstream(user):

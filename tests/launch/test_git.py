@@ -7,7 +7,7 @@ import pytest
 
 from support.user import TASK, until, write_script
 from warmstart.system import git
-from warmstart.system.checkout import Checkout
+from warmstart.system.checkout import checkout_of
 
 SECRET = "ghp_" + "a1B2" * 9
 
@@ -98,6 +98,7 @@ def test_without_an_answer_the_last_one_stands_and_says_so(user, program, words)
     until(lambda: "sleep" not in [process.name() for process in user.processes()])
 
 
+@pytest.mark.on_terminal
 def test_a_slow_git_delays_no_exit_and_its_answer_still_counts(user):
     gate = user.home / "gate"
     write_script(
@@ -117,7 +118,7 @@ def test_very_many_changed_files_are_counted_only_so_far(user):
     for number in range(2000):
         (user.project / f"{number:0200}").touch()
 
-    status = git.Inquiry(Checkout(str(user.project))).snapshot(30)["status"]
+    status = git.Inquiry(checkout_of(str(user.project))).snapshot(30)["status"]
 
     assert status["is_cut"] and len(status["files"]) == git.MOST_FILES and 1000 < status["count"] < 2000
     assert all(abs(file["at"] - time.time()) < 600 for file in status["files"])
@@ -130,7 +131,10 @@ def test_a_launch_in_a_large_repository_does_not_ask_and_says_so(user):
     user.work("claude")
     until(lambda: not user.processes())
 
-    assert "too large to ask git at a launch, so that is as of the last session's end" in user.peek("codex").briefing
+    assert (
+        "too large to ask git at a launch, so that is as of the last session's end"
+        in user.peek("claude", WARMSTART_INJECT="system").briefing
+    )
 
 
 def test_a_program_that_the_repository_names_is_not_run(user):

@@ -10,6 +10,8 @@ import pytest
 
 from support.user import REPOSITORY, TASK, write_script
 
+pytestmark = pytest.mark.on_terminal
+
 
 def starts(user):
     return [json.loads(path.read_text()) for path in (user.home / "starts").iterdir()]

@@ -134,6 +134,7 @@ def test_a_secret_reaches_no_file_of_ours_and_no_other_cli(user):
     assert token not in seen + stored
 
 
+@pytest.mark.on_terminal
 def test_exit_status_is_the_clis_and_no_process_is_left(user):
     user.start("claude").say(TASK).quit(status=42)
 
@@ -142,6 +143,7 @@ def test_exit_status_is_the_clis_and_no_process_is_left(user):
     assert not (user.data / "errors.log").exists()
 
 
+@pytest.mark.on_terminal
 def test_a_killed_cli_leaves_a_working_terminal(user):
     session = user.start("codex").order("show", "\x1b[?1049h\x1b[?1000;1006h\x1b[>7u\x1b[?25l")
     session.screen = ""

@@ -15,7 +15,7 @@ def test_each_branch_has_its_own_workstream_named_after_it(user):
     assert [row["name"] for row in user.json("list")] == ["order-pages", "move-login-signed-cookies"]
     user.git("switch", "-q", "main")
     briefing = user.peek("codex").briefing
-    assert "billing" in briefing and "Paginate" not in briefing
+    assert "billing" in briefing and "Paginate" not in briefing.partition("# Handoff")[2]
 
 
 @pytest.mark.parametrize(("idle", "inherits"), [(HOUR, True), (3 * HOUR, False)])

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from support.user import TASK, User
-from warmstart.system.checkout import Checkout
+from warmstart.system.checkout import checkout_of
 
 ORDERS = "Paginate the orders endpoint."
 DAY = 86400
@@ -76,7 +76,9 @@ def test_a_rebase_or_a_bisect_keeps_its_branch(user, detour):
     commit = "echo $n >a; git add a; git commit -qm $n"
     shell(user, f"n=0; {commit}; git switch -qc cookies HEAD~; for n in 1 2 3; do {commit}; done; git {detour} || true")
 
-    assert user.git("rev-parse", "--abbrev-ref", "HEAD") == "HEAD" and Checkout(str(user.project)).branch == "cookies"
+    assert (
+        user.git("rev-parse", "--abbrev-ref", "HEAD") == "HEAD" and checkout_of(str(user.project)).branch == "cookies"
+    )
 
 
 @pytest.mark.parametrize("was_shared", [False, True])
@@ -114,7 +116,7 @@ def test_a_tag_named_like_the_branch_under_reftable(user):
         pytest.skip("this git has no reftable")
     shell(user, "git commit -q --allow-empty -m Start; git tag main", cwd=user.project / "new")
 
-    assert Checkout(str(user.project / "new")).branch == "main"
+    assert checkout_of(str(user.project / "new")).branch == "main"
 
 
 def test_jujutsus_workspaces_share_the_project(user):
@@ -123,14 +125,14 @@ def test_jujutsus_workspaces_share_the_project(user):
     user.seed("auth")
 
     assert [row["name"] for row in user.json("list", cwd=user.home / "second")] == ["auth"]
-    assert Checkout(str(user.home / "second")).label == "(detached in second)"
+    assert checkout_of(str(user.home / "second")).label == "(detached in second)"
 
 
 def test_worktrees_named_like_their_repository_are_told_apart(user):
     for name in ("a", "b"):
         user.git("worktree", "add", "-q", "--detach", user.home / name / "shop")
 
-    assert [Checkout(f"{user.home}/{name}/shop").label for name in "ab"] == [
+    assert [checkout_of(f"{user.home}/{name}/shop").label for name in "ab"] == [
         "(detached in a/shop)",
         "(detached in b/shop)",
     ]

@@ -8,7 +8,7 @@ from store.kills import killed_at_each_write
 from support.user import TASK, until
 from warmstart.handoff.session.record import Record, Session
 from warmstart.handoff.session.recording import extend
-from warmstart.handoff.state.belonging import is_unrelated
+from warmstart.handoff.state.belonging import is_unrelated, stays_whatever_it_says
 
 ORDERS = "Paginate the orders endpoint. Do not change the page size."
 CSV = ("Add a CSV download to the invoices page.", "export.py", "Added it; `stream_rows` writes each invoice.")
@@ -49,7 +49,9 @@ def session(prompt, file, reply="Done.", mode="dev"):
     ],
 )
 def test_only_plainly_other_work_is_unrelated(earlier, later, leaves):
-    assert is_unrelated(session(*later), [session(*earlier)]) == leaves
+    new = session(*later)
+
+    assert (not stays_whatever_it_says(new) and is_unrelated(new, [session(*earlier)])) == leaves
 
 
 def names(user):
@@ -86,13 +88,13 @@ def test_the_exit_line_says_what_was_learnt_and_decided(user):
     assert names(user) == ["auth"]
 
 
-def test_an_unnamed_or_chosen_workstream_takes_a_new_task(user):
+def test_a_chosen_workstream_takes_a_new_task(user):
     user.work("claude")
-    user.work("codex", ORDERS, edit="orders.py")
     user.agent("alias", "shop")
+
     user.work("agent --resume shop codex", "Translate the checkout labels into Dutch.", edit="nl.po")
 
-    assert [row["sessions"] for row in user.json("list")] == [3]
+    assert [row["sessions"] for row in user.json("list")] == [2]
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -188,6 +190,7 @@ def test_the_start_line_is_also_shown_inside_the_cli(user, quiet):
 
 
 @pytest.mark.parametrize("command", ["codex", "agent --new auth codex"])
+@pytest.mark.on_terminal
 def test_the_pane_has_the_clis_name(user, command):
     running = user.start(command).order("show", "x")
 
@@ -195,6 +198,7 @@ def test_the_pane_has_the_clis_name(user, command):
 
 
 @pytest.mark.parametrize("hidden", ["", "1"])
+@pytest.mark.on_terminal
 def test_a_session_resumed_without_hooks_is_captured_or_the_reason_is_given(user, hidden):
     log = user.past("claude", at=time.time() - 60)
     running = user.start(f"claude --resume {log.session}", STAND_IN_NO_HOOKS="1", STAND_IN_NO_SESSION_FILE=hidden)

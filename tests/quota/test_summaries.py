@@ -140,6 +140,7 @@ def test_a_projects_changed_endpoint_or_another_account_stops_a_summary(user):
 
 
 @pytest.mark.parametrize("first", [{"WARMSTART": "off"}, {"ANTHROPIC_BASE_URL": "http://local.test"}])
+@pytest.mark.on_terminal
 def test_a_session_that_began_elsewhere_is_not_summarised_where_it_was_resumed(user, first):
     model(user)
     session = user.work("claude", **first).seen["session"]

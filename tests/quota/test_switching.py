@@ -5,8 +5,10 @@ import pytest
 
 from support.user import TASK, until
 from warmstart.home import Home
+from warmstart.launcher.terminal.banner import typed_in
 from warmstart.store import limits
-from warmstart.terminal.banner import typed_in
+
+pytestmark = pytest.mark.on_terminal
 
 ROTATE = "Now add key rotation."
 

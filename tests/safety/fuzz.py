@@ -11,10 +11,9 @@ from pathlib import Path
 from random import Random
 
 from warmstart import adapters
-from warmstart.adapters.contract import Injection
-from warmstart.adapters.program import Program
 from warmstart.adapters.transcripts import Reading, identify
 from warmstart.capture import portable
+from warmstart.cli import launch_options
 from warmstart.errors import WarmstartError
 from warmstart.handoff.markdown.page import write
 from warmstart.handoff.markdown.parse import edits_between, parse
@@ -22,7 +21,8 @@ from warmstart.handoff.markdown.render import Frame, lines_of, render
 from warmstart.handoff.session.record import Record, Session
 from warmstart.handoff.session.recording import extend
 from warmstart.handoff.state.fold import fold
-from warmstart.launch import request
+from warmstart.launcher.program import Program
+from warmstart.launcher.spec import Injection
 from warmstart.system import textfiles
 
 TESTS = Path(__file__).parent.parent
@@ -74,14 +74,14 @@ def transcripts(random, folder):
 
 def arguments(random, folder):
     cli = random.choice(adapters.names())
-    words = [*adapters.part(cli, "flags").ARITIES, *request.OPTIONS, cli, "--", "-", "", "resume", "exec", "run", "a b"]
+    words = [*adapters.load(cli).arities, *launch_options.OPTIONS, cli, "--", "-", "", "resume", "exec", "run", "a b"]
     args = [random.choice(words) for _ in range(random.randrange(8))]
     args = [damaged(random, word).replace("\0", "") if random.random() < 0.2 else word for word in args]
     program, adapter = Program(cli, str(folder / cli), str(folder)), adapters.load(cli)
     with contextlib.suppress(OSError, UnicodeError):  # An argument names a file that cannot be opened.
         if adapter.classify(args, program).kind != "other":
             adapter.inject(args, program, Injection("System", random.choice(["", "First"]), "/file", str(folder)))
-    request.parse(args)
+    launch_options.parse(args)
 
 
 def exports(random, folder):

@@ -19,6 +19,7 @@ def client(user):
     return user.project / "client"
 
 
+@pytest.mark.on_terminal
 def test_a_subfolder_gets_nothing_and_stores_nothing(user, client):
     user.work("claude", "Paginate the orders endpoint.")
     (user.home / "link").symlink_to(client)
@@ -29,6 +30,7 @@ def test_a_subfolder_gets_nothing_and_stores_nothing(user, client):
 
 
 @pytest.mark.parametrize("table", ["~/shop", "~/shop/client"])
+@pytest.mark.on_terminal
 def test_a_worktree_is_off_where_its_project_is(user, table):
     configure(user, f'[projects."~"]\nenabled = true\n[projects."{table}"]\nenabled = false\n')
     user.git("worktree", "add", "-q", "../other")
@@ -73,6 +75,7 @@ def test_a_variable_counts_for_its_own_launch_only(user, client):
     assert is_stored(user)
 
 
+@pytest.mark.on_terminal
 def test_a_mistyped_value_means_off(user):
     configure(user, 'enabled = "flase"\n')
 

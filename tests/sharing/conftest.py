@@ -6,6 +6,8 @@ from support.user import User
 
 
 class Colleague(User):
+    is_below_pty = True
+
     @property
     def origin(self):
         return self.home.parent / "origin.git"

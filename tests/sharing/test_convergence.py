@@ -6,8 +6,8 @@ import pytest
 
 from handoff.test_properties import ASKS, RULES
 from support.logs import ClaudeLog
+from warmstart.actions import amend
 from warmstart.adapters.transcripts import identify
-from warmstart.capture import amend
 from warmstart.capture.current import published
 from warmstart.errors import WarmstartError
 from warmstart.handoff.state.edits import Edit

@@ -19,7 +19,7 @@ import psutil
 
 from tests.store.earlier import plant
 from tests.support.user import User, until
-from warmstart.system.files import FORMAT
+from warmstart.launcher.files import FORMAT
 
 CLIS = ("claude", "codex")
 PROMPT = re.compile(r"Add part (\d+)\.")

@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 from store.kills import RUN, killed_at_each_write
 from support.user import until
 from warmstart.home import Home
-from warmstart.system import errorlog, quick_json
+from warmstart.launcher import quick_json
+from warmstart.system import errorlog
 
 DERIVED = ["project.json", "recent.json", "workstreams/*/handoff.json"]
 DAMAGES = {
@@ -127,6 +128,7 @@ def test_a_lost_record_and_transcript_leave_the_last_version(user):
     assert "Paginate" in user.agent("show", "orders", WARMSTART_BUDGET="1400")
 
 
+@pytest.mark.on_terminal
 def test_a_newer_database_is_left_alone_and_its_handoff_still_given(user):
     user.sql("PRAGMA user_version = 99")
     before = user.stored("store.db")[0].read_bytes()
@@ -139,6 +141,7 @@ def test_a_newer_database_is_left_alone_and_its_handoff_still_given(user):
 
 
 @pytest.mark.parametrize("pattern", DERIVED)
+@pytest.mark.on_terminal
 def test_a_newer_file_is_left_alone(user, pattern):
     user.stored(pattern)[0].write_text('{"format": 99}')
 
@@ -148,6 +151,7 @@ def test_a_newer_file_is_left_alone(user, pattern):
     assert user.stored(pattern)[0].read_text() == '{"format": 99}'
 
 
+@pytest.mark.on_terminal
 def test_a_locked_database_still_briefs_and_its_session_is_saved_later(user):
     with contextlib.closing(sqlite3.connect(user.stored("store.db")[0], isolation_level=None)) as other_program:
         other_program.execute("BEGIN EXCLUSIVE")
@@ -160,6 +164,7 @@ def test_a_locked_database_still_briefs_and_its_session_is_saved_later(user):
 
 
 @pytest.mark.parametrize("cli", ["claude", "codex"])
+@pytest.mark.on_terminal
 def test_a_store_that_cannot_be_written_still_briefs(user, cli):
     user.write(user.stored("store.db")[0].with_name("briefings"), "")  # Permissions would not stop root.
 
@@ -191,6 +196,7 @@ def test_a_kill_before_any_write_of_a_capture_loses_nothing(user):
         assert len(user.stored("workstreams/*")) == 2 and not user.stored("launches/*.jsonl")
 
 
+@pytest.mark.on_terminal
 def test_the_store_is_private(user):
     user.work("sh -c 'umask 0; exec claude'")
     user.agent("show")
@@ -205,11 +211,11 @@ def test_the_error_log_is_bounded_and_holds_no_secret(tmp_path, monkeypatch):
     home, token = Home("", ""), "ghp_" + "a1B2" * 9
 
     for _ in range(200):
-        errorlog.log_error(home, "testing", ValueError("word " * 5000 + token))
+        home.log_error("testing", ValueError("word " * 5000 + token))
 
     assert sum(map(os.path.getsize, tmp_path.iterdir())) < 2.2 * errorlog.MAX_BYTES
     assert token not in (tmp_path / "errors.log").read_text()
-    assert errorlog.summaries(home)[-1].endswith("testing: internal error (ValueError)")
+    assert errorlog.summaries(home.error_log)[-1].endswith("testing: internal error (ValueError)")
 
 
 LEAVES = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | st.text()

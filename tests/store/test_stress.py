@@ -1,4 +1,8 @@
+import pytest
+
 from store.stress import stress
+
+pytestmark = pytest.mark.on_terminal
 
 
 def test_random_kills_and_simultaneous_launches_lose_nothing(user):

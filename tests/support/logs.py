@@ -70,6 +70,12 @@ class ClaudeLog(Log):
         result = {"type": "tool_result", "tool_use_id": call["id"], "content": "File created"}
         self.chain("user", message={"role": "user", "content": [result]}, toolUseResult={"filePath": path})
 
+    def command(self, text):
+        call = {"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex}", "name": "Bash", "input": {"command": text}}
+        self.chain("assistant", message={"role": "assistant", "content": [call], "stop_reason": "tool_use"})
+        result = {"type": "tool_result", "tool_use_id": call["id"], "content": "ok"}
+        self.chain("user", message={"role": "user", "content": [result]}, toolUseResult={"stdout": ""})
+
     def limit(self):
         self.reply("You have hit your limit", isApiErrorMessage=True, error="rate_limit", apiErrorStatus=429)
 

@@ -10,7 +10,10 @@ import subprocess
 import sys
 import time
 
-from logs import LOGS
+if __package__:
+    from .logs import LOGS
+else:
+    from logs import LOGS
 
 WITH_VALUE = (
     "--append-system-prompt-file",
@@ -55,6 +58,12 @@ class StandIn:
         with open(f"{self.home}/starts/{os.getpid()}.json", "w") as file:
             json.dump(self.seen, file)
 
+    def begin(self):
+        session = self.options.get("--resume") or self.options.get("resume")
+        self.open("resume" if session else "startup", session)
+        if self.prompt:
+            self.say(self.prompt, reply="As I read it, the work is in hand.")
+
     def open(self, source, session=None):
         if self.log:
             self.log.close()
@@ -82,23 +91,34 @@ class StandIn:
                 yield json.load(file)["hooks"], folder
 
     def hook(self, source):
+        payload = {
+            "session_id": self.log.session,
+            "transcript_path": self.log.path,
+            "source": source,
+            "cwd": os.getcwd(),
+        }
+        added = []
         for declared, folder in self.hooks():
-            command = declared["SessionStart"][0]["hooks"][0]["command"]
-            payload = json.dumps({"session_id": self.log.session, "transcript_path": self.log.path, "source": source})
-            env = os.environ | {"CLAUDE_PLUGIN_ROOT": folder, "CLAUDE_PID": str(os.getpid())}
-            if said := subprocess.check_output(command, shell=True, input=payload.encode(), env=env):
-                answer = json.loads(said)
+            for hook in declared["SessionStart"][0]["hooks"]:
+                env = {"CLAUDE_PLUGIN_ROOT": folder, "CLAUDE_PID": str(os.getpid())}
+                answer = json.loads(self.call(hook["command"], payload, env) or "{}")
                 self.seen["notice"] = answer.get("systemMessage")
                 if "hookSpecificOutput" in answer:
-                    self.seen["hooks"].append(answer["hookSpecificOutput"]["additionalContext"])
+                    added.append(answer["hookSpecificOutput"]["additionalContext"])
+        self.seen["hooks"] += added
+        self.seen["added"] = added
         self.save()
+
+    def call(self, command, payload, env):
+        return subprocess.check_output(command, shell=True, input=json.dumps(payload).encode(), env=os.environ | env)
 
     def say(self, prompt, **turn):
         if not self.begun:
             self.begun = True
             self.log.begin(self.seen["system"])
         if turn.get("edit"):
-            open(turn["edit"], "a").close()
+            with open(turn["edit"], "a") as file:
+                file.write("pass\n")
         self.log.turn(prompt, **turn)
 
     def clear(self):
@@ -114,6 +134,19 @@ class StandIn:
     def run(self, command):
         subprocess.run(command, shell=True, check=True, env=os.environ | {"CLAUDE_CODE_CHILD_SESSION": "1"})
 
+    def shell(self, command):
+        """A command that the agent runs, and the log shows."""
+        self.run(command)
+        self.log.command(command)
+
+    def reply(self, text):
+        self.log.reply(text)
+
+    def edit(self, path):
+        with open(path, "a") as file:
+            file.write("pass\n")
+        self.log.edit(os.path.join(self.log.cwd, path))
+
     def show(self, text):
         print(text, end="")
 
@@ -122,6 +155,12 @@ class StandIn:
 
     def exit(self, status):
         sys.exit(status)
+
+
+def briefing_in(seen):
+    """All of ours that the latest conversation has. Codex's system text then only stands in for the hook."""
+    is_stand_in = seen["added"] and any(word.startswith("hooks.") for word in seen["args"])
+    return "\n".join(filter(None, ["" if is_stand_in else seen["system"], *seen["added"]]))
 
 
 def toml(text):
@@ -139,10 +178,7 @@ def main(cli, *args):
     stand_in = StandIn(cli, list(args))
     if args[:1] in (("mcp",), ("login",), ("logs",), ("remote-control",), ("newer",)):
         return
-    session = stand_in.options.get("--resume") or stand_in.options.get("resume")
-    stand_in.open("resume" if session else "startup", session)
-    if stand_in.prompt:
-        stand_in.say(stand_in.prompt, reply="As I read it, the work is in hand.")
+    stand_in.begin()
     print(f"<ready {os.getpid()}>", flush=True)
     for line in [] if "-p" in args or "exec" in args else sys.stdin:
         name, values, options = json.loads(line)

@@ -15,13 +15,17 @@ import pexpect
 import psutil
 
 from warmstart import adapters
+from warmstart.cli.commands import COMMANDS
 
+from . import seam
 from .logs import LOGS
+from .stand_in import briefing_in
 
 HERE = Path(__file__).parent
 REPOSITORY = HERE.parent.parent
 PATIENCE = 30
 TASK = "Move login to signed cookies. Do not touch billing/."
+IN_PLACE = set(COMMANDS) - {"switch", "setup", "edit"}
 WARMSTART = [sys.executable, "-m", "warmstart"]
 
 
@@ -41,6 +45,11 @@ def until(condition):
 
 
 class User:
+    is_below_pty = False
+    """Its sessions run in this process. Otherwise each runs through a shim, on a terminal."""
+    has_commands_in_place = False
+    """Its `agent` commands that start no other program run in this process."""
+
     def __init__(self, home):
         self.home, self.data, self.real = home, home / "warmstart", home / "real"
         (home / "starts").mkdir(parents=True)
@@ -61,6 +70,7 @@ class User:
             write_script(self.real / cli, f'#!/bin/sh\nexec {shlex.join([sys.executable, "-IS", "-c", code])} "$@"\n')
         self.project = self.repository("shop")
         self.terminals = []
+        self.sittings = []
 
     def set_up(self):
         self.run(*WARMSTART, "setup", "--no-modify-path")
@@ -71,6 +81,7 @@ class User:
         self.data.mkdir()
         for part in ("bin", "integrations", "shell"):
             (self.data / part).symlink_to(installation / part)
+        self.has_commands_in_place = True
         return self
 
     def repository(self, name):
@@ -87,16 +98,21 @@ class User:
         self.git("commit", "-q", "--allow-empty", "-m", "More")
 
     def run(self, *argv, cwd=None, status=0, stdin="", **env):
-        done = subprocess.run(
-            list(map(str, argv)),
-            cwd=cwd or self.project,
-            env=self.env | env,
-            input=stdin,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=10 * PATIENCE,
-        )
+        words = list(map(str, argv))
+        is_command = words[0] == "agent" and words[1:2] and (words[1] in IN_PLACE or "--dry-run" in words)
+        if is_command and self.has_commands_in_place and not any(name.startswith(("L", "PYTHON")) for name in env):
+            done = seam.run_command(words, self.env | env, cwd or self.project, stdin)
+        else:
+            done = subprocess.run(
+                words,
+                cwd=cwd or self.project,
+                env=self.env | env,
+                input=stdin,
+                capture_output=True,
+                encoding="utf-8",
+                errors="replace",
+                timeout=10 * PATIENCE,
+            )
         assert status is None or done.returncode == status, f"{argv} exited {done.returncode}: {done.stderr}"
         return done
 
@@ -118,7 +134,11 @@ class User:
 
     def start(self, command, **options):
         """A stand-in CLI, ready for orders."""
-        return self.spawn(command, **options).ready()
+        if not self.is_below_pty:
+            return self.spawn(command, **options).ready()
+        cwd = options.pop("cwd", None) or self.project
+        self.sittings.append(seam.Sitting(command, cwd, self.env | options))
+        return self.sittings[-1]
 
     def work(self, command, prompt=TASK, reply="Done.", edit="work.py", **options):
         """A whole session of one turn."""
@@ -181,7 +201,9 @@ class User:
         self.sql("UPDATE sessions SET started = started - ?1, ended = ended - ?1", seconds)
         for path in self.stored("workstreams/*/opened"):
             os.utime(path, (0, path.stat().st_mtime - seconds))
-        for path in self.stored("recent.json") + self.stored("workstreams/*/handoff.json"):
+        for path in (
+            self.stored("recent.json") + self.stored("plans/*.json") + self.stored("workstreams/*/handoff.json")
+        ):
             path.unlink()
 
     def processes(self):
@@ -193,6 +215,8 @@ class User:
         return found
 
     def close(self):
+        for sitting in self.sittings:
+            sitting.kill_everything()
         for process in self.processes():
             with contextlib.suppress(psutil.Error):
                 process.kill()
@@ -245,10 +269,7 @@ class Terminal:
 
     @property
     def briefing(self):
-        """Codex has it from the hook, unless that is off or `inject` says otherwise."""
-        seen = self.seen
-        is_hooked = any(word.startswith("hooks.") for word in seen["args"])
-        return seen["hooks"][0] if is_hooked and seen["hooks"] else seen["system"]
+        return briefing_in(self.seen)
 
     def order(self, name, *values, **options):
         self.child.sendline(json.dumps([name, values, options]))

@@ -1,6 +1,6 @@
 import pytest
 
-from warmstart.terminal.screen_modes import ScreenModes
+from warmstart.launcher.terminal.screen_modes import ScreenModes
 
 ON = b"\x1b[?1049h\x1b[>1u\x1b[?1000;2004h\x1b[>4;2mtext\x1b[?25l"
 

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 from text.secret_forms import LOOK_ALIKES, SECRETS
 from warmstart.text.redact import REDACTED, clean, redact
-from warmstart.text.secrets.hints import may_hold_secret
 
 TOKEN = "ghp_" + "a1B2" * 9
 
@@ -54,9 +53,3 @@ def test_redaction_is_idempotent_and_keeps_all_other_text(text):
 def test_terminal_control_is_removed_and_cannot_hide_a_key():
     assert clean("a\x1b[31mb\x1b]0;title\x07c\x00\u202ed\ud83d\te\r\nf") == "abcd\te\nf"
     assert clean(f"{TOKEN[:9]}\x00{TOKEN[9:]}") == "[redacted]"
-
-
-def test_the_quick_look_lets_no_known_secret_by():
-    missed = [form for form, secret in SECRETS if not may_hold_secret(form.replace("§", secret))]
-
-    assert missed == [] and not any(map(may_hold_secret, ["src/auth/tokens.py", "Fix the footer (#12)", "origin/v2"]))

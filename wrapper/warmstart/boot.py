@@ -29,9 +29,9 @@ def main(import_path: str, data: str, config: str, ctype: str, role: str, *rest:
         from warmstart.home import Home
 
         if role == "cli":
-            from warmstart.launch.run import main as run
+            from warmstart.launcher.run import main as run
         elif role == "hook":
-            from warmstart.launch.hook import main as run
+            from warmstart.running.hook import main as run
         else:
             from warmstart.cli.main import run
         home = Home(data, config)

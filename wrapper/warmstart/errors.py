@@ -21,20 +21,6 @@ class OnlyAPersonError(WarmstartError):
         super().__init__(problem, "Run it yourself in another terminal, or after the session.")
 
 
-def nearest(word: str, choices: list[str]) -> str | None:
-    import difflib
-
-    by_folded = {choice.casefold(): choice for choice in choices}
-    matches = difflib.get_close_matches(word.casefold(), by_folded, n=1, cutoff=0.5)
-    return by_folded[matches[0]] if matches else None
-
-
-def unknown(what: str, word: str, choices: list[str]) -> UsageError:
-    match = nearest(word, choices)
-    guess = f'; did you mean "{match}"?' if match else ""
-    return UsageError(f'no {what} named "{word}"{guess}', f"Choose from: {', '.join(choices)}")
-
-
 def describe(error: BaseException) -> str:
     """One line that names the cause."""
     if isinstance(error, WarmstartError):

@@ -27,13 +27,15 @@ class Home:
                 message = message.replace(f"{lead}agent ", f"{lead}warmstart ")
         return message
 
+    def log_error(self, doing: str, error: BaseException) -> None:
+        """Never raises, even in a broken installation: it is called where something has already failed."""
+        try:
+            from warmstart.system import errorlog
+
+            errorlog.append(self.error_log, doing, error)
+        except Exception:
+            pass
+
     def integration(self, cli: str) -> str:
         """The folder for files that an adapter needs at run time."""
         return f"{self.data}/integrations/{cli}"
-
-
-def default_home() -> Home:
-    """For the console script. The shims carry the answer, so a launch never imports platformdirs."""
-    import platformdirs
-
-    return Home(platformdirs.user_data_dir("warmstart"), platformdirs.user_config_dir("warmstart"))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+LONGEST_QUOTE = 70
 BIDI_CONTROLS = (*range(0x202A, 0x202F), *range(0x2066, 0x206A))
 CONTROLS = dict.fromkeys(code for code in (*range(32), *range(127, 160), *BIDI_CONTROLS) if chr(code) not in "\n\t")
 
@@ -40,3 +41,9 @@ def shell_word(word: str) -> str:
     if word and all(character.isalnum() or character in "-_./@:=" for character in word):
         return word
     return "'" + word.replace("'", "'\\''") + "'"
+
+
+def quoted(text: str) -> str:
+    """On one line, and short enough for a status line."""
+    text = " ".join(text.split())
+    return f"“{text if len(text) <= LONGEST_QUOTE else text[: LONGEST_QUOTE - 1].rstrip() + '…'}”"

@@ -1,17 +1,15 @@
 """Settings: a default, overridden by config.toml, by its table for this project, then by a WARMSTART_* variable."""
 
-from __future__ import annotations
-
 import os
 import sys
+import tomllib
+from typing import Any
 
-from warmstart.errors import WarmstartError, nearest
+from warmstart.errors import WarmstartError
 from warmstart.home import Home
-from warmstart.system import cache, textfiles
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from warmstart.launcher import files
+from warmstart.system import textfiles
+from warmstart.text.suggestions import nearest
 
 SWITCHES = {"on": True, "true": True, "yes": True, "1": True, "off": False, "false": False, "no": False, "0": False}
 CHOICES = {
@@ -39,17 +37,15 @@ class Settings:
     on_limit = "hint"
     clis = ""
 
-    def __init__(self, home: Home, *places: str, use_cache: bool = True) -> None:
+    def __init__(self, home: Home, *places: str) -> None:
         """`places` are one folder under each of its names; for most settings the last counts.
 
         A bad value keeps its default and is listed in `problems`. A file that cannot be parsed raises.
         """
         self.problems: list[str] = []
         self._path = home.settings_file
-        self._data = textfiles.read_bytes(self._path) if os.path.exists(self._path) else b""
-        # Importing tomllib takes twice as long as starting Python.
-        cached = use_cache and self._data
-        table = cache.remembered(f"{home.cache}/settings", self._data.hex(), self._parse) if cached else self._parse()
+        self._data = files.read_small(self._path) if os.path.exists(self._path) else b""
+        table = self._parse()
         projects = table.pop("projects", {})
         if not isinstance(projects, dict) or not all(isinstance(values, dict) for values in projects.values()):
             raise WarmstartError(f'{self._place("projects")}: write each project as a table, [projects."/its/path"]')
@@ -84,8 +80,6 @@ class Settings:
     def _parse(self) -> dict[str, Any]:
         if not self._data:
             return {}
-        import tomllib
-
         try:
             return tomllib.loads(textfiles.decode(self._data, self._path))
         except (tomllib.TOMLDecodeError, RecursionError) as error:

@@ -1,51 +1,49 @@
-"""All that we know about each CLI. A package here that has an `adapter.py` is a CLI, named as its command is."""
+"""All that we know about each CLI. A package here that has a `spec.py` is a CLI, named as its command is.
+
+A launch imports this file and one spec, so both follow the launcher's rules for imports.
+"""
 
 from __future__ import annotations
 
 import os
 import sys
 
+from warmstart.launcher.program import find
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import ModuleType
 
-    from warmstart.adapters.contract import Adapter
+    from warmstart.launcher.spec import Spec
 
 DEFAULT = "claude"
+_FOLDER = os.path.dirname(__file__)
 
 
 def names() -> list[str]:
-    folder = os.path.dirname(__file__)
-    return sorted(name for name in os.listdir(folder) if os.path.isfile(f"{folder}/{name}/adapter.py"))
+    return sorted(name for name in os.listdir(_FOLDER) if has_part(name, "spec"))
 
 
 def offered() -> list[str]:
     """The CLIs that get a shim: all but the optional ones that are not installed."""
-    from warmstart.adapters.program import find
-
     return [name for name in names() if not load(name).is_optional or find(name)]
 
 
+def has_part(name: str, module: str) -> bool:
+    return os.path.isfile(f"{_FOLDER}/{name}/{module}.py")
+
+
 def part(name: str, module: str) -> ModuleType:
-    """One module of a CLI's package, imported only when needed: `reader` is too heavy for a launch."""
+    """One module of a CLI's package, imported only when it is needed."""
     path = f"{__name__}.{name}.{module}"
-    __import__(path)  # Importing `importlib` would slow a launch.
+    __import__(path)
     return sys.modules[path]
 
 
-def load(name: str) -> Adapter:
-    adapter: Adapter = part(name, "adapter").ADAPTER
-    return adapter
+def load(name: str) -> Spec:
+    spec: Spec = part(name, "spec").SPEC
+    return spec
 
 
-def declared_by_all(attribute: str, cache_folder: str) -> list[str]:
-    """Every adapter's values for a tuple such as `instruction_files`. Cached, since importing them all is slow."""
-    from warmstart.system import cache, files
-
-    def gather() -> list[str]:
-        return [value for name in names() for value in getattr(load(name), attribute)]
-
-    if not os.path.isdir(os.path.dirname(cache_folder)):  # Before setup, `extract` must create no data folder.
-        return gather()
-    stamps = [files.stamp(f"{os.path.dirname(__file__)}/{name}/adapter.py") for name in names()]
-    return cache.remembered(f"{cache_folder}/{attribute}", repr(stamps), gather)
+def session_variables() -> list[str]:
+    return [variable for name in names() for variable in load(name).session_variables]

@@ -1,11 +1,11 @@
-"""JSON as people and models write it."""
+"""JSON as people and models write it. A spec may import this, so what is rarely needed is imported only then."""
 
 from __future__ import annotations
 
 import os
 
 from warmstart.errors import WarmstartError
-from warmstart.system import quick_json, textfiles
+from warmstart.launcher import files, quick_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ def read_settings(path: str) -> dict[str, Any]:
     """Empty if there is no such file."""
     if not os.path.isfile(path):
         return {}
-    return settings_in(textfiles.read_bytes(path), path)
+    return settings_in(files.read_small(path), path)
 
 
 def object_in(reply: str) -> object:

@@ -14,11 +14,11 @@ from msgspec import Struct
 from msgspec.json import Decoder
 
 from warmstart import adapters
-from warmstart.adapters.arguments import Option
 from warmstart.adapters.jsonl.lines import Lines
 from warmstart.adapters.jsonl.logfile import open_log
-from warmstart.adapters.program import Program
 from warmstart.errors import WarmstartError, describe
+from warmstart.launcher.arguments import Option
+from warmstart.launcher.program import Program
 
 T = TypeVar("T")
 

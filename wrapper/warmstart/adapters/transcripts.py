@@ -12,6 +12,7 @@ from msgspec.json import Decoder
 from warmstart import adapters
 from warmstart.adapters.jsonl.lines import Lines
 from warmstart.adapters.jsonl.logfile import NAME_A_TRANSCRIPT, TranscriptError, fingerprint, open_log, skip
+from warmstart.adapters.locating import locator
 from warmstart.adapters.readers import Head, Reader, ReaderModule, SourceModule
 from warmstart.handoff.events import Event
 from warmstart.text.nested import map_strings
@@ -25,6 +26,7 @@ MAX_DAMAGED_LINES = 50_000
 MAX_SAVED_CHARACTERS = 32_000
 
 _HEAD_BLOCK_BYTES = 4096
+_TAIL_BYTES = 128 << 10
 _ANY_OBJECT = Decoder(dict[str, Any])
 
 
@@ -57,10 +59,9 @@ def identify(path: str) -> Transcript:
     path = os.path.abspath(path)
     log_clis = []
     for cli in adapters.names():
-        adapter = adapters.load(cli)
-        if not adapter.has_database:
+        if not adapters.load(cli).has_database:
             log_clis.append(cli)
-        elif adapter.owns(path):
+        elif locator(cli).owns(path):
             return _transcript(path, cli, _source(cli).head(path))
     # The first record nearly always tells the CLI, so each is tried with that before any searches further.
     for most_records in (1, HEAD_RECORDS):
@@ -160,6 +161,17 @@ class _LogReading:
         except msgspec.ValidationError:
             return False
         return cursor.fingerprint == fingerprint(self.transcript.path, cursor.offset)
+
+
+def last_events(transcript: Transcript) -> list[Event]:
+    """A quick look at how a log ends. Without what came before, they may lack tool calls."""
+    if adapters.load(transcript.cli).has_database:
+        return []
+    module = _module(transcript.cli)
+    with open_log(transcript.path) as log:
+        skip(log, max(0, os.path.getsize(transcript.path) - _TAIL_BYTES))
+        lines = Lines(log, Decoder(module.Record, strict=False))
+        return list(module.LogReader().read(_records(lines, transcript.path)))
 
 
 def load_reader(cli: str) -> None:

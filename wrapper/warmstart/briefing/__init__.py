@@ -1,1 +1,1 @@
-"""All that is injected: the mode, the instruction layers, the instincts and the handoff."""
+"""All that a session is given, and the plan by which a launch gives it."""

@@ -1,7 +1,5 @@
 """The instruction files that a folder offers, be it the user's own or a repository."""
 
-from __future__ import annotations
-
 import os
 
 from warmstart.system import project_type, textfiles

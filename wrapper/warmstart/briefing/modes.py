@@ -1,22 +1,17 @@
 """A mode is a Markdown file in a `contexts` folder: the repository's if trusted, else the user's, else ours."""
 
-from __future__ import annotations
-
 import os
+from typing import Any
 
-from warmstart.errors import unknown
+from warmstart.briefing.trust import Trust
 from warmstart.handoff.markdown import page
-from warmstart.home import PACKAGE
+from warmstart.handoff.session.record import DEFAULT_MODE
+from warmstart.home import PACKAGE, Home
 from warmstart.system import textfiles
+from warmstart.text.suggestions import unknown
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from warmstart.briefing.trust import Trust
-    from warmstart.home import Home
-
-DEFAULT, REVIEW = "dev", "review"
+DEFAULT = DEFAULT_MODE
+REVIEW = "review"
 
 
 def files_in(folder: str) -> dict[str, str]:
@@ -55,6 +50,4 @@ class Modes:
     def text_of(self, mode: str) -> str:
         if mode in self.approved:
             return self.trust.text_of(self.approved[mode]) or ""
-        if self.paths[mode].startswith(f"{PACKAGE}/"):  # Ours are UTF-8, which spares a launch an import.
-            return textfiles.read_bytes(self.paths[mode]).decode()
         return textfiles.read_text(self.paths[mode])

@@ -1,22 +1,21 @@
-"""Gathers a briefing's parts, in the order in which they are read."""
-
-from __future__ import annotations
+"""The parts of a briefing that hold for any work: the layers, the mode, the invitation to notes and the instincts."""
 
 import os
 
+from msgspec import Struct
+
 from warmstart import adapters
 from warmstart.briefing import layers, modes
+from warmstart.briefing.modes import Modes
+from warmstart.briefing.trust import Trust
 from warmstart.errors import WarmstartError, describe
 from warmstart.handoff import markers
 from warmstart.handoff.markdown.page import inline
+from warmstart.home import PACKAGE
+from warmstart.launcher.spec import Spec
 from warmstart.store import instinct
+from warmstart.store.project import Project
 from warmstart.system import textfiles
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from warmstart.adapters.contract import Adapter
-    from warmstart.briefing.modes import Modes
-    from warmstart.store.project import Project
 
 NOTES = (
     "Another session may take over at any moment, and will see the last exchange, git and the commands run, but little "
@@ -27,18 +26,22 @@ NOTES = (
 )
 
 
-class Part:
-    """`source` is a path, or says where else the text came from."""
+class Part(Struct, frozen=True):
+    kind: str
+    source: str
+    """A path, or else where the text came from."""
+    text: str
+    is_own: bool = False
+    """It is a file that the user wrote or approved."""
 
-    def __init__(self, kind: str, source: str, text: str) -> None:
-        self.kind, self.source, self.text = kind, source, text.strip()
 
+class StandingParts:
+    """In the order in which they are read. `warnings` says what was skipped, a line each."""
 
-class Parts:
-    """All but the handoff. `warnings` says what was skipped, a line each."""
-
-    def __init__(self, project: Project, adapter: Adapter, available: Modes, mode: str) -> None:
-        self.project, self.trust = project, available.trust
+    def __init__(self, project: Project, spec: Spec, mode: str) -> None:
+        self.project = project
+        self.trust = Trust(project)
+        available = Modes(project.home, project.checkout.root, self.trust)
         self.found: list[Part] = []
         self.warnings: list[str] = []
         self._untrusted: list[str] = []
@@ -51,11 +54,11 @@ class Parts:
             for path in theirs.get(layer, []):
                 self._add(layer, path, self._read(path, is_own=False))
             if layer == layers.AGENTS:
-                self._point_to_other_instructions(adapter)
+                self._point_to_other_instructions(spec)
         self._add_context(available, mode)
-        self._add_instincts(theirs.get(layers.INSTINCTS, []))
         if project.settings.notes:
             self._add("notes", "built in", NOTES)
+        self._add_instincts(theirs.get(layers.INSTINCTS, []))
         if self._untrusted:
             names = [os.path.relpath(path, root) for path in self._untrusted]
             listed = ", ".join(names[:4]) + (f" and {len(names) - 4} more" if len(names) > 4 else "")
@@ -63,7 +66,8 @@ class Parts:
 
     def _add(self, kind: str, source: str, text: str) -> None:
         if text.strip():
-            self.found.append(Part(kind, source, text))
+            is_own = kind in layers.ORDER or (kind == "context" and not source.startswith(f"{PACKAGE}/"))
+            self.found.append(Part(kind, source, text.strip(), is_own))
 
     def _read(self, path: str, is_own: bool) -> str:
         try:
@@ -77,26 +81,25 @@ class Parts:
             self._untrusted.append(path)
         return text or ""
 
-    def _point_to_other_instructions(self, adapter: Adapter) -> None:
+    def _point_to_other_instructions(self, spec: Spec) -> None:
         root = self.project.checkout.root
-        if not any(os.path.exists(f"{root}/{name}") for name in adapter.instruction_files):
-            others = (
-                f"{root}/{name}" for name in adapters.declared_by_all("instruction_files", self.project.home.cache)
-            )
-            if path := next(filter(os.path.isfile, others), None):
-                pointer = f"This project's instructions for coding agents are in {inline(path)}. Read it."
-                self._add(layers.AGENTS, path, pointer)
+        if any(os.path.exists(f"{root}/{name}") for name in spec.instruction_files):
+            return
+        if path := next(filter(os.path.isfile, instruction_files(root)), None):
+            self._add("notes", path, f"This project's instructions for coding agents are in {inline(path)}. Read it.")
 
     def _add_context(self, available: Modes, mode: str) -> None:
         if mode in available.in_repository and mode not in available.approved:
             self._untrusted.append(available.in_repository[mode])
+        if mode not in available.paths:  # Its file has gone since the launch.
+            return
         try:
             self._add("context", available.paths[mode], available.text_of(mode))
         except (OSError, WarmstartError) as error:
             self.warnings.append(f"skipped the {mode} context: {describe(error)}")
 
     def _add_instincts(self, repository_files: list[str]) -> None:
-        known = instinct.load_global(self.project.home.data) + self.project.prepared.instincts
+        known = instinct.load_global(self.project.home.data) + self.project.recent.instincts
         texts = [chosen["text"] for chosen in instinct.injected(known)]
         for path in repository_files:
             lines = self._read(path, is_own=False).splitlines()
@@ -105,6 +108,11 @@ class Parts:
             bullets = "".join(f"\n- {text}" for text in texts[: instinct.MOST_INJECTED])
             heading = "# The user's standing preferences\nThe handoff's rules and today's requests override these."
             self._add(layers.INSTINCTS, "agent instincts", heading + bullets)
+
+
+def instruction_files(root: str) -> list[str]:
+    """Where any CLI would look for a project's instructions."""
+    return [f"{root}/{name}" for cli in adapters.names() for name in adapters.load(cli).instruction_files]
 
 
 def repository_files(project: Project) -> list[str]:

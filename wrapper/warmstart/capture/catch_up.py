@@ -1,54 +1,57 @@
-"""Brings the store up to date with the transcripts. Idempotent, and run at exit and before every read."""
+"""Brings the store up to date with the transcripts. Idempotent, and run at exit and before every read.
 
-from __future__ import annotations
+The code that captures takes longer to import than most commands take to run, so it is imported only if there is news.
+"""
 
+import copy
+import importlib
 import os
+import time
+from collections.abc import Callable
 
 from warmstart import adapters
-from warmstart.adapters.contract import Trail
-from warmstart.store import launches, layout
-from warmstart.system import files
-from warmstart.system.errorlog import log_error
+from warmstart.adapters.locating import Trail, locator
+from warmstart.capture.outcome import Listener
+from warmstart.handoff.snapshot import Snapshot, redacted
+from warmstart.launcher import files, journal
+from warmstart.store import database, launches, layout
+from warmstart.store.launches import Launch
+from warmstart.store.project import Project
+from warmstart.system import documents
 from warmstart.system.lock import PATIENCE, BusyError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from warmstart.capture.intake import Listener
-    from warmstart.store.launches import Launch
-    from warmstart.store.migration.migrate import Progress
-    from warmstart.store.project import Project
+from warmstart.text.nested import map_strings
 
 # A launch that our own bug cannot capture is set aside after this many tries, or it would slow every later one.
 MAX_ATTEMPTS = 3
 # These are no fault of the launch, so they do not count as tries.
-_TROUBLES_OF_THE_STORE = (OSError, files.NewerFormatError, layout.UnavailableError, BusyError)
+_TROUBLES_OF_THE_STORE = (OSError, documents.NewerFormatError, layout.UnavailableError, BusyError)
 
 
-def is_behind(project: Project) -> bool:
-    """Cheap enough to ask before a launch."""
-    return project.needs_upkeep() or any(_has_news(launch) for launch in launches.pending(project.folder))
+def is_behind(project: Project, but: str = "") -> bool:
+    """`but` is the id of a launch to leave out."""
+    return project.needs_upkeep() or bool(_with_news(project, but))
 
 
-def catch_up(project: Project, patience: float = PATIENCE, progress: Progress = lambda *_: None) -> None:
-    if not is_behind(project):
+def catch_up(
+    project: Project, patience: float = PATIENCE, progress: Callable[[int, int], object] | None = None, but: str = ""
+) -> None:
+    """`progress` hears how many workstreams an upgrade has done, and of how many."""
+    if not is_behind(project, but):
         return
-    __import__("warmstart.capture.intake")  # It takes longer than most captures, so not while others wait for us.
-    from warmstart.capture.upkeep import make_ready
-
+    if any(map(revisions, _with_news(project, but))):
+        importlib.import_module("warmstart.capture.intake")  # Not while others wait for the lock.
     with project.lock(patience):
-        project.read_prepared()
-        make_ready(project, progress)
-        for launch in launches.pending(project.folder):
-            if _has_news(launch):
-                _capture_unseen(project, launch)
+        project.read_recent()
+        _make_ready(project, progress)
+        for launch in _with_news(project, but):
+            _capture_unseen(project, launch)
 
 
 def capture_at_exit(project: Project, patience: float, ending: str, tell: Listener, finish: bool = True) -> None:
     """Capture the launch that is `ending`, and `tell` how it goes. Other live ones are left alone."""
-    from warmstart.capture.upkeep import make_ready
-
     with project.lock(patience):
-        make_ready(project)
+        project.read_recent()
+        _make_ready(project)
         for launch in launches.pending(project.folder):
             if launch.id == ending:
                 _capture(project, launch, finish, tell)
@@ -56,10 +59,44 @@ def capture_at_exit(project: Project, patience: float, ending: str, tell: Listen
                 _capture_unseen(project, launch)
 
 
+def note_git(project: Project, launch: Launch, seen: Snapshot) -> None:
+    """Notes what git shows as a session ends, for its capture."""
+    cleaned = redacted(copy.deepcopy(seen))
+    launch.note(git=map_strings(project.erased.scrubbed, cleaned, ("root", "head", "id", "problem")), at=time.time())
+
+
 def open_sessions(project: Project) -> set[str]:
-    """The keys of the stored sessions that running launches have."""
+    """The keys of the stored sessions that running launches have open."""
     running = launches.running(project.folder)
-    return {key for launch in running for key in launch.values("session")}
+    return {key for launch in running for key in launch.values("session") if not launch.start_after(key)}
+
+
+def revisions(launch: Launch) -> dict[str, int]:
+    """By the address of each of its transcripts."""
+    header = launch.header
+    if header.cli not in adapters.names():
+        return {}
+    logs = locator(header.cli)
+    trail = Trail(launch.id, header.logs, header.directory, header.at, launch.reported)
+    return {address: logs.revision(address) for address in logs.transcripts(trail)}
+
+
+def _make_ready(project: Project, progress: Callable[[int, int], object] | None = None) -> None:
+    if database.is_damaged(project.folder) or project.needs_upkeep():
+        from warmstart.capture.upkeep import make_ready
+
+        make_ready(project, progress or (lambda *_: None))
+
+
+def _with_news(project: Project, but: str) -> list[Launch]:
+    return [launch for launch in launches.pending(project.folder) if launch.id != but and _has_news(launch)]
+
+
+def _has_news(launch: Launch) -> bool:
+    if not launch.is_live() or revisions(launch) != (launch.last("captured") or {}):
+        return True
+    # A session that has ended since its last capture has yet to be given its place, and what git showed.
+    return any(launch.start_after(key) and key not in launch.values("closed") for key in launch.values("session"))
 
 
 def _capture_unseen(project: Project, launch: Launch) -> None:
@@ -68,20 +105,7 @@ def _capture_unseen(project: Project, launch: Launch) -> None:
     except _TROUBLES_OF_THE_STORE:
         raise
     except Exception as error:
-        log_error(project.home, "capturing a session", error)
-
-
-def revisions(launch: Launch) -> dict[str, int]:
-    header = launch.header
-    trail = Trail(launch.id, header["logs"], header["directory"], header["at"], launch.reported)
-    if header["cli"] not in adapters.names():
-        return {}
-    adapter = adapters.load(header["cli"])
-    return {address: adapter.revision(address) for address in adapter.transcripts(trail)}
-
-
-def _has_news(launch: Launch) -> bool:
-    return not launch.is_live() or revisions(launch) != [{}, *launch.values("captured")][-1]
+        project.home.log_error("capturing a session", error)
 
 
 def _capture(project: Project, launch: Launch, finish: bool, tell: Listener) -> None:
@@ -89,31 +113,20 @@ def _capture(project: Project, launch: Launch, finish: bool, tell: Listener) -> 
         from warmstart.capture.intake import take_launch
 
         try:
-            take_launch(project, launch, list(found), tell)
+            take_launch(project, launch, found, tell)
         except _TROUBLES_OF_THE_STORE:
             raise
         except Exception:
             launch.note(failed=True)
             if finish and len(launch.values("failed")) >= MAX_ATTEMPTS:
-                files.set_aside(launch.path)
+                documents.set_aside(launch.path)
             raise
     if finish:
-        _retire_briefing(launches.briefing_path(project.folder, launch.id), launch.header.get("leftover", ""))
-        files.remove(launches.pointed_briefing_path(project.folder, launch.id))
-        remove_files(launch.header.get("files", []))
+        _retire_briefing(journal.briefing_path(project.folder, launch.id), launch.header.leftover)
+        files.remove_with_folders(launch.header.files)
         files.remove(launch.path)
     else:
         launch.note(captured=found)
-
-
-def remove_files(paths: list[str]) -> None:
-    """With their folders, if that empties them."""
-    for path in paths:
-        try:
-            files.remove(path)
-            os.rmdir(os.path.dirname(path))
-        except OSError:
-            pass
 
 
 def _retire_briefing(path: str, leftover: str) -> None:

@@ -1,32 +1,26 @@
 """A workstream's handoff as of now: what the last exit rendered, with what git shows at this moment."""
 
-from __future__ import annotations
-
 import os
+from typing import Any
 
 from warmstart.errors import WarmstartError
 from warmstart.handoff.markdown import observed, page
-from warmstart.store import handoffs
-from warmstart.system import files
+from warmstart.handoff.markdown.page import Item
+from warmstart.handoff.snapshot import Snapshot
+from warmstart.launcher.git_process import answer
+from warmstart.store import handoffs, versions
+from warmstart.store.project import Project
+from warmstart.store.transactions import transaction
+from warmstart.store.workstream import Workstream
+from warmstart.system import documents
+from warmstart.system.checkout import Checkout
 from warmstart.system.git import Inquiry
-from warmstart.system.git_process import answer
 from warmstart.system.lock import PATIENCE
 from warmstart.text.nested import map_strings
-from warmstart.text.secrets.hints import may_hold_secret
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from warmstart.handoff.markdown.page import Item
-    from warmstart.handoff.snapshot import Snapshot
-    from warmstart.store.project import Project
-    from warmstart.store.workstream import Workstream
-    from warmstart.system.checkout import Checkout
+from warmstart.text.redact import clean
+from warmstart.text.tokens import estimate
 
 GIT_PATIENCE = 1.0
-# The estimator would cost a launch an import. Paths and commit ids take more tokens than prose.
-_BYTES_PER_TOKEN = 2.5
 
 
 def current_handoff(project: Project, workstream: Workstream, patience: float = PATIENCE) -> dict[str, Any]:
@@ -44,14 +38,12 @@ def published(project: Project, workstream: Workstream, patience: float = PATIEN
     handoff = handoffs.read_current(workstream)
     if handoff and is_up_to_date(project, workstream, handoff):
         return handoff
-    from warmstart.capture.publish import publish
-    from warmstart.store import versions
-    from warmstart.store.transactions import transaction
+    from warmstart.capture.publish import publish  # It loads the fold, which most commands never need.
 
     try:
         with transaction(project, patience, is_capture=True):
             return publish(project, workstream)
-    except files.NewerFormatError:
+    except documents.NewerFormatError:
         raise
     except (OSError, WarmstartError):
         # A full disk or a stuck lock must not keep the stored handoff from being read.
@@ -64,7 +56,7 @@ def with_git(project: Project, workstream: Workstream, handoff: dict[str, Any], 
     if "git" not in handoff:  # An old version stands in, and only its text is known.
         return handoff
     known = _texts_in(handoff["git"])
-    now = map_strings(lambda text: text if text in known else _cleaned(text), now, ("root", "head", "id", "problem"))
+    now = map_strings(lambda text: text if text in known else clean(text), now, ("root", "head", "id", "problem"))
     stored = {shown["text"]: shown for shown in handoff["items"] if shown["kind"] in observed.KINDS}
     fresh = [*observed.git_items(now, workstream.base, handoff["git"]), *_drift(workstream, project.checkout)]
     fresh += [*_left_elsewhere(now, handoff["git"]), *_not_on_this_machine(now, handoff.get("pulled"))]
@@ -114,17 +106,8 @@ def _texts_in(seen: Snapshot) -> set[str]:
     return {*paths, *(commit["subject"] for commit in seen["commits"])}
 
 
-def _cleaned(text: str) -> str:
-    """A new name or subject may hold a secret. Most plainly do not, which spares a launch the import."""
-    if not may_hold_secret(text):
-        return text
-    from warmstart.text.redact import clean
-
-    return clean(text)
-
-
 def _measured(shown: Item) -> Item:
-    tokens = round(len(page.line_of(shown).encode()) / _BYTES_PER_TOKEN) + 5
+    tokens = estimate(f"- {page.line_of(shown)}\n") + 1
     return {**shown, "rank": page.OBSERVED_RANK, "tokens": tokens}
 
 

@@ -11,11 +11,11 @@ import msgspec
 from warmstart.capture import portable
 from warmstart.capture.publish import publish
 from warmstart.capture.scrubbing import Scrubber
+from warmstart.launcher import files
 from warmstart.store import backups, consents, database, layout, names, passages, transactions, versions, workstreams
 from warmstart.store.project import Project
 from warmstart.store.sessions import StoredSession
 from warmstart.store.transactions import transaction
-from warmstart.system import files
 
 # For each table: what gives a row's workstream, and the columns with people's text.
 _TEXT_COLUMNS = {
@@ -50,7 +50,7 @@ class Eraser:
             if not project.erased.spans(self.scrubber.text):
                 consents.add_erasures(project.folder, self.scrubber.erased.marks)
                 project.erased.marks += self.scrubber.erased.marks
-            project.checkout.branch = project.erased.scrubbed(project.checkout.branch)
+            project.checkout = project.as_known(project.checkout)
             self.rewrite_store("agent erase")
         for path in backups.damaged_copies(project.folder):  # Their index has the text in pieces.
             path.unlink()
@@ -127,7 +127,7 @@ class Eraser:
             is_made_of_it = not workstream.named and words.intersection(workstream.name.split("-"))
             if self.scrubber.erased.spans(workstream.name) or is_made_of_it:
                 goal = " ".join(word for word in re.findall(r"\w+", workstream.goal) if word.lower() not in words)
-                name = names.invent(self.project.folder, "", self.scrubber.in_text(goal))
+                name = names.invent(self.project.folder, workstream.id, "", self.scrubber.in_text(goal))
                 versions.retitle(workstream, name)
                 workstreams.update(workstream, name=name, renamed=time.time())
                 yield workstream.id

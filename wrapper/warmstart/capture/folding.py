@@ -19,10 +19,10 @@ from warmstart.handoff.session.record import Session
 from warmstart.handoff.state.fold import advance, timeline
 from warmstart.handoff.state.state import State
 from warmstart.home import PACKAGE
+from warmstart.launcher import files
 from warmstart.store import sessions
 from warmstart.store.project import Project
 from warmstart.store.workstream import Workstream
-from warmstart.system import files
 
 # A fold from the start holds about this many sessions in memory at once.
 _AT_ONCE = 10

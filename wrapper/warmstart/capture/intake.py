@@ -2,25 +2,23 @@
 
 import contextlib
 import time
-from collections.abc import Callable
 
 import msgspec
-from msgspec import Struct
 from msgspec.structs import replace
 
 from warmstart import adapters
 from warmstart.adapters.routes import Route
 from warmstart.adapters.transcripts import Transcript, TranscriptError, identify
-from warmstart.capture import learning, moving, placing, reading
+from warmstart.capture import learning, moving, placing, projects, reading
 from warmstart.capture.erasing import remove_late_secrets
+from warmstart.capture.outcome import CaptureResult, Listener
 from warmstart.capture.publish import publish
 from warmstart.capture.screening import TurnedOffError
 from warmstart.capture.upkeep import make_ready
-from warmstart.handoff.markdown.page import Item
 from warmstart.handoff.session.exchanges import ending_of
 from warmstart.handoff.session.record import Record, Turn
 from warmstart.handoff.session.sightings import sightings
-from warmstart.store import database, limits, sessions, versions, workstreams
+from warmstart.store import database, limits, names, sessions, versions, workstreams
 from warmstart.store.launches import Launch
 from warmstart.store.project import Project
 from warmstart.store.sessions import Origin, StoredSession
@@ -29,64 +27,50 @@ from warmstart.store.workstream import Workstream, session_key
 from warmstart.store.workstreams import Stop
 from warmstart.system import git
 from warmstart.system.checkout import Checkout
-from warmstart.system.errorlog import log_error
+from warmstart.system.project_type import package_of
 from warmstart.text.redactor import Redactor
 
 # A transcript's clock can be rounded down.
 _SLACK = 1.0
 
 
-class CaptureResult(Struct):
-    """What the exit line says. `tokens` is 0 until the handoff is saved."""
-
-    project: Project | None = None
-    workstream: Workstream | None = None
-    session: str = ""
-    tokens: int = 0
-    learnt: list[Item] = []
-    """The handoff's lines that the launch was not given."""
-    left: str = ""
-    """The name of the workstream that the session was found not to belong to."""
-    elsewhere: str = ""
-    """The root of the checkout that it was saved for, if that is not the launch's."""
-    limited: bool = False
-    is_cut_off: bool = False
-    """The last turn began in this launch, and did not finish."""
-    had_turn: bool = False
-    """A message was sent in this launch."""
-    damaged_lines: int = 0
-    warning: str = ""
-
-
-Listener = Callable[[CaptureResult], object]
-
-
-def take_launch(project: Project, launch: Launch, paths: list[str], tell: Listener) -> None:
+def take_launch(project: Project, launch: Launch, revisions: dict[str, int], tell: Listener) -> None:
+    """`revisions` has each transcript's, by its address."""
     outcome = CaptureResult()
-    for path in paths:
+    captured = launch.last("captured") or {}
+    for path, revision in revisions.items():
         try:
             transcript = identify(path)
-            if not transcript.subagent:
-                _Intake(project, launch, transcript).take(outcome, tell)
+            key = session_key(transcript.cli, transcript.session)
+            is_closed = launch.start_after(key) is not None
+            if transcript.subagent or (is_closed and key in launch.values("closed") and captured.get(path) == revision):
+                continue
+            is_last = path == next(reversed(revisions))
+            _Intake(project, launch, transcript, is_last).take(outcome, tell)
+            if is_closed:
+                launch.note(closed=key)
         except TurnedOffError as error:
             outcome.warning = error.problem
         except TranscriptError as error:
             outcome.warning = error.problem
-            log_error(project.home, "reading a transcript", error)
+            project.home.log_error("reading a transcript", error)
     tell(outcome)
 
 
 class _Intake:
-    """One session. While its launch lasts, each capture knows more, and may place it anew."""
+    """One session. A capture while it runs places it for the time being, and the one at its end for good."""
 
-    def __init__(self, project: Project, launch: Launch, transcript: Transcript) -> None:
-        self.launch, self.header, self.transcript = launch, launch.header, transcript
+    def __init__(self, project: Project, launch: Launch, transcript: Transcript, is_last: bool) -> None:
+        self.launch = launch
+        self.header = launch.header
+        self.transcript = transcript
+        self.is_last = is_last
         self.key = session_key(transcript.cli, transcript.session)
         self.launched_in = self.project = project
         self.redactor = Redactor()
-        self.is_resumed = 0 < transcript.started < self.header["at"] - _SLACK
+        self.is_resumed = 0 < transcript.started < self.header.at - _SLACK
         if self.is_resumed or self.key in launch.values("left_project"):
-            self.project = placing.home_of_resumed(project, transcript, self.key)
+            self.project = projects.home_of_resumed(project, transcript, self.key)
 
     def take(self, outcome: CaptureResult, tell: Listener) -> None:
         with contextlib.ExitStack() as locks:
@@ -133,21 +117,30 @@ class _Intake:
     def _read(self, before: StoredSession | None) -> StoredSession:
         header, transcript = self.header, self.transcript
         checkout = self._checkout(transcript.cwd)
-        root = checkout.root if checkout else header["root"]
+        root = checkout.root if checkout else header.root
         if before:
-            origin = replace(before.origin, transcript=transcript.path, root=root, shift=header["shift"])
+            origin = replace(before.origin, transcript=transcript.path, root=root, shift=header.shift)
         else:
-            title = adapters.load(transcript.cli).title
             origin = Origin(
-                transcript.cli, title, transcript.path, root, header["mode"], header["deliberate"], header["shift"]
+                cli=transcript.cli,
+                source=adapters.load(transcript.cli).title,
+                transcript=transcript.path,
+                root=root,
+                mode=header.mode,
+                deliberate=self._is_chosen(),
+                shift=header.shift,
+                package=package_of(header.directory, root),
             )
-        stored = reading.read(
-            self.project, transcript, replace(origin, forced=header.get("forced", False)), before, self.redactor
-        )
-        for seen in self.launch.values("git")[-1:]:
-            new = sightings(stored.record, seen, header["at"], header["head"], header["shift"])
+        stored = reading.read(self.project, transcript, replace(origin, forced=header.forced), before, self.redactor)
+        if seen := self.launch.git_at_end_of(self.key):
+            start = self.launch.start_of(self.key)
+            new = sightings(stored.record, seen, header.at, start.head if start else header.head, header.shift)
             stored = replace(stored, seen=tuple(dict.fromkeys([*stored.seen, *new])))
         return replace(stored, route=self._route(before, stored))
+
+    def _is_chosen(self) -> bool:
+        """A workstream that the user chose at the launch is that of the first session. Later ones are placed."""
+        return self.header.deliberate and self.launch.values("session")[:1] in ([], [self.key])
 
     def _route(self, before: StoredSession | None, stored: StoredSession) -> Route | None:
         noted = self.launch.values("route")
@@ -167,54 +160,113 @@ class _Intake:
     def _checkout(self, cwd: str) -> Checkout | None:
         """Where the session is now, which may be a worktree that the CLI made. None if it has gone."""
         project = self.project
-        own = project.checkout if project.checkout.root != self.header["root"] else None
-        return project.checkout_at(cwd) or own or project.checkout_at(self.header["directory"])
+        own = project.checkout if project.checkout.root != self.header.root else None
+        return project.checkout_at(cwd) or own or project.checkout_at(self.header.directory)
 
     def _placed(
         self, owner: Workstream | None, stored: StoredSession, locks: contextlib.ExitStack
     ) -> tuple[Workstream, StoredSession]:
-        launch, key = self.launch, self.key
-        is_free = key in launch.values("placed") and not self.header["deliberate"]
-        session = stored.for_fold(key)
-        other = placing.project_worked_in(self.project, launch, session) if is_free and not self.is_resumed else None
-        if other and other.id != self.project.id:
-            self._enter(self.launched_in if other.id == self.launched_in.id else other, locks)
-            launch.note(left_project=key)
-            stored, owner = self._read(None), workstreams.owner_of(other.folder, key)
-            Project(other.home, self.header["directory"]).note_work_below(other.checkout.root)
-        workstream = owner or self._first_workstream()
-        if is_free and placing.must_leave(self.project, launch, workstream, stored.for_fold(key)):
-            launch.note(left=[key, workstream.name])
-            # If the person moves it back, they have chosen that workstream.
-            stored = replace(stored, origin=replace(stored.origin, deliberate=True))
-            workstream = placing.begun(self.project)
-            if self.project is self.launched_in:
-                launch.note(workstream=workstream.id)
+        launch = self.launch
+        put = dict(launch.values("put")).get(self.key)
+        was_moved_by_hand = owner is not None and put is not None and owner.id != put
+        if owner and (self.key not in launch.values("placed") or was_moved_by_hand):
+            return owner, stored
+        if self._is_chosen():
+            workstream = owner or self._chosen_workstream()
+        else:
+            owner, stored = self._in_its_own_project(owner, stored, locks)
+            workstream, stored = self._free_workstream(owner, stored)
+        launch.note(put=[self.key, workstream.id])
+        is_latest = launch.last("session") == self.key
+        if self.project is self.launched_in and is_latest and workstream.id != launch.workstream:
+            launch.note(workstream=workstream.id)
         return workstream, stored
 
-    def _first_workstream(self) -> Workstream:
-        checkout = self._checkout(self.transcript.cwd)
-        is_apart = checkout and checkout.root != self.header["root"] and not self.header["deliberate"]
-        if self.project is not self.launched_in or (is_apart and not self.is_resumed):
-            return placing.joined_in(self.project, self.launch, checkout or self.project.checkout)
-        return placing.joined(self.project, self.launch)
+    def _chosen_workstream(self) -> Workstream:
+        """Looked for at the first capture, so that two launches with one new name end up together."""
+        header = self.header
+        found = workstreams.load(self.project.folder, header.workstream)
+        if not found and header.name:
+            found = names.lookup(workstreams.load_all(self.project.folder), header.name)
+        elif not found and not header.workstream:
+            found = self._given()
+        return found or placing.begun(self.project, header.workstream, header.name)
+
+    def _in_its_own_project(
+        self, owner: Workstream | None, stored: StoredSession, locks: contextlib.ExitStack
+    ) -> tuple[Workstream | None, StoredSession]:
+        if self.is_resumed:
+            return owner, stored
+        other = projects.project_worked_in(self.project, self.launch, stored.for_fold(self.key))
+        if other.id == self.project.id:
+            return owner, stored
+        self._enter(self.launched_in if other.id == self.launched_in.id else other, locks)
+        self.launch.note(left_project=self.key)
+        Project(other.home, self.header.directory).note_work_below(other.checkout.root)
+        return workstreams.owner_of(other.folder, self.key), self._read(None)
+
+    def _free_workstream(self, owner: Workstream | None, stored: StoredSession) -> tuple[Workstream, StoredSession]:
+        is_alone = owner is not None and sessions.keys(owner) == [self.key]
+        if owner and is_alone and (owner.edited or owner.named):  # Somebody has taken it for this work's.
+            return owner, stored
+        given = self._given()
+        if given and owner and is_alone and given.id == owner.id:
+            given = None
+        # A session that was set apart counts in full, and so would be judged otherwise the next time.
+        session = replace(stored.for_fold(self.key), deliberate=False)
+        found = placing.place(self.project, session, stored.origin, given)
+        self.launch.note(left=[self.key, given.name if given and not found else ""])
+        # Whatever it says, it continues the work that it was matched with, or that a person moves it back to.
+        has_left_given = (found.id if found else "") != (given.id if given else "")
+        stored = replace(stored, origin=replace(stored.origin, deliberate=has_left_given))
+        return found or (owner if owner and is_alone else placing.begun(self.project)), stored
+
+    def _given(self) -> Workstream | None:
+        """The workstream with which it was briefed. With none, it is the one that a launch there would be given now."""
+        project = self.project
+        checkout = self._checkout(self.transcript.cwd) or project.checkout
+        start = self.launch.start_of(self.key)
+        began_in = start.root if start else self.header.root
+        is_elsewhere = project is not self.launched_in or (checkout.root != began_in and not self.is_resumed)
+        if not is_elsewhere:
+            if found := workstreams.load(project.folder, self._given_id()):
+                return found
+            checkout = replace(
+                checkout,
+                directory=self.header.directory,
+                branch=start.branch if start else self.header.branch,
+                head=start.head if start else self.header.head,
+            )
+        return workstreams.load(project.folder, project.continued(self.header.at + self.header.shift, checkout)[0])
+
+    def _given_id(self) -> str:
+        """Without a hook, a later session of the launch follows the one before it."""
+        for key, workstream_id, _ in self.launch.values("given"):
+            if key == self.key:
+                return str(workstream_id)
+        put = dict(self.launch.values("put"))
+        keys = self.launch.values("session")
+        earlier = [put[key] for key in keys[: keys.index(self.key)] if key in put]
+        return str(earlier[-1]) if earlier else self.header.workstream
 
     def _publish(self, workstream: Workstream, stored: StoredSession, outcome: CaptureResult, tell: Listener) -> None:
-        project, seen = self.project, next(reversed(self.launch.values("git")), None)
+        project = self.project
+        seen = self.launch.git_at_end_of(self.key)
         checkout = self._checkout(stored.record.cwd)
         self._add_stop(workstream, stored, checkout)
         self._note_limit(stored.record)
         outcome.project, outcome.workstream, outcome.session, outcome.tokens = project, workstream, self.key, 0
         outcome.limited, outcome.left = stored.record.limited, dict(self.launch.values("left")).get(self.key, "")
-        outcome.elsewhere = checkout.root if checkout and checkout.root != self.header["root"] else ""
+        outcome.elsewhere = checkout.root if checkout and checkout.root != self.header.root else ""
         if turns := self._turns_of_this_launch(stored.record):
             outcome.had_turn = True
             outcome.is_cut_off = turns[-1].via != "restate" and ending_of(turns[-1]) != "finished"
         outcome.damaged_lines += stored.cursor.damaged
         tell(outcome)  # The exit may not wait for the fold, and must still say how to go on after a limit.
         seen = seen if seen and seen["root"] == project.checkout.root else git.unasked(project.checkout)
-        was_given = workstream.id == self.header["workstream"]
-        given = versions.load(workstream, self.header.get("version", 0) if was_given else workstream.version)
+        versions_given = {self.header.workstream: self.header.version}
+        versions_given |= {given_id: number for key, given_id, number in self.launch.values("given") if key == self.key}
+        given = versions.load(workstream, versions_given.get(workstream.id, workstream.version))
         current = publish(project, workstream, seen=seen)
         known = {shown["text"] for shown in given["items"]} if given else set()
         outcome.workstream = workstreams.reloaded(workstream)
@@ -224,30 +276,41 @@ class _Intake:
         learning.learn(project.folder, stored.for_fold(self.key))
 
     def _turns_of_this_launch(self, record: Record) -> list[Turn]:
-        began = self.header["at"] + self.header["shift"] - _SLACK
+        began = self.header.at + self.header.shift - _SLACK
         return [turn for turn in record.turns if turn.at >= began]
 
     def _note_limit(self, record: Record) -> None:
-        home, cli, shift = self.project.home, self.transcript.cli, self.header["shift"]
+        home, cli, shift = self.project.home, self.transcript.cli, self.header.shift
         if limit := record.limit:
             limits.note_limit(home, cli, limit.at - shift, limit.status or 0)
         elif replies := [step for turn in record.turns[-1:] for step in turn.of_kind("conclusion", "narration")]:
             limits.note_answer(home, cli, replies[-1].at - shift)
 
     def _add_stop(self, workstream: Workstream, stored: StoredSession, checkout: Checkout | None) -> None:
-        header, record = self.header, stored.record
-        at, began = time.time() + header["shift"], header["at"] + header["shift"]
-        ended_on = {root: position for root, *position in self.launch.values("ended_on")}
-        if checkout and (self.launch.is_live() or checkout.root != header["root"]):
+        header = self.header
+        record = stored.record
+        start = self.launch.start_of(self.key)
+        after = self.launch.start_after(self.key)
+        at = time.time() + header.shift
+        began_on, base = (start.branch, start.head) if start else (header.branch, header.head)
+        if after and (not checkout or checkout.root == after.root):
+            at = after.at + header.shift
+            branch, head = after.branch, after.head
+        elif checkout and (self.launch.is_live() or checkout.root != header.root):
+            ended_on = {root: position for root, *position in self.launch.values("ended_on")}
             branch, head = ended_on.get(checkout.root, (checkout.label, checkout.head))
+            if not start and not self.is_last:
+                at = min(at, record.ended)
         else:  # It ended unseen, and git may have moved on since.
-            at = min(at, max(record.ended, began))
-            branch = record.branch if header["branch"] and record.branch not in ("", "HEAD") else header["branch"]
-            head = header["head"]
-        is_launch_checkout = not checkout or checkout.root == header["root"]
-        base = header["head"] if is_launch_checkout else record.head or head
+            at = min(at, max(record.ended, header.at + header.shift))
+            branch = record.branch if began_on and record.branch not in ("", "HEAD") else began_on
+            head = base
+        if checkout and checkout.is_unknown and record.branch:
+            branch = record.branch
+        if checkout and checkout.root != (start.root if start else header.root):
+            base = record.head or head
         branch = self.project.erased.scrubbed(branch)
-        stop = Stop(at, branch, head, base, header["cli"], stored.origin.source, header["mode"])
+        stop = Stop(at, branch, head, base, header.cli, stored.origin.source, header.mode)
         workstreams.add_stop(workstream, self.key, stop)
-        if 0 < workstream.done <= header["at"]:
+        if 0 < workstream.done <= header.at:
             workstreams.update(workstream, done=0.0)

@@ -1,25 +1,19 @@
 """How instincts gain and lose confidence."""
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from warmstart.handoff.session.exchanges import exchanges
 from warmstart.handoff.session.record import Session
 from warmstart.handoff.state import rules
 from warmstart.handoff.state.stances import relation
 from warmstart.handoff.state.state import State
+from warmstart.launcher import files
 from warmstart.store import instincts
-from warmstart.store.instinct import THRESHOLD, confidence_from, load_global, rank, save_global
+from warmstart.store.instinct import THRESHOLD, Evidence, Instinct, confidence_from, load_global, rank, save_global
 from warmstart.store.project import Project
 from warmstart.store.transactions import transaction
-from warmstart.system import files
 from warmstart.system.lock import Lock
-
-if TYPE_CHECKING:
-    from warmstart.store.instinct import Evidence, Instinct
 
 MOST_KEPT = 150
 MOST_TURNS = 100

@@ -7,6 +7,7 @@ from itertools import islice
 from msgspec import Struct
 
 from warmstart import adapters
+from warmstart.adapters.locating import locator
 from warmstart.adapters.transcripts import Reading, Transcript, TranscriptError, identify
 from warmstart.capture.screening import screened
 from warmstart.handoff.session.record import Record
@@ -15,7 +16,7 @@ from warmstart.store import sessions
 from warmstart.store.identity import project_id
 from warmstart.store.project import Project
 from warmstart.store.workstream import session_key
-from warmstart.system.checkout import Checkout
+from warmstart.system.checkout import locate
 
 PREVIEW_EVENTS = 30
 
@@ -37,7 +38,7 @@ def candidates(warn: Callable[[str], object], root: str = "", session: str = "")
     found = []
     for cli in adapters.names():
         try:
-            found += adapters.load(cli).past_transcripts(root, session)
+            found += locator(cli).past_transcripts(root, session)
         except TranscriptError as error:
             warn(f"Left out: {error.problem}")
     return found
@@ -50,7 +51,7 @@ def in_project(project: Project, paths: Iterable[str], most: int) -> list[PastSe
         transcript
         for transcript in _identified(paths)
         if belongs(transcript.cwd, project)
-        and not (transcript.scripted or adapters.load(transcript.cli).is_copy(transcript.path))
+        and not (transcript.scripted or locator(transcript.cli).is_copy(transcript.path))
         and session_key(transcript.cli, transcript.session) not in stored
     ]
     previews = filter(None, (_preview(project, log) for log in sorted(ours, key=lambda log: -log.started)))
@@ -67,7 +68,7 @@ def _identified(paths: Iterable[str]) -> Iterator[Transcript]:
 
 
 def belongs(cwd: str, project: Project) -> bool:
-    return os.path.isabs(cwd) and project_id(project.home, Checkout(cwd)) == project.id
+    return os.path.isabs(cwd) and project_id(project.home, locate(cwd)) == project.id
 
 
 def _preview(project: Project, transcript: Transcript) -> PastSession | None:

@@ -9,11 +9,11 @@ from urllib.parse import quote, unquote
 
 from warmstart.errors import WarmstartError
 from warmstart.handoff.markdown.page import POINTERS, inline
+from warmstart.launcher import files
+from warmstart.launcher.git_process import answer
 from warmstart.store.project import Project
 from warmstart.store.rooted import ROOT, plant, uproot, without_home
-from warmstart.system import files
-from warmstart.system.errorlog import log_error
-from warmstart.system.git_process import answer
+from warmstart.system import documents
 from warmstart.text.redact import clean
 from warmstart.text.terms import plain
 
@@ -75,7 +75,7 @@ def imported(text: str, path: str, root: str) -> str:
     """The handoff's Markdown, with its paths under `root` and its lines where they were."""
     header = re.match(r"\s{0,100}<!-- ?warmstart export, format (\d{1,9}).*", text, re.IGNORECASE)
     if header and int(header[1]) > FORMAT:
-        raise files.NewerFormatError(path, int(header[1]), FORMAT)
+        raise documents.NewerFormatError(path, int(header[1]), FORMAT)
     return plant(text[header.end() if header else 0 :], root)
 
 
@@ -89,7 +89,7 @@ def write_state_file(project: Project, handoff: dict[str, Any]) -> None:
         files.write_bytes(f"{folder}/.gitignore", b"*\n", durable=False)
         files.write_bytes(f"{folder}/state.md", exported(handoff, author_here(project)).encode(), durable=False)
     except (OSError, WarmstartError) as error:
-        log_error(project.home, "writing the state file", error)
+        project.home.log_error("writing the state file", error)
 
 
 def remove_state_file(project: Project, workstream_id: str) -> None:

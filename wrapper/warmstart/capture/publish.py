@@ -9,15 +9,17 @@ import msgspec
 from warmstart.capture import portable
 from warmstart.capture.folding import digest, fold_of
 from warmstart.handoff.markdown import history, observed
+from warmstart.handoff.markdown.outline import outline
 from warmstart.handoff.markdown.page import write
-from warmstart.handoff.markdown.render import Frame, goal_of, lines_of, render
+from warmstart.handoff.markdown.render import Frame, goal_of, lines_of, render, render_finished
 from warmstart.handoff.snapshot import Snapshot
+from warmstart.launcher import files
 from warmstart.messages import inert
 from warmstart.store import edits as stored_edits
 from warmstart.store import handoffs, launches, names, remotes, sessions, transactions, versions, workstreams
 from warmstart.store.project import Project
 from warmstart.store.workstream import Workstream
-from warmstart.system import files, git, project_type
+from warmstart.system import git, project_type
 from warmstart.text.tokens import estimate
 
 SESSIONS_IN_INDEX = 10
@@ -46,7 +48,7 @@ def publish(project: Project, workstream: Workstream, source: str = "", seen: Sn
     lines = lines_of(state, edits, frame)
     goal = goal_of(lines)
     if not workstream.name:
-        frame.name = names.invent(project.folder, workstream.branch, goal)
+        frame.name = names.invent(project.folder, workstream.id, workstream.branch, state.title or goal)
         workstreams.update(workstream, name=frame.name)
     page = render(lines, frame)
     text = write(page)
@@ -69,11 +71,14 @@ def publish(project: Project, workstream: Workstream, source: str = "", seen: Sn
     files.write_bytes(workstream.record_path, index.encode(errors="replace"), durable=False)
 
     drops = [edit for edit in edits if edit.action == "drop"]
+    short = render_finished(lines, frame)
     current = {
         **version,
         **page,
         "made_for": handoffs.circumstances(project, workstream),
         "tokens": estimate(text),
+        "short": {**short, "text": write(short), "tokens": estimate(write(short))},
+        "outline": outline(state, lines),
         "tasks": state.task_count,
         "git": seen,
         "id": workstream.id,
@@ -90,7 +95,7 @@ def publish(project: Project, workstream: Workstream, source: str = "", seen: Sn
 
 def _open_since(project: Project, workstream: Workstream) -> float:
     running = (launch for launch in launches.running(project.folder) if launch.workstream in ("", workstream.id))
-    return min((launch.header["at"] + launch.header["shift"] for launch in running), default=inf)
+    return min((launch.header.at + launch.header.shift for launch in running), default=inf)
 
 
 def _pulled_position(workstream: Workstream) -> Any:

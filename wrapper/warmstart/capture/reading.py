@@ -6,16 +6,16 @@ from math import inf
 from msgspec.structs import replace
 
 from warmstart import adapters
+from warmstart.adapters.locating import locator
 from warmstart.adapters.transcripts import Cursor, Reading, Transcript, TranscriptError, identify
-from warmstart.briefing import modes
 from warmstart.capture.screening import screened
-from warmstart.handoff.session.record import Record, Session
+from warmstart.handoff.session.record import DEFAULT_MODE, Record, Session
 from warmstart.handoff.session.recording import extend
 from warmstart.store import sessions
 from warmstart.store.project import Project
 from warmstart.store.sessions import Origin, StoredSession
 from warmstart.store.workstream import Workstream
-from warmstart.system.checkout import Checkout
+from warmstart.system.checkout import locate
 from warmstart.text.nested import map_strings
 from warmstart.text.redactor import Redactor
 
@@ -57,7 +57,7 @@ def _size(record: Record) -> tuple[int, int]:
 
 def unlaunched_origin(transcript: Transcript, root: str) -> Origin:
     """For a session of which we have no launch."""
-    return Origin(transcript.cli, adapters.load(transcript.cli).title, transcript.path, root, modes.DEFAULT, False)
+    return Origin(transcript.cli, adapters.load(transcript.cli).title, transcript.path, root, DEFAULT_MODE, False)
 
 
 def stored_session(project: Project, workstream: Workstream, key: str) -> Session | None:
@@ -75,11 +75,11 @@ def _rebuilt(project: Project, workstream: Workstream, key: str) -> StoredSessio
         if origin and any(map(os.path.isfile, (origin.transcript, origin.transcript.rpartition("#")[0]))):
             paths = [origin.transcript]
         else:
-            paths = adapters.load(cli).past_transcripts(session=session) if cli in adapters.names() else []
+            paths = locator(cli).past_transcripts(session=session) if cli in adapters.names() else []
         if not paths:
             return None
         transcript = identify(paths[0])
-        origin = origin or unlaunched_origin(transcript, Checkout(transcript.cwd).root)
+        origin = origin or unlaunched_origin(transcript, locate(transcript.cwd).root)
         stored = read(project, transcript, replace(origin, transcript=transcript.path), None, Redactor())
     except TranscriptError:
         return None

@@ -7,6 +7,7 @@ import msgspec
 
 from warmstart.adapters.transcripts import TranscriptError, identify
 from warmstart.capture import learning, past, reading
+from warmstart.launcher import files
 from warmstart.store import (
     backups,
     consents,
@@ -16,7 +17,7 @@ from warmstart.store import (
     instincts,
     layout,
     notices,
-    prepared,
+    recent,
     sessions,
     versions,
     workstreams,
@@ -24,9 +25,8 @@ from warmstart.store import (
 from warmstart.store.project import Project
 from warmstart.store.sessions import About
 from warmstart.store.transactions import transaction
-from warmstart.store.workstream import Workstream
+from warmstart.store.workstream import Workstream, with_facts
 from warmstart.store.workstreams import Stop
-from warmstart.system import files
 from warmstart.text.redactor import Redactor
 
 RESTORED = "{} was damaged. It is restored from its backup and the transcripts."
@@ -40,18 +40,18 @@ def restore(project: Project) -> None:
     """Needs the project's lock. The mark stays until the end, so that a kill leads to another attempt."""
     folder, path = project.folder, database.path_in(project.folder)
     layout.mark_stale(folder, layout.DAMAGE)
-    last_prepared = prepared.read(folder)
+    last_known = recent.read(folder)
     if not database.is_sound(path):
         has_backup = backups.restore(folder)
         notices.leave(folder, (RESTORED if has_backup else REBUILT).format(path))
-        if not (has_backup or last_prepared.document):
+        if not (has_backup or last_known.is_known):
             notices.leave(folder, erased.LIST_IS_LOST)
     with transaction(project):
-        consents.add_erasures(folder, last_prepared.erasures)
-        consents.approve(folder, last_prepared.approvals)
-        project.erased.marks += last_prepared.erasures
+        consents.add_erasures(folder, last_known.erasures)
+        consents.approve(folder, last_known.approvals)
+        project.erased.marks += last_known.erasures
         if not instincts.load(folder):
-            instincts.save(folder, last_prepared.instincts)
+            instincts.save(folder, last_known.instincts)
         for workstream_id in filter(files.is_id, files.stems(f"{folder}/workstreams")):
             _bring_up_to_date(project, Workstream(folder, workstream_id))
     layout.mark_fresh(folder, layout.DAMAGE)
@@ -64,7 +64,7 @@ def _bring_up_to_date(project: Project, workstream: Workstream) -> None:
     if not (current or keys) or (stored and stored.version >= current.get("version", 0)):
         return
     facts = current.get("workstream") or {"name": f"recovered-{workstream.id[:4]}", "named": True}
-    known = Workstream(project.folder, workstream.id, **facts)
+    known = with_facts(project.folder, workstream.id, facts)
     workstreams.add(known)
     if not stored:
         workstreams.update(known, done=known.done, shared=known.shared, renamed=known.renamed, imported=known.imported)

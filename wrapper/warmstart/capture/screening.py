@@ -11,7 +11,7 @@ from warmstart.handoff import events
 from warmstart.settings import Settings
 from warmstart.store.erased import Erased
 from warmstart.store.project import Project
-from warmstart.system.checkout import Checkout
+from warmstart.system.checkout import locate
 
 _TEXT_FIELDS = frozenset(["text", "question", "answer", "summary", "branch", "path"])
 
@@ -26,7 +26,7 @@ class TurnedOffError(TranscriptError):
 
 def screened(project: Project, began_in: str, log: Iterable[events.Event], forced: bool) -> Iterator[events.Event]:
     """Raises TurnedOffError. `forced` says that a variable turned us on for the session's launch."""
-    settings, home = project.settings, Checkout(began_in, ignored_too=True).places
+    settings, home = project.settings, locate(began_in, ignored_too=True).places
     if not (forced or settings.is_on_in(*home)):
         raise TurnedOffError(project, began_in)
     is_off = cache(partial(_is_off_apart_from, settings, home))
@@ -43,9 +43,9 @@ def _folder_of(event: events.Event) -> str:
     return event.cwd if isinstance(event, events.Place) else ""
 
 
-def _is_off_apart_from(settings: Settings, home: list[str], folder: str) -> bool:
+def _is_off_apart_from(settings: Settings, home: tuple[str, str], folder: str) -> bool:
     """With all of ~ off and one project on, that project's sessions still write the CLI's own notes under ~."""
-    switches = filter(None, map(settings.switch_for, Checkout(folder, ignored_too=True).places))
+    switches = filter(None, map(settings.switch_for, locate(folder, ignored_too=True).places))
     return any(not settings.switches[off] and not any(at.startswith(off) for at in home) for off in switches)
 
 

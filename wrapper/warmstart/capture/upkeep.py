@@ -2,13 +2,13 @@
 
 from warmstart.capture.publish import publish
 from warmstart.capture.restoring import restore
+from warmstart.launcher import files
 from warmstart.store import database, layout, removed, transactions, workstreams
 from warmstart.store.migration import migrate
 from warmstart.store.migration.migrate import Progress
 from warmstart.store.project import Project
 from warmstart.store.transactions import transaction
 from warmstart.store.workstream import Workstream
-from warmstart.system import files
 
 # Migrated workstreams with no version, or with a version that lacks the digest of its inputs. They are published at
 # once: after a capture, `publish` would take the new session for part of that version.

@@ -29,7 +29,7 @@ class LazyGroup(click.Group):
         return [CompletionItem(word) for word in words if word.startswith(incomplete)]
 
 
-# The launch options are declared here for the help and for completion; launch/request.py parses them.
+# The launch options are declared here for the help and for completion; launch_options.py parses them.
 @click.group(
     cls=LazyGroup,
     subcommand_metavar=f"[{'|'.join(adapters.names())}] [CLI ARGS]... | COMMAND [ARGS]...",

@@ -7,8 +7,7 @@ import click
 from warmstart.briefing.modes import Modes
 from warmstart.briefing.trust import Trust
 from warmstart.errors import WarmstartError
-from warmstart.launch import nesting
-from warmstart.store import workstreams
+from warmstart.store import nesting, workstreams
 from warmstart.store.project import Project
 
 

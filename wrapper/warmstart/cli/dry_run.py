@@ -4,41 +4,45 @@ import os
 import shlex
 from typing import Any
 
+import msgspec
+
 from warmstart import adapters
-from warmstart.adapters.program import Program, find
-from warmstart.briefing.assemble import Briefing
+from warmstart.briefing import choice
+from warmstart.briefing.assemble import Briefing, wrapped
+from warmstart.briefing.opening import open_project
+from warmstart.briefing.order import Order
+from warmstart.briefing.planning import Planner
 from warmstart.cli import output
 from warmstart.cli.token_count import counter
 from warmstart.home import Home
-from warmstart.launch import run
-from warmstart.launch.lines import start_line
-from warmstart.launch.opening import open_project
-from warmstart.launch.plan import plan_for
-from warmstart.launch.request import Request
+from warmstart.launcher import run
+from warmstart.launcher.program import find
+from warmstart.launcher.request import Request
+from warmstart.launcher.start import Start
+from warmstart.store import launches
 from warmstart.store.project import Project
 
 
 def describe_launch(home: Home, request: Request) -> None:
-    def program(cli: str) -> Program:
-        return Program(cli, find(cli), home.cache)
-
-    named = adapters.load(request.cli).classify(request.args, program(request.cli)) if request.cli else None
-    plan = plan_for(open_project(home, named.directory if named else ""), request, named)
-    cli = plan.adapter.name
-    invocation = named or plan.adapter.classify(request.args, program(cli))
-    report: dict[str, Any] = {"cli": cli, "mode": plan.mode, "workstream": None, "briefing": ""}
-    if invocation.kind == "other" or run.is_bypassed() or not plan.project.settings.enabled:
-        args, lines = request.args, ["passed through, with nothing injected."]
+    cli = request.cli
+    request.real = find(cli)
+    invocation = request.invocation(home)
+    order = msgspec.convert(request.order(home, invocation), Order)
+    project, behind = open_project(home, order.directory)
+    planner = Planner(choice.choose(project, order), order, behind, is_hurried=False)
+    report: dict[str, Any] = {"cli": cli, "mode": planner.mode, "workstream": None, "briefing": ""}
+    if invocation.kind == "other" or run.is_bypassed() or not project.settings.enabled:
+        args = request.args
+        lines = ["passed through, with nothing injected."]
     else:
-        args = plan.command_line(program(cli), invocation).args
-        lines = [*plan.warnings, start_line(plan, invocation)]
-        report |= {
-            "workstream": plan.workstream.name if plan.workstream else request.new,
-            "briefing": plan.injected.text,
-        }
-    if not find(cli):
-        lines.append(f"{cli} is not installed. Install it: {plan.adapter.install_hint}")
-    argv = [find(cli) or cli, *args]
+        start = Start(home, request, msgspec.to_builtins(planner.plan()))
+        args = start.command.args
+        lines = [*start.warnings, start.filled(start.plan["line"])]
+        report["workstream"] = planner.workstream.name if planner.workstream else request.new
+        report["briefing"] = start.filled(planner.briefing.text)
+    if not request.real:
+        lines.append(f"{cli} is not installed. Install it: {adapters.load(cli).install_hint}")
+    argv = [request.real or cli, *args]
     if request.json:
         output.as_json(report | {"argv": argv, "messages": lines})
         return
@@ -48,10 +52,13 @@ def describe_launch(home: Home, request: Request) -> None:
 
 
 def describe_briefing(project: Project, name: str, as_json: bool) -> None:
-    request = Request()
-    request.resume = name or None
-    plan = plan_for(project, request)
-    briefing = plan.briefing()
+    directory = project.checkout.directory
+    chosen = choice.choose(project, Order(adapters.DEFAULT, directory, resume=name or None))
+    launch = launches.enclosing()
+    cli = launch.header.cli if launch else choice.cli_for(chosen.workstream)
+    order = Order(cli, directory, resume=name or None, takes_hook=bool(adapters.load(cli).hook))
+    plan = Planner(chosen, order, is_hurried=False)
+    briefing = plan.briefing
     count, method = counter()
     parts = [
         {"kind": part.kind, "source": part.source, "tokens": count(part.text), "included": part in briefing.parts}
@@ -73,4 +80,5 @@ def describe_briefing(project: Project, name: str, as_json: bool) -> None:
 
 
 def _total(briefing: Briefing, tokens: int, method: str, project: Project) -> list[str]:
-    return ["all", str(tokens), f"{len(briefing.text):,} of {project.settings.cap:,} characters; tokens by {method}"]
+    generated = len(wrapped(briefing.launch_id, (part for part in briefing.parts if not part.is_own)))
+    return ["all", str(tokens), f"ours: {generated:,} of {project.settings.cap:,} characters; tokens by {method}"]

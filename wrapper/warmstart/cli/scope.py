@@ -3,25 +3,22 @@
 import os
 import sys
 import time
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import click
 
+from warmstart.adapters.transcripts import Transcript
 from warmstart.capture.catch_up import catch_up
 from warmstart.cli import completion, output
 from warmstart.errors import OnlyAPersonError, UsageError, WarmstartError, describe
 from warmstart.home import Home
-from warmstart.launch import nesting
 from warmstart.messages import inert
-from warmstart.store import database, launches, names, notices, preparing, workstreams
+from warmstart.store import database, launches, names, nesting, notices, workstreams
 from warmstart.store.identity import project_id
 from warmstart.store.project import Project
 from warmstart.store.workstream import Workstream
-from warmstart.system import files
-from warmstart.system.checkout import Checkout
-
-if TYPE_CHECKING:
-    from warmstart.adapters.transcripts import Transcript
+from warmstart.system import documents
+from warmstart.system.checkout import locate
 
 name_argument = click.argument("name", required=False, default="", shell_complete=completion.names)
 remote_option = click.option(
@@ -46,7 +43,7 @@ def caught_up(project: Project) -> Project:
     try:
         database.is_damaged(project.folder)  # If it is, that leaves a mark, and catching up restores it.
         catch_up(project, progress=_UpgradeProgress())
-    except files.NewerFormatError:
+    except documents.NewerFormatError:
         raise
     except (OSError, WarmstartError) as error:
         output.note(f"The latest session is not included yet: {describe(error)}")
@@ -69,7 +66,7 @@ class _UpgradeProgress:
 
 def author() -> Literal["person", "model"]:
     """Inside a session, the agent's commands cannot be told from the user's."""
-    return "model" if nesting.is_inside_a_session(home()) else "person"
+    return "model" if nesting.is_inside_a_session() else "person"
 
 
 def ensure_person(deed: str) -> None:
@@ -78,11 +75,11 @@ def ensure_person(deed: str) -> None:
 
 
 def ensure_transcript_in_reach(transcript: "Transcript") -> None:
-    if not nesting.is_inside_a_session(home()):
+    if not nesting.is_inside_a_session():
         return
     launch = launches.enclosing()
-    own = os.path.basename(launch.project_folder) if launch else project_id(home(), Checkout("."))
-    if not os.path.isabs(transcript.cwd) or project_id(home(), Checkout(transcript.cwd)) != own:
+    own = os.path.basename(launch.project_folder) if launch else project_id(home(), locate("."))
+    if not os.path.isabs(transcript.cwd) or project_id(home(), locate(transcript.cwd)) != own:
         raise OnlyAPersonError("read a session of another project")
 
 
@@ -103,7 +100,7 @@ def default_workstream(project: Project) -> Workstream | None:
     ):
         return own
     branch = project.checkout.label
-    if continued := preparing.continued_on(project.folder, branch, project.checkout.head, time.time()):
+    if continued := workstreams.load(project.folder, project.continued(time.time())[0]):
         return continued
     on_branch = (found for found in workstreams.load_all(project.folder) if branch in found.branches and not found.done)
     return max(on_branch, key=lambda found: found.branches[branch], default=None)

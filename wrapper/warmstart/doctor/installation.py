@@ -9,15 +9,15 @@ from importlib.metadata import version
 from pathlib import Path
 
 from warmstart import adapters
-from warmstart.adapters.program import Program, find
-from warmstart.capture.summarising import attempts_of
+from warmstart.actions.summarising import attempts_of
 from warmstart.doctor.finding import Finding
 from warmstart.doctor.shell import check_shell
 from warmstart.home import Home
+from warmstart.launcher.program import Program, find
 from warmstart.messages import age, count
 from warmstart.store import hook_history, launches, workstreams
 from warmstart.store.project import Project
-from warmstart.system import errorlog, files, subprocesses
+from warmstart.system import documents, errorlog, subprocesses
 
 VERSION_TIMEOUT = 10
 ERROR_DAYS = 7
@@ -81,7 +81,7 @@ def _real_programs(home: Home) -> Iterator[Finding]:
         else:
             yield Finding(cli, "ok", f"{_first_line(said)} at {real}")
         adapter = adapters.load(cli)
-        if real and adapter.briefs_by_hook and hook_history.state(home, adapter) == hook_history.OFF:
+        if real and adapter.hook == "adds_if_approved" and hook_history.state(home, adapter) == hook_history.OFF:
             detail = "declined, or unable to run, so the briefing is given as a path to read"
             yield Finding(f"{cli} hook", "note", detail, "To be asked again: agent setup --ask-again")
 
@@ -106,12 +106,12 @@ def _permissions(home: Home) -> Finding:
 
 
 def _leftovers(home: Home) -> Iterator[Finding]:
-    if damaged := sorted(Path(home.projects).rglob(f"*{files.DAMAGED}*")):
+    if damaged := sorted(Path(home.projects).rglob(f"*{documents.DAMAGED}*")):
         detail = f"{count(len(damaged), 'damaged file')} set aside, such as {damaged[0]}"
         yield Finding(
             "store", "note", detail, "What could be rebuilt has been. Delete them once the handoff looks right."
         )
     since = time.strftime("%Y-%m-%d", time.localtime(time.time() - ERROR_DAYS * 86400))
-    if errors := [line for line in errorlog.summaries(home) if line >= since]:
+    if errors := [line for line in errorlog.summaries(home.error_log) if line >= since]:
         detail = f"{count(len(errors), 'error')} this week, the last: {errors[-1]}"
         yield Finding("error log", "note", detail, f"Read {home.error_log}, and delete it when you are done.")

@@ -7,10 +7,10 @@ import sys
 from collections.abc import Iterator
 
 from warmstart import adapters
-from warmstart.adapters.program import is_shim
 from warmstart.doctor.finding import Finding
 from warmstart.home import Home
 from warmstart.install import shell_probe, shims
+from warmstart.launcher.program import is_shim
 
 
 def check_shell(home: Home) -> Iterator[Finding]:

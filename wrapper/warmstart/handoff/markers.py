@@ -2,7 +2,6 @@
 
 BRIEFING_OPEN = "<warmstart-briefing"
 BRIEFING_CLOSE = "</warmstart-briefing>"
-FILE_SUFFIX = ".warmstart.md"
 
 # First messages that we send for the user. Each is one line. Transcripts keep them, so the prefixes never change.
 WAIT_PREFIX = "[warmstart: restate]"

@@ -1,4 +1,4 @@
-"""What git showed of a checkout at one moment. Plain data, since a launch reads it."""
+"""What git showed of a checkout at one moment. Plain data, since it is stored as JSON."""
 
 from typing import TypedDict
 

@@ -10,7 +10,7 @@ from warmstart.system import textfiles
 
 
 def set_setting(home: Home, name: str, value: str) -> None:
-    Settings(home, use_cache=False)  # Raises if the file is not valid TOML.
+    Settings(home)  # Raises if the file is not valid TOML.
     path = Path(home.settings_file)
     document = tomlkit.parse(textfiles.read_text(str(path)) if path.exists() else "")
     document[next((key for key in document if key.lower() == name), name)] = value

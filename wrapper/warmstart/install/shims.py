@@ -10,11 +10,11 @@ import sysconfig
 from pathlib import Path
 
 from warmstart import adapters
-from warmstart.adapters import program
+from warmstart.adapters.hooks import hook_of
 from warmstart.briefing import modes
 from warmstart.errors import WarmstartError
 from warmstart.home import PACKAGE, Home
-from warmstart.system import files
+from warmstart.launcher import files, program
 
 OWNERSHIP = "# Written by `warmstart setup`, which will overwrite any change."
 AGENT = "agent"
@@ -45,8 +45,9 @@ def write(home: Home, with_agent: bool) -> list[str]:
         for mode in ("", *modes.personal(home)) if cli in offered else ():
             script = _script(home, "cli.sh", CLI=cli, MODE=mode, INSTALL_HINT=adapter.install_hint)
             scripts[f"{cli}-{mode}" if mode else cli] = script
-        for path, text in adapter.install(home.integration(cli), _script(home, "hook.sh", CLI=cli)).items():
-            _put(path, text)
+        if adapter.hook:
+            for path, text in hook_of(cli).files(home.integration(cli), _script(home, "hook.sh", CLI=cli)).items():
+                _put(path, text)
     for path in (f"{home.bin}/{name}" for name in scripts):
         if os.path.lexists(path) and not _is_ours(Path(path)):
             raise WarmstartError(f"{path} was not written by warmstart, so it is left alone", "Move it, and try again.")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from warmstart.home import Home
 from warmstart.install.shims import fish_word, shell_folder
-from warmstart.system import files
+from warmstart.system import documents
 
 BEGIN, END = "# >>> warmstart >>>", "# <<< warmstart <<<"
 # The block owns the newline before it, so a file that lacked a final one lacks it again afterwards.
@@ -49,7 +49,7 @@ def add(home: Home, path: Path) -> bool:
     target = Path(os.path.realpath(path))
     created = [str(new) for new in (target, *target.parents) if not new.exists()]
     touched = _touched(home)
-    files.write(_manifest(home), {"files": touched | {str(path): touched.get(str(path)) or created}})
+    documents.write(_manifest(home), {"files": touched | {str(path): touched.get(str(path)) or created}})
     if after != before:
         _rewrite(target, after)
     return after != before
@@ -75,7 +75,7 @@ def remove(home: Home, path: Path) -> bool:
         for folder in created[1:]:
             if os.path.isdir(folder) and not os.listdir(folder):
                 os.rmdir(folder)
-    files.write(_manifest(home), {"files": touched})
+    documents.write(_manifest(home), {"files": touched})
     return True
 
 
@@ -85,7 +85,7 @@ def _manifest(home: Home) -> str:
 
 def _touched(home: Home) -> dict[str, list[str]]:
     """Each file that has our lines, with the paths that we had to create for it."""
-    return dict((files.read(_manifest(home), {"files": dict}) or {"files": {}})["files"])
+    return dict((documents.read(_manifest(home), {"files": dict}) or {"files": {}})["files"])
 
 
 def _rewrite(target: Path, content: bytes) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from warmstart.text.excerpts import CUT
+from warmstart.text.clipping import CUT
 from warmstart.text.sentences import sentences
 from warmstart.text.terms import overlap, plain, terms
 

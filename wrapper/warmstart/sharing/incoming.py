@@ -235,9 +235,8 @@ class Arrival:
         workstream, about = self.workstream, self.theirs.about
         name = workstream.name
         if not name or (self.is_renamed and about.name != name):
-            name = (
-                names.if_usable(self.project, about.name) or name or names.invent(self.project.folder, about.name, "")
-            )
+            name = names.if_usable(self.project, about.name) or name
+            name = name or names.invent(self.project.folder, workstream.id, about.name, "")
         named = workstream.named or not self.known
         workstreams.update(workstream, name=name, named=named, renamed=max(workstream.renamed, about.renamed))
 
@@ -252,8 +251,8 @@ class Arrival:
         author = as_name(position.author)
         source = inline(f"{position.source}, by {author}") if position.source else author
         # Another person's work does not take a branch away from one's own.
-        current = preparing.continued_on(self.project.folder, position.branch, "unrelated", time.time())
-        claims = author == self.author or not current or current.id == workstream.id
+        current, _ = preparing.current(self.project.folder).continued(position.branch, "unrelated", "", "", time.time())
+        claims = author == self.author or current in ("", workstream.id)
         at = position.worked or workstreams.reloaded(workstream).active
         stop = Stop(at, position.branch, "", position.base, inline(position.cli), source, inline(position.mode), claims)
         workstreams.add_stop(workstream, None, stop)

@@ -17,11 +17,12 @@ from pathlib import Path
 import psutil
 
 from warmstart.capture.folding import digest
-from warmstart.errors import WarmstartError, unknown
-from warmstart.system import files
+from warmstart.errors import WarmstartError
+from warmstart.launcher import files
+from warmstart.launcher.git_process import answer
 from warmstart.system.checkout import Checkout
-from warmstart.system.git_process import answer
 from warmstart.text.redact import clean
+from warmstart.text.suggestions import unknown
 
 REFS = "refs/warmstart/"
 MOST_BYTES, MOST_FILES = 64 << 20, 10_000

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from warmstart.capture.folding import digest
 from warmstart.capture.portable import fingerprint
 from warmstart.errors import WarmstartError
+from warmstart.launcher import files
 from warmstart.sharing.bundle import (
     FORMAT,
     Bundle,
@@ -23,7 +24,6 @@ from warmstart.sharing.remote import RefMovedError, Remote
 from warmstart.store import edits, remotes, sessions, workstreams
 from warmstart.store.remotes import LastPush
 from warmstart.store.transactions import transaction
-from warmstart.system import files
 
 MOST_RACES = 8
 

@@ -5,8 +5,9 @@ import shutil
 import time
 from pathlib import Path
 
+from warmstart.launcher import files
 from warmstart.store import database, layout
-from warmstart.system import files
+from warmstart.system import documents
 
 _ALWAYS_BELOW_BYTES = 4 << 20
 # After captures alone, a database of 100 MB is copied at most every 100 minutes.
@@ -39,19 +40,19 @@ def restore(project_folder: str) -> bool:
     """Sets the damaged database aside. False if there is no sound backup, and an empty database takes its place."""
     target, backup = database.path_in(project_folder), path_in(project_folder)
     is_usable = database.is_sound(backup)
-    files.set_aside(f"{target}-journal")
-    files.set_aside(target)
+    documents.set_aside(f"{target}-journal")
+    documents.set_aside(target)
     if is_usable:
         _copy(backup, target)
     else:
-        files.set_aside(backup)
+        documents.set_aside(backup)
         database.create(target)
     return is_usable
 
 
 def damaged_copies(project_folder: str) -> list[Path]:
     """The databases that were set aside."""
-    return sorted(Path(project_folder).glob(f"*.db*{files.DAMAGED}*"))
+    return sorted(Path(project_folder).glob(f"*.db*{documents.DAMAGED}*"))
 
 
 def _copy(source: str, target: str) -> None:

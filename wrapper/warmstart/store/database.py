@@ -13,8 +13,9 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from warmstart.launcher import files
 from warmstart.store import layout
-from warmstart.system import files
+from warmstart.system import documents
 from warmstart.system.lock import BusyError
 
 Row = dict[str, Any]
@@ -142,7 +143,7 @@ def _connected(path: str) -> Iterator[sqlite3.Connection]:
         with contextlib.closing(sqlite3.connect(address, _BUSY_SECONDS, isolation_level=None, uri=True)) as connection:
             (found,) = connection.execute("PRAGMA user_version").fetchone()
             if found > files.FORMAT:
-                raise files.NewerFormatError(path, found)
+                raise documents.NewerFormatError(path, found)
             if found < files.FORMAT:
                 raise _damaged(path)
             yield connection

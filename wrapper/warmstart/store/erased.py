@@ -1,13 +1,12 @@
 """Text that the user has erased from a project. It is recognised by a salted digest, and is not itself kept."""
 
-from __future__ import annotations
+import hashlib
+import unicodedata
+from collections.abc import Iterator
+from typing import Any
 
-from warmstart.system import files
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
+from warmstart.launcher import files
+from warmstart.text.redact import replaced
 
 MARK = "[erased]"
 SHAPE = {"marks": [{"salt": str, "length": int, "hint": str, "digest": str}]}
@@ -24,8 +23,6 @@ class Erased:
         self.marks = list(marks)
 
     def add(self, text: str) -> None:
-        import unicodedata
-
         for form in {folded(unicodedata.normalize(name, text)) for name in ("NFC", "NFD")}:
             salt = files.new_id()
             hint = _coarse(form[:_HINT_CHARACTERS], salt).hex()
@@ -42,8 +39,6 @@ class Erased:
     def scrubbed(self, text: str) -> str:
         if not (spans := self.spans(text)):
             return text
-        from warmstart.text.redact import replaced
-
         return replaced(text, spans, MARK)
 
 
@@ -67,8 +62,6 @@ def _coarse(letters: str, salt: str) -> bytes:
 
 
 def _digest(letters: str, salt: str) -> str:
-    import hashlib
-
     return hashlib.sha256((salt + letters).encode(errors="replace")).hexdigest()
 
 

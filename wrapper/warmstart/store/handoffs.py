@@ -1,17 +1,12 @@
-"""A workstream's current handoff, as a derived file that a launch can read."""
-
-from __future__ import annotations
+"""A workstream's current handoff, as a derived file that can be read without the database."""
 
 import os
+from typing import Any
 
-from warmstart.store.workstream import Workstream
-from warmstart.system import files
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from warmstart.store.project import Project
+from warmstart.launcher import files
+from warmstart.store.project import Project
+from warmstart.store.workstream import Workstream, with_facts
+from warmstart.system import documents
 
 ITEM = {"section": str, "kind": str, "text": str}
 VERSION = {"version": int, "at": float, "source": str, "inputs": str, "root": str, "text": str, "items": [ITEM]}
@@ -24,7 +19,9 @@ FACTS_SHAPE = {
     "branches": dict,
 }
 _CURRENT = {**VERSION, "made_for": str, "tokens": int, "workstream": FACTS_SHAPE}
-# The rest of the cap is for the mode's context and the user's layers.
+# Raised when the file gains a field, so that it is written again.
+_LAYOUT = 4
+# The rest of the cap is for the mode's context, the instincts and the other work.
 SHARE_OF_CAP = 0.7
 
 
@@ -34,22 +31,22 @@ def room(project: Project) -> tuple[int, int]:
 
 
 def read_current(workstream: Workstream) -> dict[str, Any] | None:
-    current: dict[str, Any] | None = files.read(f"{workstream.folder}/handoff.json", _CURRENT)
+    current: dict[str, Any] | None = documents.read(f"{workstream.folder}/handoff.json", _CURRENT)
     return current
 
 
 def write_current(workstream: Workstream, current: dict[str, Any]) -> None:
-    files.write(f"{workstream.folder}/handoff.json", {**current, "workstream": workstream.facts}, durable=False)
+    documents.write(f"{workstream.folder}/handoff.json", {**current, "workstream": workstream.facts}, durable=False)
 
 
 def workstream_of(project_folder: str, workstream_id: str) -> Workstream | None:
     """As its current handoff has it, without the database."""
     current = read_current(Workstream(project_folder, workstream_id)) if files.is_id(workstream_id) else None
-    return Workstream(project_folder, workstream_id, **current["workstream"]) if current else None
+    return with_facts(project_folder, workstream_id, current["workstream"]) if current else None
 
 
 def circumstances(project: Project, workstream: Workstream) -> str:
     """Changes when the current handoff must be rendered again, though the database has not changed."""
-    facts: list[object] = [files.FORMAT, project.checkout.root, project.settings.budget, project.settings.cap]
+    facts: list[object] = [_LAYOUT, project.checkout.root, project.settings.budget, project.settings.cap]
     facts += [workstream.folder, os.path.exists(workstream.record_path), files.stamp(workstream.history_folder)]
     return repr(facts)

@@ -2,7 +2,7 @@
 
 import os
 
-from warmstart.system import files
+from warmstart.launcher import files
 
 
 def holds(project_folder: str, path: str) -> bool:

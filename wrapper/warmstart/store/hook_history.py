@@ -1,25 +1,22 @@
-"""Whether a hook that needs the user's approval has run before. All projects share this, as they share the approval."""
+"""Whether a CLI's hook has been seen to run. All projects share this, as they share the CLI's settings."""
 
-from __future__ import annotations
+from typing import Any
 
-from warmstart.system import files
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from warmstart.adapters.contract import Adapter
-    from warmstart.home import Home
+from warmstart.home import Home
+from warmstart.launcher import files
+from warmstart.launcher.spec import Spec
+from warmstart.system import documents
 
 WORKS, UNTRIED, OFF = "works", "untried", "off"
+DECLINED = "{} did not run our hook, so it is given a path to read instead. To be asked again:  agent setup --ask-again"
 
 
-def state(home: Home, adapter: Adapter) -> str:
-    """OFF means that adding the hook would ask the user a question that they have answered."""
-    last = _load(home, adapter).get(adapter.logs_folder())
-    if not files.fits(last, {"ran": bool, "approval": str}):
+def state(home: Home, spec: Spec) -> str:
+    """For a hook that needs approval, OFF means that adding it would ask what the user has already answered."""
+    last = _load(home, spec).get(spec.logs_folder())
+    if not documents.fits(last, {"ran": bool, "approval": str}):
         return UNTRIED
-    approval = adapter.hook_approval()
+    approval = spec.hook_approval()
     is_same_approval = approval == last["approval"]
     if last["ran"]:
         return WORKS if is_same_approval else UNTRIED
@@ -27,30 +24,32 @@ def state(home: Home, adapter: Adapter) -> str:
     return UNTRIED if approval and is_same_approval else OFF
 
 
-def note_run(home: Home, adapter: Adapter) -> None:
-    _save(home, adapter, {"ran": True, "approval": adapter.hook_approval()})
+def note_run(home: Home, spec: Spec) -> None:
+    _save(home, spec, {"ran": True, "approval": spec.hook_approval()})
 
 
-def note_miss(home: Home, adapter: Adapter) -> None:
+def note_miss(home: Home, spec: Spec) -> None:
     """The approval stays the one under which it last ran."""
-    last = _load(home, adapter).get(adapter.logs_folder())
-    _save(home, adapter, {"ran": False, "approval": last["approval"] if files.fits(last, {"approval": str}) else ""})
+    last = _load(home, spec).get(spec.logs_folder())
+    approval = last["approval"] if documents.fits(last, {"approval": str}) else ""
+    _save(home, spec, {"ran": False, "approval": approval})
 
 
-def forget(home: Home, adapter: Adapter) -> None:
-    files.remove(_path(home, adapter))
+def forget(home: Home, spec: Spec) -> None:
+    files.remove(path_of(home, spec))
 
 
-def _load(home: Home, adapter: Adapter) -> Any:
-    """By the CLI's own folder, of which a user can have several, each with its own approvals."""
-    return (files.read(_path(home, adapter), {"folders": dict}) or {"folders": {}})["folders"]
+def path_of(home: Home, spec: Spec) -> str:
+    return f"{home.data}/hooks/{spec.name}.json"
 
 
-def _save(home: Home, adapter: Adapter, outcome: dict[str, object]) -> None:
-    folders = _load(home, adapter)
-    if folders.get(adapter.logs_folder()) != outcome:
-        files.write(_path(home, adapter), {"folders": {**folders, adapter.logs_folder(): outcome}}, durable=False)
+def _load(home: Home, spec: Spec) -> Any:
+    """By the CLI's own folder, of which a user can have several, each with its own settings and approvals."""
+    document = documents.read(path_of(home, spec), {"folders": dict})
+    return document["folders"] if document else {}
 
 
-def _path(home: Home, adapter: Adapter) -> str:
-    return f"{home.data}/hooks/{adapter.name}.json"
+def _save(home: Home, spec: Spec, outcome: dict[str, object]) -> None:
+    folders = _load(home, spec)
+    if folders.get(spec.logs_folder()) != outcome:
+        documents.write(path_of(home, spec), {"folders": {**folders, spec.logs_folder(): outcome}}, durable=False)

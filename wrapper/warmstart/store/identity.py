@@ -1,35 +1,30 @@
 """Which project a checkout belongs to. An id in git's common directory survives a move and spans worktrees."""
 
-from __future__ import annotations
-
+import hashlib
 import os
 
-from warmstart.system import files
-from warmstart.system.checkout import Checkout
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from warmstart.home import Home
+from warmstart.home import Home
+from warmstart.launcher import files
+from warmstart.system import documents
+from warmstart.system.checkout import Location, locate
 
 ID_FILE = "warmstart-id"
 
 
-def project_id(home: Home, checkout: Checkout) -> str:
+def project_id(home: Home, checkout: Location) -> str:
     """Outside git, and in a copy that has not claimed an id yet, it is made from the path."""
     kept = kept_id(checkout.common_dir)
     if kept and not _is_copy(home, checkout.common_dir, kept):
         return kept
-    import hashlib
-
     made = kept + (checkout.common_dir.removesuffix("/.git") or checkout.root)
     while True:
         made = hashlib.sha256(os.fsencode(made)).hexdigest()[:16]
         # After `git init` a folder's id is its repository's, which may since have moved and left the path to another.
-        if not (files.read(f"{home.projects}/{made}/project.json", {}) or {}).get("claimed") or kept:
+        if not (documents.read(f"{home.projects}/{made}/project.json", {}) or {}).get("claimed") or kept:
             return made
 
 
-def claim_id(home: Home, checkout: Checkout, wanted: str) -> str:
+def claim_id(home: Home, checkout: Location, wanted: str) -> str:
     path, kept = f"{checkout.common_dir}/{ID_FILE}", kept_id(checkout.common_dir)
     try:
         if not os.path.exists(path):
@@ -57,9 +52,9 @@ def kept_id(common_dir: str) -> str:
 
 def _is_copy(home: Home, common_dir: str, kept: str) -> bool:
     """After a move, the repository that last used the id is gone. After a copy, it is still there."""
-    if not (about := files.read(f"{home.projects}/{kept}/project.json", {"root": str})):
+    if not (about := documents.read(f"{home.projects}/{kept}/project.json", {"root": str})):
         return False
-    other = about.get("git") or Checkout(about["root"], ignored_too=True).common_dir
+    other = about.get("git") or locate(about["root"], ignored_too=True).common_dir
     if other == common_dir or kept_id(other) != kept or os.path.samefile(other, common_dir):
         return False
     # Store format 1 let a copy use the id too, so there the last user need not be the original.

@@ -1,26 +1,24 @@
-"""What an instinct is, and the file of those that hold in every project. A launch reads these too."""
+"""What an instinct is, and the file of those that hold in every project."""
 
-from __future__ import annotations
+from typing import Literal, TypedDict
 
-from warmstart.system import files
+from warmstart.system import documents
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Literal, TypedDict
 
-    class Evidence(TypedDict):
-        kind: Literal["remembered", "said", "contradicted"]
-        at: float
-        session: str
-        text: str
+class Evidence(TypedDict):
+    kind: Literal["remembered", "said", "contradicted"]
+    at: float
+    session: str
+    text: str
 
-    class Instinct(TypedDict):
-        id: str
-        text: str
-        confidence: float
-        evidence: list[Evidence]
-        forgotten: float
-        """When it was last forgotten. Only what is said after that counts."""
+
+class Instinct(TypedDict):
+    id: str
+    text: str
+    confidence: float
+    evidence: list[Evidence]
+    forgotten: float
+    """When it was last forgotten. Only what is said after that counts."""
 
 
 EVIDENCE = {"kind": str, "at": float, "session": str, "text": str}
@@ -34,13 +32,13 @@ MOST_INJECTED = 6
 
 
 def load_global(data_folder: str) -> list[Instinct]:
-    document = files.read(f"{data_folder}/instincts.json", SHAPE)
+    document = documents.read(f"{data_folder}/instincts.json", SHAPE)
     return list(document["instincts"]) if document else []
 
 
 def save_global(data_folder: str, instincts: list[Instinct]) -> None:
     """Needs the data folder's lock."""
-    files.write(f"{data_folder}/instincts.json", {"instincts": instincts})
+    documents.write(f"{data_folder}/instincts.json", {"instincts": instincts})
 
 
 def confidence_from(evidence: list[Evidence]) -> float:

@@ -1,14 +1,7 @@
 """A project's instincts in its database."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from warmstart.store import database
-from warmstart.store.instinct import confidence_from
-
-if TYPE_CHECKING:
-    from warmstart.store.instinct import Evidence, Instinct
+from warmstart.store.instinct import Evidence, Instinct, confidence_from
 
 
 def load(project_folder: str) -> list[Instinct]:

@@ -1,156 +1,154 @@
-"""Launches not yet fully captured. Each is a journal, written before its CLI starts and locked while it runs.
+"""Launches that are not yet fully captured, as their journals tell of them."""
 
-The lock tells whether a launch is live: unlike a pid, it needs no import, and cannot be reused or outlive a reboot.
-"""
-
-from __future__ import annotations
-
-import fcntl
+import json
 import os
+from pathlib import Path
+from typing import Any
 
-from warmstart.handoff.markers import FILE_SUFFIX
-from warmstart.system import files, quick_json
-from warmstart.system.lock import try_lock
+import msgspec
+from msgspec import Struct
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, NotRequired, TypedDict
-
-    class Header(TypedDict):
-        cli: str
-        at: float
-        shift: float
-        directory: str
-        root: str
-        branch: str
-        head: str
-        mode: str
-        deliberate: bool
-        workstream: str
-        name: str
-        logs: str
-        forced: NotRequired[bool]
-        version: NotRequired[int]
-        """That of the handoff which it was given."""
-        notice: NotRequired[str]
-        """The start line, for a CLI that can show it."""
-        resumes: NotRequired[bool]
-        files: NotRequired[list[str]]
-        """What the adapter had us write for it."""
-        leftover: NotRequired[str]
-        """What its briefing file is to hold after the exit."""
-        by_hook: NotRequired[bool]
-        """The hook is to give the whole briefing."""
+from warmstart.launcher import files, journal
+from warmstart.system import documents
 
 
-SHAPE = {
-    **dict.fromkeys(("cli", "directory", "root", "branch", "head", "mode", "workstream", "name", "logs"), str),
-    "at": float,
-    "shift": float,
-    "deliberate": bool,
-}
-SUFFIX = ".jsonl"
-VARIABLE = "WARMSTART_LAUNCH"
+class Header(Struct, frozen=True):
+    cli: str
+    at: float
+    shift: float
+    directory: str
+    root: str
+    branch: str
+    head: str
+    mode: str
+    deliberate: bool
+    """The user chose the workstream of its first session."""
+    workstream: str
+    name: str
+    logs: str
+    forced: bool = False
+    """A variable turned us on, whatever the settings file says."""
+    version: int = 0
+    """That of the handoff which it was given."""
+    notice: str = ""
+    """The start line, for a CLI that can show it."""
+    resumes: bool = False
+    session: str = ""
+    """The session to resume, if the command line names it."""
+    is_interactive: bool = True
+    files: list[str] = []
+    """They are removed when it ends."""
+    leftover: str = ""
+    """What its briefing file is to hold after the exit."""
+    by_hook: bool = False
+    """The hook is to give the first session its briefing."""
+    lasting_parts: list[str] | None = None
+    """The kinds of part that every conversation of the launch has without the hook's answer. None stands for all."""
+
+
+class SessionStart(Struct, frozen=True):
+    """Where git stood when a hook reported that a conversation begins. The one before it ended there."""
+
+    session: str
+    at: float
+    root: str
+    branch: str
+    head: str
 
 
 class Launch:
     def __init__(self, path: str, header: Header, entries: list[dict[str, Any]]) -> None:
-        self.path, self.header, self.entries = path, header, entries
-        self.id = os.path.basename(path).removesuffix(SUFFIX)
-        self.project_folder = os.path.dirname(os.path.dirname(path))
-        self.lock_fd = -1
+        self.path = path
+        self.header = header
+        self.entries = entries
+        self.id = Path(path).stem
+        self.project_folder = str(Path(path).parent.parent)
 
     def values(self, key: str) -> list[Any]:
         return [entry[key] for entry in self.entries if key in entry]
 
+    def last(self, key: str) -> Any:
+        """None if there is no such entry."""
+        return next(reversed(self.values(key)), None)
+
     @property
     def workstream(self) -> str:
-        """Empty until the first capture, for a launch that found none to join."""
-        return str([self.header["workstream"], *self.values("workstream")][-1])
+        """That of its latest session. Empty until the first capture, for a launch that found none to join."""
+        noted = self.last("workstream")
+        return self.header.workstream if noted is None else str(noted)
 
     @property
     def reported(self) -> list[str]:
         """The transcripts that the CLI named, or was seen writing."""
-        return list(dict.fromkeys(filter(None, self.values("transcript"))))
+        return list(dict.fromkeys(filter(None, [self.header.session, *self.values("transcript")])))
+
+    @property
+    def starts(self) -> list[SessionStart]:
+        return msgspec.convert(self.values("start"), list[SessionStart])
+
+    def start_of(self, key: str) -> SessionStart | None:
+        return next((start for start in self.starts if start.session == key), None)
+
+    def start_after(self, key: str) -> SessionStart | None:
+        """The start of the conversation that took this session's place, if one has."""
+        starts = self.starts
+        own = [number for number, start in enumerate(starts) if start.session == key]
+        return starts[own[-1] + 1] if own and own[-1] + 1 < len(starts) else None
+
+    def git_at_end_of(self, key: str) -> Any:
+        """What git showed when the session ended. None while it runs."""
+        after = self.start_after(key)
+        if not after:
+            return self.last("git") if self.last("ended") else None
+        return next((entry["git"] for entry in self.entries if "git" in entry and entry.get("at", 0) >= after.at), None)
 
     def note(self, **entry: object) -> None:
         self.entries.append(entry)
-        try:
-            fd = os.open(self.path, os.O_WRONLY | os.O_APPEND)
-        except FileNotFoundError:
-            return
-        try:
-            os.write(fd, b"\n" + quick_json.dumps(entry))  # The newline leads, to end a torn line before it.
-        finally:
-            os.close(fd)
+        journal.note(self.path, entry)
 
     def is_live(self) -> bool:
-        try:
-            with open(self.path, "rb") as file:
-                return not try_lock(file.fileno(), fcntl.LOCK_SH)
-        except FileNotFoundError:
-            return False
+        return journal.is_live(self.path)
 
-
-def begin(project_folder: str, launch_id: str, header: Header) -> Launch:
-    """Record a launch, live until this process and its forks end. It is synced once the CLI has started."""
-    launch = Launch(f"{project_folder}/launches/{launch_id}{SUFFIX}", header, [])
-    unlocked = launch.path + files.UNFINISHED
-    files.write_bytes(unlocked, quick_json.dumps({"format": files.FORMAT, **header}), durable=False)
-    launch.lock_fd = os.open(unlocked, os.O_RDWR)
-    try_lock(launch.lock_fd)
-    os.rename(unlocked, launch.path)
-    return launch
+    def reloaded(self) -> "Launch":
+        """With what other processes have noted since."""
+        return load(self.path) or self
 
 
 def load(path: str) -> Launch | None:
     try:
-        with open(path, "rb") as file:
-            first, *rest = file.read().split(b"\n")
+        first, *rest = Path(path).read_bytes().split(b"\n")
     except FileNotFoundError:
         return None
-    header = files.parse(first, path, SHAPE)
-    if header is None:
-        files.set_aside(path)
+    try:
+        header = msgspec.convert(documents.parse(first, path, {}), Header)
+    except msgspec.ValidationError:
+        documents.set_aside(path)
         return None
     return Launch(path, header, [entry for line in rest if isinstance(entry := _entry(line), dict)])
 
 
 def _entry(line: bytes) -> object:
     try:
-        return quick_json.loads(line)
+        return json.loads(line)
     except ValueError:
         return None
 
 
 def pending(project_folder: str) -> list[Launch]:
-    folder = f"{project_folder}/launches"
-    found = (load(f"{folder}/{stem}{SUFFIX}") for stem in files.stems(folder, SUFFIX))
-    return sorted(filter(None, found), key=lambda launch: launch.header["at"] + launch.header["shift"])
+    launch_ids = files.stems(os.path.join(project_folder, "launches"), journal.SUFFIX)
+    found = (load(journal.path_of(project_folder, launch_id)) for launch_id in launch_ids)
+    return sorted(filter(None, found), key=lambda launch: launch.header.at + launch.header.shift)
 
 
 def enclosing() -> Launch | None:
-    """The live launch that this process runs inside. A tmux server can keep the variable long after it ended."""
-    path = os.environ.get(VARIABLE, "")
-    is_ours = path.endswith(SUFFIX) and files.is_id(os.path.basename(path).removesuffix(SUFFIX))
-    launch = load(path) if is_ours else None
-    return launch if launch and launch.is_live() else None
-
-
-def briefing_path(project_folder: str, launch_id: str) -> str:
-    return f"{project_folder}/briefings/{launch_id}{FILE_SUFFIX}"
-
-
-def pointed_briefing_path(project_folder: str, launch_id: str) -> str:
-    """The whole briefing, where the CLI is given only this path to read."""
-    return briefing_path(project_folder, f"{launch_id}-full")
+    """The live launch that this process runs inside."""
+    path = journal.enclosing()
+    return load(path) if path else None
 
 
 def running(project_folder: str) -> list[Launch]:
     """Those whose CLI has not ended. A launch stays live a little longer, while it is captured."""
-    unended = (
-        launch for launch in pending(project_folder) if not (launch.values("ended") or launch.values("ended_on"))
-    )
+    unended = (launch for launch in pending(project_folder) if not (launch.last("ended") or launch.last("ended_on")))
     return [launch for launch in unended if launch.is_live()]
 
 

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from warmstart.home import Home
-from warmstart.system import files
+from warmstart.launcher import files
 
 DAY = 86400
 # A CLI's exit hint names its briefing file, and may be pasted weeks later.
@@ -19,6 +19,9 @@ def sweep_daily(home: Home, now: float) -> None:
     files.write_bytes(str(stamp), b"", durable=False)
     for path in list(Path(home.projects).rglob(f"*{files.UNFINISHED}")):
         _remove_if_before(path, now - DAY)
+    for link in Path(home.cache, "plans").glob("*"):
+        if not link.exists():
+            link.unlink(missing_ok=True)
     for path in Path(home.projects).glob("*/briefings/*"):
         launch_id = path.name[:16]
         if not any(path.parent.parent.glob(f"launches/{launch_id}.*")):

@@ -1,12 +1,8 @@
 """Which CLIs are known to be at a usage limit. A limit is the account's, so all projects share this."""
 
-from __future__ import annotations
-
-from warmstart.system import files
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from warmstart.home import Home
+from warmstart.home import Home
+from warmstart.launcher import files
+from warmstart.system import documents
 
 # How long a limit counts when its CLI gave no time.
 ASSUMED_SECONDS = 3600
@@ -14,18 +10,18 @@ SHAPE = {"at": float, "resets_at": float}
 
 
 def note_limit(home: Home, cli: str, at: float, resets_at: float) -> None:
-    files.write(_path(home, cli), {"at": at, "resets_at": resets_at}, durable=False)
+    documents.write(_path(home, cli), {"at": at, "resets_at": resets_at}, durable=False)
 
 
 def note_answer(home: Home, cli: str, at: float) -> None:
     """A reply after the limit shows that it has ended."""
-    if (known := files.read(_path(home, cli), SHAPE)) and known["at"] < at:
+    if (known := documents.read(_path(home, cli), SHAPE)) and known["at"] < at:
         files.remove(_path(home, cli))
 
 
 def reset_time(home: Home, cli: str, now: float) -> float | None:
     """None if it is not at a limit, and 0 if the time is unknown."""
-    known = files.read(_path(home, cli), SHAPE)
+    known = documents.read(_path(home, cli), SHAPE)
     return float(known["resets_at"]) if known and now < (known["resets_at"] or known["at"] + ASSUMED_SECONDS) else None
 
 

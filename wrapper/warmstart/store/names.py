@@ -4,11 +4,12 @@ import unicodedata
 from itertools import count
 
 from warmstart import adapters
-from warmstart.errors import UsageError, nearest
+from warmstart.errors import UsageError
 from warmstart.messages import shell_word
 from warmstart.store import workstreams
 from warmstart.store.project import Project
 from warmstart.store.workstream import Workstream
+from warmstart.text.suggestions import nearest
 
 MAX_LENGTH = 64
 TRUNK_BRANCHES = ("main", "master", "trunk", "develop", "dev")
@@ -81,11 +82,15 @@ def if_usable(project: Project, name: str) -> str:
     return name
 
 
-def invent(project_folder: str, branch: str, goal: str) -> str:
-    """From the branch where it says something and is not taken, else from the goal."""
-    taken = {comparable(workstream.name) for workstream in workstreams.load_all(project_folder)} | set(adapters.names())
-    is_telling = branch not in TRUNK_BRANCHES and not branch.startswith("(")
-    ideas = [*filter(None, [_slug(branch.rpartition("/")[2]) if is_telling else "", _slug(goal, FILLER)])] or ["work"]
+def invent(project_folder: str, workstream_id: str, branch: str, subject: str) -> str:
+    """From the branch if that is this work's own, else from `subject`: a title or the goal."""
+    known = workstreams.load_all(project_folder)
+    taken = {comparable(workstream.name) for workstream in known} | set(adapters.names())
+    is_shared = any(branch in other.branches for other in known if other.id != workstream_id)
+    ideas = []
+    if not is_shared and branch not in TRUNK_BRANCHES and not branch.startswith("("):
+        ideas.append(_slug(branch.rpartition("/")[2]))
+    ideas = [*filter(None, [*ideas, _slug(subject, FILLER)])] or ["work"]
     numbered = (f"{ideas[-1]}-{number}" for number in count(2))
     return next(name for names in (ideas, numbered) for name in names if comparable(name) not in taken)
 

@@ -1,10 +1,8 @@
 """Lines that background work leaves for the user. The next exit or launch on a terminal shows them."""
 
-from __future__ import annotations
-
 import os
 
-from warmstart.system import files
+from warmstart.launcher import files
 
 
 def leave(project_folder: str, line: str) -> None:

@@ -1,18 +1,22 @@
 """A project's place in the store."""
 
-from __future__ import annotations
-
 import os
+from pathlib import Path
+
+from msgspec.structs import replace
 
 from warmstart.errors import WarmstartError
 from warmstart.home import Home
+from warmstart.launcher import files
 from warmstart.settings import Settings
-from warmstart.store import layout, prepared
+from warmstart.store import layout, recent
 from warmstart.store.erased import Erased
 from warmstart.store.identity import claim_id, kept_id, project_id
-from warmstart.system import files
-from warmstart.system.checkout import Checkout
+from warmstart.store.launches import Launch
+from warmstart.system import documents
+from warmstart.system.checkout import Checkout, checkout_of, locate
 from warmstart.system.lock import PATIENCE, Lock
+from warmstart.system.project_type import package_of
 
 
 class Project:
@@ -20,16 +24,29 @@ class Project:
 
     def __init__(self, home: Home, directory: str | None = None, known_id: str = "") -> None:
         self.home = home
-        self.checkout = Checkout(directory or working_directory())
+        self.checkout = checkout_of(directory or files.working_directory())
         self.settings = Settings(home, *self.checkout.places)
         self.id = known_id or project_id(home, self.checkout)
-        self._about = files.read(f"{self.folder}/project.json", {"root": str})
-        self.read_prepared()
+        self._about = documents.read(f"{self.folder}/project.json", {"root": str})
+        self.read_recent()
 
-    def read_prepared(self) -> None:
-        self.prepared = prepared.read(self.folder)
-        self.erased = Erased(self.prepared.erasures)
-        self.checkout.branch = self.erased.scrubbed(self.checkout.branch)
+    def read_recent(self) -> None:
+        self.recent = recent.read(self.folder)
+        self.erased = Erased(self.recent.erasures)
+        self.checkout = self.as_known(self.checkout)
+
+    def as_known(self, checkout: Checkout) -> Checkout:
+        """Without erased text. If git did not answer, the checkout is taken to be where the last work there left it."""
+        last = next((card for card in self.recent.cards if card.root == checkout.root), None)
+        if checkout.is_unknown and last and not last.branch.startswith("("):
+            checkout = replace(checkout, branch=last.branch, head=last.head)
+        return replace(checkout, branch=self.erased.scrubbed(checkout.branch))
+
+    def continued(self, now: float, checkout: Checkout | None = None) -> tuple[str, float]:
+        """The id of the workstream that a session is given unless it names one, and until when that holds."""
+        checkout = checkout or self.checkout
+        package = package_of(checkout.directory, checkout.root)
+        return self.recent.continued(checkout.label, checkout.head, checkout.root, package, now)
 
     @property
     def folder(self) -> str:
@@ -43,13 +60,13 @@ class Project:
         about["claimed"] = self.id if kept_id(self.checkout.common_dir) == self.id else ""
         if not self._about or any(self._about.get(key) != value for key, value in about.items()):
             self._about = about
-            files.write(f"{self.folder}/project.json", about, durable=False)
+            documents.write(f"{self.folder}/project.json", about, durable=False)
 
     def needs_upkeep(self) -> bool:
         """Whether its store must be upgraded or restored, or a derived file written again."""
         if layout.stale(self.folder) or layout.lacks_database(self.folder):
             return True
-        return not self.prepared.document and os.path.exists(f"{self.folder}/{layout.DATABASE}")
+        return not self.recent.is_known and os.path.exists(f"{self.folder}/{layout.DATABASE}")
 
     def ensure_on(self) -> None:
         if not self.settings.enabled:
@@ -58,33 +75,32 @@ class Project:
 
     def checkout_at(self, directory: str) -> Checkout | None:
         """None unless the directory is there, and belongs to this project."""
-        if not os.path.isdir(directory) or project_id(self.home, checkout := Checkout(directory)) != self.id:
+        if not os.path.isdir(directory) or project_id(self.home, locate(directory)) != self.id:
             return None
-        checkout.branch = self.erased.scrubbed(checkout.branch)
-        return checkout
+        return self.as_known(checkout_of(directory))
 
     @property
     def last_work_below(self) -> str:
         """The repository inside this one's folder in which a session that was started here last worked."""
-        return str((files.read(f"{self.folder}/below.json", {"root": str}) or {"root": ""})["root"])
+        return str((documents.read(f"{self.folder}/below.json", {"root": str}) or {"root": ""})["root"])
 
     def note_work_below(self, root: str) -> None:
-        files.write(f"{self.folder}/below.json", {"root": root}, durable=False)
+        documents.write(f"{self.folder}/below.json", {"root": root}, durable=False)
 
     def lock(self, patience: float = PATIENCE) -> Lock:
         return Lock(self.folder, patience)
 
 
-def working_directory() -> str:
-    try:
-        return os.getcwd()
-    except FileNotFoundError:
-        raise WarmstartError("the working directory has been deleted", "Change to one that exists.") from None
+def project_of_launch(home: Home, launch: Launch) -> Project:
+    """A launch in the folder above a repository can be given that repository's work, and is then seen from there."""
+    header = launch.header
+    directory = header.directory if Path(header.directory).is_relative_to(header.root) else header.root
+    return Project(home, directory, Path(launch.project_folder).name)
 
 
 def stored_project(home: Home, known_id: str) -> Project | None:
     """Seen from the checkout where it was last used."""
-    about = files.read(f"{home.projects}/{known_id}/project.json", {"root": str}) if files.is_id(known_id) else None
+    about = documents.read(f"{home.projects}/{known_id}/project.json", {"root": str}) if files.is_id(known_id) else None
     return Project(home, about["root"], known_id) if about else None
 
 

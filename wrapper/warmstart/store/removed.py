@@ -3,9 +3,9 @@
 import os
 import shutil
 
+from warmstart.launcher import files
 from warmstart.store import database, transactions
 from warmstart.store.workstream import Workstream
-from warmstart.system import files
 
 
 def ids(project_folder: str) -> set[str]:

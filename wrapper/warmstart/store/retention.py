@@ -8,8 +8,8 @@ from warmstart.store import launches, notices, passages, removed, workstreams
 from warmstart.store.project import Project
 from warmstart.store.transactions import transaction
 from warmstart.store.workstream import Workstream
-from warmstart.system import files
-from warmstart.system.checkout import Checkout
+from warmstart.system import documents
+from warmstart.system.checkout import locate
 
 DAY = 86400
 # After about a year without work, the user was away or the clock is wrong. Such a pause does not count as idle time.
@@ -40,7 +40,7 @@ def _days(project: Project) -> int:
     # With a mistyped setting, the user may have meant to keep everything.
     if not here.retention or here.problems:
         return 0
-    at_root = Settings(project.home, *Checkout(project.checkout.root).places)
+    at_root = Settings(project.home, *locate(project.checkout.root).places)
     if not at_root.retention or at_root.problems:
         return 0
     return max(here.retention, at_root.retention)
@@ -56,7 +56,9 @@ def _expired(project: Project, period: float, now: float) -> list[Workstream]:
             continue
         last_used = max(workstream.active, workstream.imported, workstream.opened)
         # What was set aside as damaged is for the user to delete.
-        if _idle_time(last_used, work_times) > period and not any(Path(workstream.folder).rglob(f"*{files.DAMAGED}*")):
+        if _idle_time(last_used, work_times) > period and not any(
+            Path(workstream.folder).rglob(f"*{documents.DAMAGED}*")
+        ):
             expired.append(workstream)
     return expired
 

@@ -8,9 +8,9 @@ from warmstart.adapters.transcripts import Cursor
 from warmstart.handoff.session.record import Record, Session, Step
 from warmstart.handoff.session.sightings import with_sightings
 from warmstart.handoff.session.summary import Attempt, with_summary
+from warmstart.launcher import files
 from warmstart.store import database
 from warmstart.store.workstream import Workstream
-from warmstart.system import files
 
 LATEST = 25
 _UPSERT = """
@@ -39,6 +39,8 @@ class Origin(Struct, frozen=True):
     is_own: bool = False
     """It was pulled, and its author has the user's own name."""
     is_withdrawn: bool = False
+    package: str = ""
+    """The package of a monorepo in which it began, relative to `root`."""
 
     @property
     def title(self) -> str:

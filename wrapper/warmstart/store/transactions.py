@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Iterator
 
-from warmstart.store import backups, database, layout, passages, preparing
+from warmstart.store import backups, database, layout, passages, preparing, recent
 from warmstart.store.erased import Erased
 from warmstart.store.project import Project
 from warmstart.system.lock import PATIENCE
@@ -36,8 +36,9 @@ def transaction(project: Project, patience: float = PATIENCE, is_capture: bool =
                 will_rewrite(folder, layout.BACKUP)
             if has_changes or rewritten:
                 will_rewrite(folder, layout.PREPARED)
-                project.prepared = preparing.current(folder)
-                project.prepared.save()
+                project.recent = preparing.current(folder)
+                recent.save(folder, project.recent)
+                layout.discard_plans(folder)
         if has_changes or layout.BACKUP in rewritten:
             backups.renew(folder, may_wait=layout.BACKUP not in rewritten)
         for what in rewritten:

@@ -1,52 +1,47 @@
 """A workstream as it stood when it was read. Its folder is named by a random id, so a name never becomes a path."""
 
-from __future__ import annotations
-
+import hashlib
 import os
 import time
+from typing import Any
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from msgspec import Struct
+from msgspec.structs import asdict
 
 
-class Workstream:
-    """A launch reads these too, so it is a plain class. Changes go through `workstreams`, and give a new one."""
+class Workstream(Struct, frozen=True, eq=False):
+    """Changes go through `workstreams`, and give a new one."""
 
-    name = ""
-    named = False
+    project_folder: str
+    id: str
+    name: str = ""
+    named: bool = False
     """Whether a person chose the name."""
-    renamed = 0.0
-    done = 0.0
-    imported = 0.0
-    shared = 0.0
+    renamed: float = 0.0
+    done: float = 0.0
+    imported: float = 0.0
+    shared: float = 0.0
     """When it was last pushed or pulled. From then on others know it by its id."""
-    version = 0
+    version: int = 0
     """0 until it is stored."""
-    goal = ""
-    edited = 0.0
-    active = 0.0
+    goal: str = ""
+    edited: float = 0.0
+    active: float = 0.0
     """The time of its latest stop or edit."""
-    base = ""
+    base: str = ""
     """The commit at which the work began."""
-    branches: dict[str, float]
+    branches: dict[str, float] = {}
     """When work last stopped on each branch."""
     # As of its latest stop.
-    branch = ""
-    head = ""
-    cli = ""
-    source = ""
-    mode = ""
-
-    def __init__(self, project_folder: str, workstream_id: str, **facts: Any) -> None:
-        self.project_folder = project_folder
-        self.id = workstream_id
-        self.branches = {}
-        vars(self).update({name: value for name, value in facts.items() if name in FACTS})
+    branch: str = ""
+    head: str = ""
+    cli: str = ""
+    source: str = ""
+    mode: str = ""
 
     @property
     def facts(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in FACTS}
+        return {name: value for name, value in asdict(self).items() if name in _FACTS}
 
     @property
     def folder(self) -> str:
@@ -66,7 +61,7 @@ class Workstream:
 
     @property
     def opened(self) -> float:
-        """When it was last given to a session, or named in a command. It is a file's time, which a launch can set."""
+        """When it was last given to a session, or named in a command. As a file's time, it needs no lock."""
         path = f"{self.folder}/opened"
         return os.path.getmtime(path) if os.path.exists(path) else 0.0
 
@@ -79,17 +74,18 @@ class Workstream:
             pass  # A store that is read-only can still be read.
 
 
-FACTS = """
-    name named renamed done imported shared version goal edited active base branches branch head cli source mode
-""".split()
+_FACTS = Workstream.__struct_fields__[2:]
+
+
+def with_facts(project_folder: str, workstream_id: str, facts: dict[str, Any]) -> Workstream:
+    """Keys that are no fact of a workstream are passed over."""
+    return Workstream(project_folder, workstream_id, **{name: facts[name] for name in _FACTS if name in facts})
 
 
 def session_key(cli: str, session: str) -> str:
     """Safe as a file name. The id comes from a transcript, which may be anybody's."""
     if session.isascii() and session.replace("-", "").isalnum() and len(session) <= 64:
         return f"{cli}-{session.lower()}"
-    import hashlib
-
     return f"{cli}-{hashlib.sha256(session.encode(errors='replace')).hexdigest()[:32]}"
 
 

@@ -4,7 +4,7 @@ from msgspec import Struct
 from msgspec.structs import astuple, replace
 
 from warmstart.store import database
-from warmstart.store.workstream import Workstream
+from warmstart.store.workstream import Workstream, with_facts
 
 # A stop without a CLI, such as a note's, only counts where there is no other.
 _WITH_FACTS = """
@@ -97,7 +97,7 @@ def _assembled(project_folder: str, rows: list[database.Row], branches: list[dat
         facts = {name: value for name, value in row.items() if value is not None}
         facts["named"] = bool(row["named"])
         facts["active"] = max(row["stopped"] or 0.0, row["edited"] or 0.0)
-        found[row["id"]] = Workstream(project_folder, row["id"], **facts)
+        found[row["id"]] = with_facts(project_folder, row["id"], facts)
     for row in branches:
         if row["workstream"] in found:
             found[row["workstream"]].branches[row["branch"]] = row["at"]

@@ -1,1 +1,1 @@
-"""Files, locks, caches, subprocesses, git and the error log. Knows nothing of what the files hold."""
+"""Documents, locks, subprocesses, git and the error log. Knows nothing of what the files hold."""

@@ -1,23 +1,18 @@
-"""Asks git about a checkout, with a deadline. A launch does this too, so it imports next to nothing."""
-
-from __future__ import annotations
+"""Asks git what is committed, pushed and changed in a checkout, with a deadline."""
 
 import os
 import select
 import time
 
-from warmstart.system.git_process import MOST_BYTES, GitProcess
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from warmstart.handoff.snapshot import Commit, Snapshot, Status
-    from warmstart.system.checkout import Checkout
+from warmstart.handoff.snapshot import Commit, Snapshot, Status
+from warmstart.launcher.git_process import MOST_BYTES, GitProcess
+from warmstart.system.checkout import Checkout
 
 MOST_COMMITS = 8
 MOST_FILES = 100
 # About 5,000 files. Git looks at each one, which would take longer than the rest of a launch.
 _LARGE_INDEX = 400_000
-_STATUS = ("status", "--porcelain=v2", "--branch", "--untracked-files=normal", "-z")
+STATUS = ("status", "--porcelain=v2", "--branch", "--untracked-files=normal", "-z")
 _LOG = (
     "log",
     f"-{MOST_COMMITS}",
@@ -41,12 +36,11 @@ class Inquiry:
         self._commits = known["commits"] if known and known["head"] == checkout.head else []
         self._problem = "" if checkout.git_dir else "no_repository"
         self._runs: dict[str, GitProcess] = {}
-        was_flooded = bool(known and known["status"] and known["status"]["is_cut"])
-        if hurried and not self._problem and (was_flooded or _size(f"{checkout.git_dir}/index") > _LARGE_INDEX):
+        if hurried and not self._problem and is_large(checkout, known):
             self._problem = "large"
         try:
             if not self._problem:
-                self._runs["status"] = GitProcess(checkout.root, _STATUS)
+                self._runs["status"] = GitProcess(checkout.root, STATUS)
             if checkout.head and not self._commits:
                 self._runs["log"] = GitProcess(checkout.root, _LOG)
         except OSError:
@@ -67,20 +61,26 @@ class Inquiry:
         self.wait(patience)
         answers = {name: run.end() for name, run in self._runs.items()}
         status = _status(answers["status"], self.checkout.root) if answers.get("status") else None
-        problem = self._problem or ("" if status else "failed" if self._runs["status"].is_over else "slow")
+        problem = self._problem
+        if not problem and not status:
+            problem = "failed" if self._runs["status"].is_over else "slow"
         commits = self._commits or _commits(answers.get("log", b""))
         return {**unasked(self.checkout), "commits": commits, "status": status, "problem": problem}
 
 
 def unasked(checkout: Checkout) -> Snapshot:
-    """What git's own files say."""
+    """Only the branch and the commit."""
     problem = "unasked" if checkout.git_dir else "no_repository"
     root, branch, head = checkout.root, checkout.branch, checkout.head
     return {"root": root, "branch": branch, "head": head, "commits": [], "status": None, "problem": problem}
 
 
-def _size(path: str) -> int:
-    return os.path.getsize(path) if os.path.isfile(path) else 0
+def is_large(checkout: Checkout, known: Snapshot | None) -> bool:
+    """Whether `git status` would take longer than the rest of a launch."""
+    if known and known["status"] and known["status"]["is_cut"]:
+        return True
+    index = f"{checkout.git_dir}/index"
+    return os.path.isfile(index) and os.path.getsize(index) > _LARGE_INDEX
 
 
 def _commits(output: bytes) -> list[Commit]:

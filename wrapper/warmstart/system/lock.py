@@ -1,13 +1,11 @@
 """An exclusive lock that the kernel frees when its holder dies."""
 
-from __future__ import annotations
-
 import fcntl
 import os
 import time
 
 from warmstart.errors import WarmstartError
-from warmstart.system import files
+from warmstart.launcher import files
 
 PATIENCE = 5.0
 _held: set[str] = set()

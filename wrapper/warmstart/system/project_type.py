@@ -1,8 +1,7 @@
 """What kind of project a directory holds, judged by its manifests."""
 
-from __future__ import annotations
-
 import os
+import re
 
 # Manifest: the type (also the name of its rules), its title, and a pattern for the version that it asks for.
 MANIFESTS = {
@@ -47,10 +46,18 @@ def detect(root: str) -> dict[str, str]:
     return found
 
 
+def package_of(directory: str, root: str) -> str:
+    """The package of a monorepo that a directory is in: the nearest folder below the root with a manifest, if any."""
+    folder = directory
+    while folder.startswith(f"{root.rstrip('/')}/"):
+        if detect(folder):
+            return os.path.relpath(folder, root)
+        folder = os.path.dirname(folder)
+    return ""
+
+
 def describe(root: str) -> str:
     """A phrase such as "Python >=3.11 (pyproject.toml: django >=5.0)"."""
-    import re
-
     phrases = []
     for manifest in detect(root).values():
         _, title, pattern = MANIFESTS[manifest]

@@ -1,7 +1,5 @@
 """Runs another program for its answer. A deadline, a flood of output or our own death ends it and its children."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import subprocess

@@ -1,31 +1,15 @@
 """Reads text files as people save them."""
 
-from __future__ import annotations
-
 import io
+import json
 import os
-import stat
 
 from warmstart.errors import WarmstartError
-
-MAX_BYTES = 1 << 20
-
-
-def read_bytes(path: str) -> bytes:
-    # Without O_NONBLOCK, opening a named pipe would wait for a writer.
-    with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
-        if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
-            raise WarmstartError(f"{path} is not a regular file", "Replace it with a text file.")
-        data = file.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        raise WarmstartError(f"{path} is larger than the limit of 1 MiB", "Shorten it.")
-    return data
+from warmstart.launcher import files
 
 
 def decode(data: bytes, path: str) -> str:
     """The text of a file in UTF-8, UTF-16 or UTF-32, with each line ending as a line feed. `path` is for messages."""
-    import json
-
     try:
         text = io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
     except UnicodeDecodeError as error:
@@ -38,7 +22,7 @@ def decode(data: bytes, path: str) -> str:
 
 
 def read_text(path: str) -> str:
-    return decode(read_bytes(path), path)
+    return decode(files.read_small(path), path)
 
 
 def entries(folder: str) -> dict[str, str]:

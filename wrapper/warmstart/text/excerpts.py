@@ -7,9 +7,9 @@ from enum import IntEnum
 from msgspec import Struct
 
 from warmstart.text.blocks import Block
+from warmstart.text.clipping import CUT, clipped
 from warmstart.text.sentences import sentences
 
-CUT = "…"
 _ENDS = tuple(".!?:;。！？：；…")
 _SHORTEST_CLIP = 90
 _LONGEST_PIECE = 1500
@@ -82,11 +82,3 @@ def joined(pieces: Iterable[Piece]) -> str:
 
 def excerpt(pieces: Sequence[Piece], size: int) -> str:
     return joined(within(pieces, size))
-
-
-def clipped(text: str, size: int) -> str:
-    if len(data := text.encode()) <= size:
-        return text
-    start = data[: max(size - len(CUT.encode()), 1)].decode(errors="ignore")
-    whole_words = start.rpartition(" ")[0]
-    return (whole_words if len(whole_words) > len(start) * 0.7 else start) + CUT

@@ -1,11 +1,7 @@
 """Changes the strings inside a JSON value."""
 
-from __future__ import annotations
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Container
-    from typing import Any
+from collections.abc import Callable, Container
+from typing import Any
 
 
 def map_strings(change: Callable[[str], str], value: Any, kept: Container[str] = ()) -> Any:

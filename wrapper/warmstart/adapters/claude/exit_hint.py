@@ -5,7 +5,7 @@ That command drops all flags if the value of any needs quoting (2.1.358), as a p
 
 import os
 
-from warmstart.system import files
+from warmstart.launcher import files
 
 
 def without_spaces(path: str) -> str:

@@ -6,14 +6,13 @@ from pathlib import Path
 
 import psutil
 
-from warmstart.adapters.claude.locate import logs_folder
-from warmstart.adapters.contract import ProcessWatch
+from warmstart.adapters.locating import ProcessWatch
 
 
 class LiveSession(ProcessWatch):
-    def __init__(self, pid: int) -> None:
+    def __init__(self, pid: int, logs: str) -> None:
         self.pid = pid
-        self.logs = Path(logs_folder())
+        self.logs = Path(logs)
 
     def transcripts(self) -> list[str]:
         """The path lacks the project's folder, which is unknown here. `locate` finds the file by its name."""

@@ -1,49 +1,45 @@
 """Where Claude Code keeps its transcripts."""
 
-from __future__ import annotations
-
 import os
+import unicodedata
+from typing import Any
 
-from warmstart.adapters.jsonl.marked import carries_marker
-from warmstart.system.checkout import Checkout
-from warmstart.system.files import stems
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from warmstart.adapters.contract import Trail
+from warmstart.adapters.claude.live_session import LiveSession
+from warmstart.adapters.locating import Locator, ProcessWatch, Trail
+from warmstart.launcher.files import stems
+from warmstart.system.checkout import locate
 
 # Claude Code cuts a longer name of a project's folder at this length, and adds a hash.
 FOLDER_NAME_LENGTH = 200
-CLOCK_SLACK = 60
 
 
-def logs_folder() -> str:
-    config_folder = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
-    return os.path.join(os.path.abspath(config_folder), "projects")
-
-
-def transcripts(trail: Trail) -> list[str]:
-    if trail.reported:
+class Logs(Locator):
+    def transcripts(self, trail: Trail) -> list[str]:
+        if not trail.reported:
+            return self.bound(_under(trail.logs, trail.directory), trail)
         moved = (_where_now(path, trail.logs) for path in trail.reported)
         return list(dict.fromkeys(filter(None, moved)))
-    # No hook reported a path, so search for the launch's marker, in the files that changed since the launch.
-    recent = (path for path in _under(trail.logs, trail.directory) if _changed_since(path, trail.at - CLOCK_SLACK))
-    return [path for path in recent if carries_marker(path, trail.marker, _is_injected)]
 
+    def past_transcripts(self, root: str = "", session: str = "") -> list[str]:
+        if root:
+            return _under(self.spec.logs_folder(), root)
+        return _named(self.spec.logs_folder(), f"{session}.jsonl")
 
-def past_transcripts(root: str = "", session: str = "") -> list[str]:
-    if root:
-        return _under(logs_folder(), root)
-    return _named(logs_folder(), f"{session}.jsonl")
+    def is_injected(self, record: Any) -> bool:
+        if record["type"] == "user":
+            content = record["message"]["content"]
+            return isinstance(content, str) and content.startswith("<warmstart")
+        if record["type"] == "api-request-shape":
+            return True
+        return record["attachment"]["type"] in ("prompt_snapshot", "hook_additional_context")
+
+    def watch(self, pid: int) -> ProcessWatch:
+        return LiveSession(pid, self.spec.logs_folder())
 
 
 def worktree_named(name: str) -> str:
     """The folder that `--worktree NAME` opens, if it is there already."""
-    if not name:
-        return ""
-    folder = f"{Checkout('.').common_dir.removesuffix('/.git')}/.claude/worktrees/{name}"
+    folder = f"{locate('.').common_dir.removesuffix('/.git')}/.claude/worktrees/{name}"
     return folder if os.path.isdir(folder) else ""
 
 
@@ -69,8 +65,6 @@ def _under(logs: str, directory: str) -> list[str]:
 
 def _folder_name(directory: str) -> str:
     """The name of a directory's folder of transcripts: a dash for all but ASCII letters and digits."""
-    import unicodedata
-
     name = ""
     for character in unicodedata.normalize("NFC", directory):
         if character.isascii() and character.isalnum():
@@ -80,16 +74,3 @@ def _folder_name(directory: str) -> str:
         else:
             name += "-"
     return name
-
-
-def _changed_since(path: str, moment: float) -> bool:
-    try:
-        return os.path.getmtime(path) >= moment
-    except OSError:
-        return False
-
-
-def _is_injected(record: Any) -> bool:
-    if record["type"] == "user":
-        return isinstance(record["message"]["content"], str) and record["message"]["content"].startswith("<warmstart")
-    return bool(record["type"] == "api-request-shape" or record["attachment"]["type"] == "prompt_snapshot")

@@ -6,15 +6,14 @@ import os
 from msgspec import Struct
 
 from warmstart.adapters import routes
-from warmstart.adapters.arguments import Arguments
-from warmstart.adapters.claude.flags import ARITIES
-from warmstart.adapters.claude.locate import logs_folder
+from warmstart.adapters.claude.spec import ARITIES, SPEC
 from warmstart.adapters.loose_json import read_settings
-from warmstart.adapters.program import Program
 from warmstart.adapters.readers import mapping
 from warmstart.errors import WarmstartError
+from warmstart.launcher.arguments import Arguments
+from warmstart.launcher.program import Program
 from warmstart.system import subprocesses
-from warmstart.system.checkout import Checkout
+from warmstart.system.checkout import locate
 
 SMALL_MODEL = "haiku"
 # With attachments on, an "@path" in the text would read that file and send it, even with no tools.
@@ -57,8 +56,8 @@ def routing_flags(args: list[str]) -> list[str]:
 
 
 def routing_settings(directory: str, flags: tuple[str, ...]) -> dict[str, object]:
-    own_folder = os.path.dirname(logs_folder())
-    checkout = Checkout(directory, ignored_too=True)
+    own_folder = os.path.dirname(SPEC.logs_folder())
+    checkout = locate(directory, ignored_too=True)
     folders = dict.fromkeys([directory, checkout.root, checkout.common_dir.removesuffix("/.git") or directory])
     paths = {
         "your settings.json": [f"{own_folder}/settings.json"],

@@ -6,14 +6,13 @@ import os
 
 from warmstart.adapters.codex import flags
 from warmstart.errors import WarmstartError
-from warmstart.system import textfiles
-from warmstart.system.checkout import Checkout
+from warmstart.launcher import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from warmstart.adapters.arguments import Arguments
+    from warmstart.launcher.arguments import Arguments
 
 INSTRUCTIONS = "developer_instructions"
 SYSTEM_CONFIG = "/etc/codex/config.toml"
@@ -36,7 +35,7 @@ def toml_string(text: str) -> str:
 def is_managed() -> bool:
     """Whether an administrator sets the instructions. Then we set none, since only one of the two would count."""
     paths = filter(os.path.isfile, (MANAGED_CONFIG, f"{codex_home()}/{ENTERPRISE_CONFIG}"))
-    return any(INSTRUCTIONS.encode() in textfiles.read_bytes(path) for path in paths)
+    return any(INSTRUCTIONS.encode() in files.read_small(path) for path in paths)
 
 
 def own_instructions(parsed: Arguments) -> str:
@@ -63,10 +62,12 @@ def read(path: str, only_with: str = "") -> dict[str, Any]:
     """Empty unless the file holds the word `only_with`, which spares most launches the import of tomllib."""
     if not os.path.isfile(path):
         return {}
-    data = textfiles.read_bytes(path)
+    data = files.read_small(path)
     if only_with.encode() not in data:
         return {}
     import tomllib
+
+    from warmstart.system import textfiles
 
     try:
         return tomllib.loads(textfiles.decode(data, path))
@@ -87,12 +88,14 @@ def _override(value: str) -> str:
 def _project_configs(parsed: Arguments, layers: list[str], only_with: str) -> list[str]:
     """The project's config files, innermost first. Like Codex, we leave out those of a folder that is not trusted."""
     directory = os.path.realpath(parsed.last_value(*flags.DIRECTORY) or ".")
-    checkout = Checkout(directory, ignored_too=True)
     folders = _up_to_root(directory, layers)
     found = []
     for folder in folders:
         path = f"{folder}/.codex/config.toml"
         if path not in layers and read(path, only_with):
+            from warmstart.system.checkout import locate
+
+            checkout = locate(directory, ignored_too=True)
             names = (folder, folders[-1], checkout.root, os.path.dirname(checkout.common_dir))
             if parsed.named("--trust") or _is_trusted(names, layers):
                 found.append(path)

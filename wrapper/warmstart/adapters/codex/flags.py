@@ -1,6 +1,6 @@
 """Codex's command line, as of 0.177.3."""
 
-from warmstart.adapters.arguments import arities
+from warmstart.launcher.arguments import arities
 
 ARITIES = arities(
     none="""

@@ -10,13 +10,13 @@ from typing import Any
 from msgspec import Struct, field
 
 from warmstart.adapters import routes
-from warmstart.adapters.arguments import Arguments
 from warmstart.adapters.codex import config
 from warmstart.adapters.codex.flags import ARITIES, CONFIG, PROFILE
 from warmstart.adapters.loose_json import read_settings
-from warmstart.adapters.program import Program
 from warmstart.adapters.readers import mapping, string
 from warmstart.errors import WarmstartError
+from warmstart.launcher.arguments import Arguments
+from warmstart.launcher.program import Program
 from warmstart.system import subprocesses
 
 SMALL_MODELS = ("-luna", "-mini")

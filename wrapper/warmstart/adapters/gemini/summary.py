@@ -7,15 +7,15 @@ import uuid
 from pathlib import Path
 
 from warmstart.adapters import routes
-from warmstart.adapters.arguments import Arguments
-from warmstart.adapters.gemini.adapter import gemini_home
-from warmstart.adapters.gemini.flags import ARITIES
+from warmstart.adapters.gemini.spec import ARITIES, SPEC
 from warmstart.adapters.gemini.trust import Trust
 from warmstart.adapters.loose_json import object_in, read_settings
-from warmstart.adapters.program import Program
 from warmstart.adapters.readers import mapping, string
 from warmstart.errors import WarmstartError
-from warmstart.system import subprocesses, textfiles
+from warmstart.launcher import files
+from warmstart.launcher.arguments import Arguments
+from warmstart.launcher.program import Program
+from warmstart.system import subprocesses
 
 SMALL_MODEL = "flash"
 NO_TOOLS = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
@@ -28,12 +28,12 @@ def routing_flags(args: list[str]) -> list[str]:
 
 
 def routing_settings(directory: str, flags: tuple[str, ...]) -> dict[str, object]:
-    home = gemini_home()
+    home = SPEC.own_folder()
     layers = [read_settings(f"{folder}/settings.json") for folder in (f"{directory}/.gemini", home, "/etc/gemini-cli")]
     folders = [*routes.folders_above(directory), os.path.dirname(home)]
     env_files = filter(os.path.isfile, (f"{folder}/{name}" for folder in folders for name in (".gemini/.env", ".env")))
     found = routes.variables(_VARIABLES)
-    found["a .env file"] = [line for path in env_files for line in _ROUTING_LINE.findall(textfiles.read_bytes(path))]
+    found["a .env file"] = [line for path in env_files for line in _ROUTING_LINE.findall(files.read_small(path))]
     found["the kind of login"] = routes.picked((mapping(layer.get("security")) for layer in layers), ["auth"])
     found["the account"] = read_settings(f"{home}/google_accounts.json").get("active")
     # The project's own settings and .env count only where it is trusted.
@@ -42,7 +42,7 @@ def routing_settings(directory: str, flags: tuple[str, ...]) -> dict[str, object
 
 
 def ask(program: Program, question: routes.Question) -> object:
-    if not Trust(gemini_home(), "--skip-trust" in question.flags).of_project(question.directory):
+    if not Trust(SPEC.own_folder(), "--skip-trust" in question.flags).of_project(question.directory):
         raise WarmstartError("Gemini CLI answers a script only in a folder that you trust, so nothing was sent")
     program.model = program.model or SMALL_MODEL
     session = str(uuid.uuid4())

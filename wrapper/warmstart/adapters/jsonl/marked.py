@@ -1,15 +1,9 @@
 """Recognises a launch's transcript by the marker in its briefing."""
 
-from __future__ import annotations
-
 import os
-
-from warmstart.system.quick_json import loads
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
+from collections.abc import Callable
+from json import loads
+from typing import Any
 
 # The briefing precedes the first reply; only built-in prompts and pasted images come before it.
 HEAD_BYTES = 4 << 20

@@ -6,8 +6,7 @@ import os
 
 from warmstart.adapters.loose_json import read_settings, settings_in
 from warmstart.errors import WarmstartError
-from warmstart.system import quick_json
-from warmstart.system.checkout import Checkout
+from warmstart.launcher import quick_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -68,10 +67,9 @@ def loads_plugins_at_once(directory: str) -> bool:
 
 
 def _up_to_root(directory: str) -> list[str]:
-    checkout = Checkout(directory, ignored_too=True)
-    top = checkout.root if checkout.git_dir else "/"
-    above = [checkout.directory]
-    while above[-1] != top:
+    """The directory and its parents, up to the first that has a `.git`."""
+    above = [os.path.realpath(directory)]
+    while above[-1] != "/" and not os.path.exists(f"{above[-1]}/.git"):
         above.append(os.path.dirname(above[-1]))
     return above
 

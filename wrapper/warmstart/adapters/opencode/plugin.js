@@ -1,25 +1,45 @@
-// Loaded into OpenCode for one launch. It reports the launch's sessions, and opens the history for reading.
+// Loaded into OpenCode for one launch. It reports sessions, briefs each new one, and opens the history for reading.
+import { execFileSync } from "node:child_process"
 import fs from "node:fs"
 import path from "node:path"
+import { fileURLToPath } from "node:url"
 
 const READING = ["read", "grep", "glob", "list"]
 
-export const Warmstart = async () => {
+// OpenCode reads the briefing's file again for each turn, so a new session gets what is written here.
+function renewBriefing(journal, sessionID, cwd) {
+  const hook = fileURLToPath(new URL("hook.sh", import.meta.url))
+  const call = { source: "clear", session_id: sessionID, transcript_path: sessionID, cwd, process: process.pid }
+  const answer = execFileSync("/bin/sh", [hook], { input: JSON.stringify(call), env: process.env, timeout: 5000 })
+  const text = JSON.parse(answer).hookSpecificOutput.additionalContext
+  fs.writeFileSync(path.join(journal, "../../briefings", `${path.basename(journal, ".jsonl")}.warmstart.md`), text)
+}
+
+export const Warmstart = async ({ directory }) => {
   const journal = process.env.WARMSTART_LAUNCH
   if (!journal) return {}
   const histories = path.join(path.dirname(path.dirname(journal)), "workstreams")
   // Also in a path that starts with ~ or "..".
   const ending = histories.split("/").slice(-2).join("/")
 
+  const unbriefed = new Set()
+  let isFirstMessage = true
   return {
+    event: async ({ event }) => {
+      // A session with a parent is a subagent's.
+      if (event.type === "session.created" && !event.properties.info.parentID) unbriefed.add(event.properties.info.id)
+    },
     "chat.message": async ({ sessionID }) => {
       try {
         // An OpenCode that a tool call starts inherits this plugin. Ours is the one that reported first.
         const first = fs.readFileSync(journal, "utf8").match(/"process":"(\d+)"/)
         if (first && first[1] !== String(process.pid)) return
         fs.appendFileSync(journal, "\n" + JSON.stringify({ transcript: sessionID, process: String(process.pid) }))
+        const isNew = unbriefed.delete(sessionID) && !isFirstMessage
+        isFirstMessage = false
+        if (isNew) renewBriefing(journal, sessionID, directory)
       } catch {
-        // The launch has ended.
+        // The launch has ended, or our hook failed. The session goes on with the briefing that it has.
       }
     },
     config: async (config) => {

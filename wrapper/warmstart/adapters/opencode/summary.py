@@ -6,14 +6,14 @@ import re
 from typing import Any
 
 from warmstart.adapters import routes
-from warmstart.adapters.arguments import Arguments
 from warmstart.adapters.loose_json import object_in, read_settings
 from warmstart.adapters.opencode import config
-from warmstart.adapters.opencode.flags import ARITIES
 from warmstart.adapters.opencode.source import models_used
-from warmstart.adapters.program import Program
+from warmstart.adapters.opencode.spec import ARITIES
 from warmstart.adapters.readers import mapping, string
 from warmstart.errors import WarmstartError
+from warmstart.launcher.arguments import Arguments
+from warmstart.launcher.program import Program
 from warmstart.system import subprocesses
 
 AGENT = "warmstart-summary"

@@ -1,6 +1,6 @@
 import click
 
-from warmstart.capture import amend
+from warmstart.actions import amend
 from warmstart.cli import completion, output, scope
 from warmstart.store import names
 

@@ -13,9 +13,8 @@ from warmstart.doctor.finding import Finding
 from warmstart.doctor.installation import check_installation, check_project
 from warmstart.errors import UsageError, WarmstartError, describe, explain
 from warmstart.handoff.markdown.parse import parse
-from warmstart.launch import nesting
 from warmstart.messages import inert
-from warmstart.store import names, workstreams
+from warmstart.store import names, nesting, workstreams
 from warmstart.store.project import Project
 from warmstart.system import textfiles
 

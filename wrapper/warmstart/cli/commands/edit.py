@@ -4,16 +4,17 @@ import subprocess
 import click
 from msgspec.structs import replace
 
-from warmstart.capture import amend
+from warmstart.actions import amend
 from warmstart.capture.current import current_handoff
 from warmstart.cli import output, scope
 from warmstart.cli.differences import report_change
 from warmstart.errors import WarmstartError, explain
 from warmstart.handoff.markdown.parse import edits_between
+from warmstart.launcher import files
 from warmstart.store import handoffs
 from warmstart.store.project import Project
 from warmstart.store.workstream import Workstream
-from warmstart.system import files, textfiles
+from warmstart.system import documents, textfiles
 from warmstart.system.lock import BusyError, Lock
 
 
@@ -37,12 +38,12 @@ def _edit(project: Project, workstream: Workstream) -> None:
     current = current_handoff(project, workstream)
     draft, basis_path = workstream.draft_path, f"{workstream.folder}/draft.json"
     # A draft is compared with the version that it began from, or lines added since would count as deleted.
-    basis = files.read(basis_path, handoffs.VERSION) if os.path.exists(draft) else None
+    basis = documents.read(basis_path, handoffs.VERSION) if os.path.exists(draft) else None
     if basis:
         output.note("Going on with your earlier draft.")
     else:
         basis = current
-        files.write(basis_path, basis)
+        documents.write(basis_path, basis)
         if not os.path.exists(draft):
             files.write_bytes(draft, current["text"].encode())
     try:

@@ -30,7 +30,7 @@ def extract(transcript: str, budget: int | None, as_json: bool) -> None:
     gc.disable()  # Reading makes millions of objects and no cycles.
     found = identify(transcript)
     scope.ensure_transcript_in_reach(found)
-    settings = Settings(scope.home(), found.cwd, use_cache=False)
+    settings = Settings(scope.home(), found.cwd)
     if settings.problems:
         raise UsageError(*settings.problems)
     reading = Reading(found)

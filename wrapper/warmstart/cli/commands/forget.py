@@ -5,7 +5,8 @@ import click
 from warmstart.capture import learning
 from warmstart.cli import output, scope
 from warmstart.cli.commands.instincts import known_instincts
-from warmstart.errors import UsageError, nearest
+from warmstart.errors import UsageError
+from warmstart.text.suggestions import nearest
 
 
 @click.command()

@@ -8,8 +8,9 @@ from typing import TypeVar
 
 import click
 
+from warmstart.actions import amend
 from warmstart.adapters.transcripts import Transcript, identify
-from warmstart.capture import amend, past, portable
+from warmstart.capture import past, portable
 from warmstart.capture.current import published
 from warmstart.cli import output, scope
 from warmstart.errors import UsageError, WarmstartError
@@ -20,8 +21,8 @@ from warmstart.messages import age, count
 from warmstart.sharing import preview
 from warmstart.sharing.returning import edits_from
 from warmstart.store import names, workstreams
-from warmstart.store.prepared import STALE_SECONDS
 from warmstart.store.project import Project
+from warmstart.store.recent import STALE_SECONDS
 from warmstart.store.workstream import Workstream, session_key
 from warmstart.system import textfiles
 

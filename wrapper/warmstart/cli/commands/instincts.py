@@ -1,16 +1,11 @@
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from warmstart.cli import output, scope
 from warmstart.store import instincts
-from warmstart.store.instinct import injected, load_global, rank
+from warmstart.store.instinct import Instinct, injected, load_global, rank
 from warmstart.store.project import Project
-
-if TYPE_CHECKING:
-    from warmstart.store.instinct import Instinct
 
 
 @click.command("instincts")

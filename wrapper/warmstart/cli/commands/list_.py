@@ -4,10 +4,13 @@ from typing import Any
 
 import click
 
+from warmstart.capture.openness import Branches
 from warmstart.cli import output, scope
 from warmstart.messages import age
 from warmstart.store import launches, sessions, workstreams
 from warmstart.store.project import Project, all_projects
+
+_ASKED_OF_GIT = 20
 
 
 @click.command("list")
@@ -16,8 +19,9 @@ from warmstart.store.project import Project, all_projects
 def list_workstreams(everywhere: bool, as_json: bool) -> None:
     """List this project's workstreams.
 
-    The most recent comes first. The state is "open" while a session runs, "done" once you have said so, and
-    "current" for the one that the other commands use by default.
+    The most recent comes first. The state is "open" while a session runs, "done" once you have said so,
+    "merged and deleted" or "deleted" once its branch is, and "current" for the one that the other commands use
+    by default.
     """
     if everywhere:
         scope.ensure_person("list other projects")
@@ -40,12 +44,21 @@ def list_workstreams(everywhere: bool, as_json: bool) -> None:
 
 
 def _state(row: dict[str, Any]) -> str:
-    return "open" if row["open"] else "done" if row["done"] else "current" if row["current"] else ""
+    if row["open"]:
+        return "open"
+    if row["done"]:
+        return "done"
+    if row["branch_fate"]:
+        return str(row["branch_fate"])
+    return "current" if row["current"] else ""
 
 
 def _rows(project: Project, current_id: str) -> list[dict[str, Any]]:
     session_counts = Counter(sessions.owners(project.folder).values())
     live = launches.open_workstreams(project.folder)
+    known = workstreams.load_all(project.folder)
+    branches = Branches(project)
+    fates = {found.id: branches.fate_of(found) for found in known[:_ASKED_OF_GIT]}
     return [
         {
             **{
@@ -56,7 +69,8 @@ def _rows(project: Project, current_id: str) -> list[dict[str, Any]]:
             "current": found.id == current_id,
             "open": found.id in live,
             "done": bool(found.done),
+            "branch_fate": fates.get(found.id, ""),
             "project": project.checkout.root,
         }
-        for found in workstreams.load_all(project.folder)
+        for found in known
     ]

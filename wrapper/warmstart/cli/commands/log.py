@@ -3,8 +3,8 @@ from typing import Any
 
 import click
 
+from warmstart.actions.summarising import attempts_of
 from warmstart.capture.current import published
-from warmstart.capture.summarising import attempts_of
 from warmstart.cli import output, scope
 from warmstart.cli.differences import as_diff, changes
 from warmstart.cli.session_list import print_sessions, session_rows

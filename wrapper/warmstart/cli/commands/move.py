@@ -3,12 +3,13 @@ import click
 from warmstart.capture import moving
 from warmstart.capture.catch_up import open_sessions
 from warmstart.cli import completion, output, scope
-from warmstart.errors import UsageError, WarmstartError, nearest
+from warmstart.errors import UsageError, WarmstartError
+from warmstart.launcher import files
 from warmstart.store import names, sessions, workstreams
 from warmstart.store.project import Project
 from warmstart.store.transactions import transaction
 from warmstart.store.workstream import Workstream, short_id
-from warmstart.system import files
+from warmstart.text.suggestions import nearest
 
 SEE_THEM = "See a workstream's sessions:  agent log NAME --sessions"
 

@@ -1,16 +1,17 @@
 import click
 from msgspec.structs import replace
 
-from warmstart.capture import amend
+from warmstart.actions import amend
 from warmstart.capture.current import current_handoff
 from warmstart.cli import completion, scope
 from warmstart.cli.differences import report_change
-from warmstart.errors import UsageError, unknown
+from warmstart.errors import UsageError
 from warmstart.handoff.markdown.page import Item, line_of
 from warmstart.handoff.markers import NOTE_KINDS
 from warmstart.handoff.state.edits import Edit
 from warmstart.handoff.state.notes import AGENTS
 from warmstart.text.redact import clean
+from warmstart.text.suggestions import unknown
 from warmstart.text.terms import plain
 
 LONGEST_NOTE = 2000

@@ -5,7 +5,6 @@ import click
 
 from warmstart.capture.portable import author_here
 from warmstart.cli import output, scope
-from warmstart.errors import unknown
 from warmstart.messages import count, shell_word
 from warmstart.sharing import transfer
 from warmstart.sharing.bundle import Bundle
@@ -14,6 +13,7 @@ from warmstart.sharing.remote import default_remotes, opened
 from warmstart.store import removed, workstreams
 from warmstart.store.project import Project
 from warmstart.store.transactions import transaction
+from warmstart.text.suggestions import unknown
 
 
 class Offer(NamedTuple):

@@ -1,13 +1,14 @@
 import click
 
 from warmstart import adapters
-from warmstart.capture import summarising
+from warmstart.actions import summarising
 from warmstart.capture.current import current_handoff
 from warmstart.cli import output, scope
 from warmstart.cli.differences import report_change
-from warmstart.errors import WarmstartError, unknown
+from warmstart.errors import WarmstartError
 from warmstart.handoff.session.exchanges import is_quick_question
 from warmstart.store import sessions
+from warmstart.text.suggestions import unknown
 
 BY_CHOICE = "To send it to whichever provider a CLI uses here now:  agent refine --with CLI"
 

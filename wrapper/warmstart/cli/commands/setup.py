@@ -5,13 +5,12 @@ from pathlib import Path
 import click
 
 from warmstart import adapters
-from warmstart.adapters.contract import Adapter
-from warmstart.adapters.program import Program, find
 from warmstart.cli import output, scope
 from warmstart.home import PACKAGE, Home
 from warmstart.install import shims, startup_files
 from warmstart.install.config_file import set_setting
-from warmstart.launch.lines import HOOK_IS_OFF
+from warmstart.launcher.program import Program, find
+from warmstart.launcher.spec import Spec
 from warmstart.store import hook_history
 from warmstart.store.migration import migrate
 
@@ -59,14 +58,14 @@ def setup(no_modify_path: bool, take_name: bool, remove: bool, refine: bool | No
     output.text(f"Open a new shell, and type {' or '.join(adapters.offered())} as usual.")
 
 
-def _announce_hook(home: Home, adapter: Adapter, ask_again: bool) -> None:
-    if not adapter.briefs_by_hook:
+def _announce_hook(home: Home, adapter: Spec, ask_again: bool) -> None:
+    if adapter.hook != "adds_if_approved":
         return
     if ask_again:
         hook_history.forget(home, adapter)
     state = hook_history.state(home, adapter)
     if state == hook_history.OFF:
-        output.text(f"  {home.as_installed(HOOK_IS_OFF.format(adapter.title))}")
+        output.text(f"  {home.as_installed(hook_history.DECLINED.format(adapter.title))}")
     elif not adapter.hook_approval():
         output.text(f"  {adapter.title} will ask you once to trust a hook of ours, which gives it the handoff.")
 

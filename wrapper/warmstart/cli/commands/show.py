@@ -4,12 +4,14 @@ import click
 
 from warmstart.capture.current import current_handoff
 from warmstart.cli import output, scope
-from warmstart.errors import UsageError, unknown
+from warmstart.cli.dry_run import describe_briefing
+from warmstart.errors import UsageError
 from warmstart.handoff.markdown.fields import FIELDS, sections_of
 from warmstart.store import versions
 from warmstart.store.project import Project
 from warmstart.store.rooted import plant, uproot
 from warmstart.store.workstream import Workstream
+from warmstart.text.suggestions import unknown
 
 
 @click.command()
@@ -29,8 +31,6 @@ def show(name: str, field: str | None, briefing: bool, as_json: bool) -> None:
     if briefing:
         if at_sign or field:
             raise UsageError("--briefing shows all of the next briefing, so it takes no version and no --field")
-        from warmstart.cli.dry_run import describe_briefing
-
         describe_briefing(project, name, as_json)
         return
     if field is not None and field.lower() not in FIELDS:

@@ -2,9 +2,11 @@ import click
 
 from warmstart import adapters
 from warmstart.cli import output, scope
-from warmstart.errors import WarmstartError, unknown
-from warmstart.launch import run, successor
-from warmstart.launch.request import Request
+from warmstart.errors import WarmstartError
+from warmstart.launcher import run
+from warmstart.launcher.request import Request
+from warmstart.running import successor
+from warmstart.text.suggestions import unknown
 
 
 @click.command()

@@ -6,6 +6,7 @@ from warmstart.briefing.parts import repository_files
 from warmstart.briefing.trust import digest
 from warmstart.cli import output, scope
 from warmstart.errors import WarmstartError, describe
+from warmstart.launcher import files
 from warmstart.store import consents
 from warmstart.store.transactions import transaction
 from warmstart.system import textfiles
@@ -25,7 +26,7 @@ def trust(revoke: bool) -> None:
         try:
             if not os.path.realpath(path).startswith(f"{root.rstrip('/')}/"):
                 raise WarmstartError(f"{path} is a link to a file outside the repository")
-            textfiles.decode(data := textfiles.read_bytes(path), path)
+            textfiles.decode(data := files.read_small(path), path)
             digests[path] = digest(data)
         except (OSError, WarmstartError) as error:
             output.note(f"Not trusted: {describe(error)}")

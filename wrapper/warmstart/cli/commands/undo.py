@@ -1,6 +1,6 @@
 import click
 
-from warmstart.capture import amend
+from warmstart.actions import amend
 from warmstart.capture.current import current_handoff
 from warmstart.cli import output, scope
 from warmstart.cli.differences import as_diff, changes

@@ -46,6 +46,8 @@ class Line(Struct):
     author: str = ""
     """Set if it is another person's."""
     is_imported: bool = False
+    ends_with_task: bool = False
+    """It is a rule that does not say that it lasts."""
     is_extract: bool = False
     """It is one sentence of a message or a reply, and is left out where a fuller quotation has it."""
 

@@ -13,7 +13,8 @@ from warmstart.handoff.state.edits import Edit
 from warmstart.handoff.state.notes import LINE_KINDS
 from warmstart.handoff.state.stances import relation, stance
 from warmstart.handoff.state.state import State
-from warmstart.text.excerpts import CUT, Piece
+from warmstart.text.clipping import CUT
+from warmstart.text.excerpts import Piece
 from warmstart.text.redact import clean
 from warmstart.text.sentences import asks, has, sentences
 from warmstart.text.terms import plain, terms

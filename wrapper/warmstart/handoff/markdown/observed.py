@@ -1,14 +1,8 @@
-"""The lines that say what git shows. A launch makes them afresh, so this imports next to nothing."""
+"""The lines that say what git shows. They are made afresh for each briefing."""
 
-from __future__ import annotations
-
-from warmstart.handoff.markdown.page import item
+from warmstart.handoff.markdown.page import Item, item
+from warmstart.handoff.snapshot import Commit, File, Snapshot, Status
 from warmstart.messages import count
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from warmstart.handoff.markdown.page import Item
-    from warmstart.handoff.snapshot import Commit, File, Snapshot, Status
 
 KINDS = ("git", "uncommitted")
 _FILES = 6

@@ -1,31 +1,27 @@
-"""Writes a handoff's lines as Markdown. A launch does this too, so it takes plain data and imports nothing."""
+"""Writes a handoff's lines as Markdown. They are plain data, since they are stored as JSON."""
 
-from __future__ import annotations
+from collections.abc import Iterable
+from typing import NotRequired, TypedDict
 
-TYPE_CHECKING = False
-if not TYPE_CHECKING:
-    Item = Page = dict
-else:
-    from collections.abc import Iterable
-    from typing import NotRequired, TypedDict
 
-    class Item(TypedDict):
-        section: str
-        kind: str
-        text: str
-        paths: NotRequired[list[str]]
-        """The files that it names and that should exist, relative to the worktree where they are inside it."""
-        rank: NotRequired[int]
-        """Over budget, the highest goes first."""
-        tokens: NotRequired[int]
-        at: NotRequired[float]
-        """The time of the message or the edit that it comes from."""
+class Item(TypedDict):
+    section: str
+    kind: str
+    text: str
+    paths: NotRequired[list[str]]
+    """The files that it names and that should exist, relative to the worktree where they are inside it."""
+    rank: NotRequired[int]
+    """Over budget, the highest goes first."""
+    tokens: NotRequired[int]
+    at: NotRequired[float]
+    """The time of the message or the edit that it comes from."""
 
-    class Page(TypedDict):
-        title: str
-        origin: str
-        history: str
-        items: list[Item]
+
+class Page(TypedDict):
+    title: str
+    origin: str
+    history: str
+    items: list[Item]
 
 
 # Each section, and its name as a field.

@@ -13,7 +13,8 @@ from warmstart.handoff.session.record import Step
 from warmstart.handoff.state.findings import is_stale
 from warmstart.handoff.state.state import Request, State
 from warmstart.handoff.state.tasks import theme
-from warmstart.text.excerpts import Need, Piece, clipped, excerpt, joined
+from warmstart.text.clipping import clipped
+from warmstart.text.excerpts import Need, Piece, excerpt, joined
 from warmstart.text.sentences import asks, has
 from warmstart.text.terms import overlap, subject, terms
 

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from warmstart.handoff.markdown import imported, quoted, settled, summarised
 from warmstart.handoff.markdown.authors import attributed
@@ -20,6 +21,8 @@ from warmstart.text.sentences import has
 from warmstart.text.tokens import estimate
 
 RULES_CUT = "Not all rules fit here: read the rest in the history before you act."
+FINISHED = "That work left nothing open, so this is short: `agent show` has more."
+FINISHED_BUDGET = 580
 _LONGEST_NAME = 60
 _CHRONOLOGICAL = ("Rules", "Decisions", "Progress", "Said earlier", "Changed")
 
@@ -57,6 +60,19 @@ def render(lines: list[Line], frame: Frame) -> Page:
     if sum(shown["kind"] in PEOPLES_RULES for shown in items) < sum(line.kind in PEOPLES_RULES for line in lines):
         items = fitted([*lines, fixed("change", 0, RULES_CUT, Rank.GOAL)], *room)
     page["items"] = in_order(items)
+    return page
+
+
+def render_finished(lines: list[Line], frame: Frame) -> Page:
+    """The short form, for work that left nothing open. The rules of its task are quotations, and bind nothing."""
+    kept = []
+    for line in lines:
+        if line.ends_with_task:
+            kept.append(replace(line, kind="said", before=f"(for that task only) {line.before}"))
+        elif line.section != "Next" and line.kind != "conflict":
+            kept.append(line)
+    page = render(kept, replace(frame, budget=min(frame.budget, FINISHED_BUDGET)))
+    page["origin"] += f" {FINISHED}"
     return page
 
 

@@ -10,7 +10,8 @@ from warmstart.handoff.session.messages import is_open_question, reply_pieces
 from warmstart.handoff.state.findings import is_stale
 from warmstart.handoff.state.stances import relation
 from warmstart.handoff.state.state import EXTRACTS, Check, Fact, Review, State
-from warmstart.text.excerpts import Piece, clipped
+from warmstart.text.clipping import clipped
+from warmstart.text.excerpts import Piece
 from warmstart.text.terms import subject
 
 _OLD_RULES_BYTES = 700
@@ -31,6 +32,7 @@ def rules(state: State) -> Iterator[Line]:
             allowance -= len(rule.text.encode())
         kind = "passing_rule" if rule.scope == "turn" else "rule"
         line = fixed(kind, rule.at, rule.text, Rank.RULES if allowance > 0 else Rank.SPARE, "user")
+        line.ends_with_task = rule.scope != "standing"
         lines.append(attributed(line, rule.author))
     return reversed(lines)
 

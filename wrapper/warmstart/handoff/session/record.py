@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from warmstart.handoff.events import Todo
 
+DEFAULT_MODE = "dev"
 StepKind = Literal[
     "conclusion", "narration", "note", "plan", "approved", "finding", "answer", "todos",
     "command", "changed", "deleted", "compaction", "interrupt", "limit",
@@ -78,7 +79,7 @@ class Session(Struct, frozen=True):
     source: str
     """The CLI's title, as it is shown."""
     record: Record
-    mode: str = "dev"
+    mode: str = DEFAULT_MODE
     deliberate: bool = False
     """The user chose the workstream, so even a quick question counts in full."""
     author: str = ""

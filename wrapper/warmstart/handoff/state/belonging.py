@@ -4,7 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from math import sqrt
+from typing import NamedTuple
 
+from warmstart.handoff.session.commands import shell
 from warmstart.handoff.session.exchanges import is_quick_question
 from warmstart.handoff.session.messages import message_of
 from warmstart.handoff.session.record import Session, Turn
@@ -14,7 +16,13 @@ from warmstart.text.terms import overlap, subject
 # Names of files, of things in code, of flags and of tickets.
 _NAME = re.compile(r"(?a)\b[A-Za-z][\w-]{0,60}\.[a-z]{1,4}\b|\b[A-Za-z][a-z]{0,30}[A-Z_]\w+|--[a-z-]+|#\d+")
 _EXTENSION = re.compile(r"(?a)(?<=\w)\.[a-z]{1,4}\b")
-_OPENING_TURNS, _EARLIER_TURNS = 8, 60
+_SHOW = re.compile(r"""(?:^|[\s;&|(/])(?:agent|warmstart) +show +(?:--json +)?["']?([^\s"'@;&|)<>-][^\s"'@;&|)<>]*)""")
+_OPENING_TURNS = 8
+_EARLIER_TURNS = 60
+# The shares of a request's terms and of its files that must be those of other work, for it to join that.
+_PLAIN_WORDS = 0.4
+_PLAIN_FILES = 0.5
+_PLAIN_WORDS_ALONE = 0.75
 _MOST_CHARACTERS = 3000
 _FEWEST_TERMS = 3
 _SHORT_REQUEST = 6
@@ -37,14 +45,66 @@ class _Vocabulary:
         self.names = frozenset(_NAME.findall(" ".join([*asked, *said, *self.files, *_texts(turns, "command")])))
 
 
+class Topic(NamedTuple):
+    """What a piece of work is about."""
+
+    terms: frozenset[str]
+    files: frozenset[str]
+
+
+def looked_up(session: Session) -> str:
+    """The workstream that the agent last read with `agent show NAME` before it did most of the session's work."""
+    name = ""
+    work_before = 0
+    work = 0
+    for step in (step for turn in session.record.turns for step in turn.steps):
+        if step.kind == "command" and not step.status and (shown := _SHOW.findall(step.text)):
+            if not name or work == work_before:  # Of several that it reads before it works, the last counts.
+                name = shown[-1]
+                work_before = work
+        elif step.kind in ("changed", "deleted", "seen_change") or (step.kind == "command" and _is_work(step.text)):
+            work += 1
+    return name if work - work_before > work_before else ""
+
+
+def stays_whatever_it_says(session: Session) -> bool:
+    """A review, a quick question, or a session that carries out a plan from the one before, or just goes on."""
+    opening = next((turn for turn in session.record.turns if turn.is_the_users), None)
+    if not opening or not opening.text:
+        return True
+    goes_on = not subject(opening.text) and bool(opening.of_kind("changed", "deleted", "command"))
+    return goes_on or session.mode == "review" or is_quick_question(session)
+
+
+def topic_of(sessions: Sequence[Session]) -> Topic:
+    turns = [turn for session in sessions for turn in session.record.turns][-_EARLIER_TURNS:]
+    asked = (_terms(turn.text[:_MOST_CHARACTERS]) for turn in turns)
+    return Topic(frozenset[str]().union(*asked), frozenset(_texts(turns, "changed", "deleted")))
+
+
+def match(session: Session, topic: Topic) -> float:
+    """How well the session's first request and its files fit a piece of work. 0 unless both plainly do."""
+    turns = session.record.turns[:_OPENING_TURNS]
+    opening = _terms(next((turn.text[:_MOST_CHARACTERS] for turn in turns if turn.text), ""))
+    changed = frozenset(_texts(turns, "changed", "deleted"))
+    words = overlap(opening, topic.terms)
+    files = overlap(changed, topic.files)
+    if changed and topic.files:
+        is_plain = words >= _PLAIN_WORDS and files >= _PLAIN_FILES
+    else:
+        is_plain = words >= _PLAIN_WORDS_ALONE and len(opening) >= _FEWEST_TERMS
+    return words + files if is_plain else 0.0
+
+
 def is_unrelated(session: Session, earlier: Sequence[Session], notes: Sequence[str] = ()) -> bool:
     """`notes` are the texts of the workstream's edits."""
     prompts = session.record.prompts
-    if not prompts or session.mode == "review" or is_quick_question(session):
-        return False
     new = _Vocabulary(session.record.turns[:_OPENING_TURNS])
     old = _Vocabulary([turn for before in earlier for turn in before.record.turns][-_EARLIER_TURNS:], notes)
-    if min(len(new.asked), len(old.terms)) < _FEWEST_TERMS or overlap(new.files, old.files) > 0.5:
+    # A request of very few words stands alone only if it led to changes, and all of them are in other files.
+    has_other_files = bool(new.files and old.files) and new.files.isdisjoint(old.files)
+    fewest = 2 if has_other_files else _FEWEST_TERMS
+    if min(len(new.asked), len(old.terms)) < fewest or overlap(new.files, old.files) > 0.5:
         return False
     return not _is_follow_up(prompts, old) and _likeness(new, old) < _APART * (
         0.6 if len(new.terms) < _LITTLE_SAID else 1
@@ -68,6 +128,11 @@ def _likeness(new: _Vocabulary, old: _Vocabulary) -> float:
     cosine = sum(count * old.counts[term] for term, count in new.counts.items()) / sqrt(lengths[0] * lengths[1] or 1)
     names = max(overlap(new.names, old.names), overlap(old.names, new.names))
     return cosine + names + overlap(new.asked, old.terms) + overlap(new.files, old.files)
+
+
+def _is_work(command: str) -> bool:
+    """Not a command that only looks, as ours do."""
+    return any(not part.startswith(("agent ", "warmstart ")) for part in shell(command).parts)
 
 
 def _texts(turns: Sequence[Turn], *kinds: str) -> list[str]:

@@ -7,7 +7,8 @@ from warmstart.handoff.session.messages import is_open_question, reply_pieces
 from warmstart.handoff.session.record import Turn
 from warmstart.handoff.state.stances import stance
 from warmstart.handoff.state.state import Fact, Request, State
-from warmstart.text.excerpts import Piece, clipped, joined
+from warmstart.text.clipping import clipped
+from warmstart.text.excerpts import Piece, joined
 from warmstart.text.sentences import asks, has, is_firm
 from warmstart.text.terms import overlap, subject, terms
 

@@ -50,6 +50,8 @@ def advance(state: State, exchange: Exchange, turn: Turn) -> None:
     if exchange.role == "work":
         if task_lists := turn.of_kind("todos"):
             state.todos = task_lists[-1].todos
+        if titles := turn.of_kind("title"):
+            state.title = state.title or titles[-1].text
         recaps = turn.of_kind("recap")
         state.recap = recaps[-1].text if recaps else ""
         is_same_session = bool(state.recent) and state.recent[-1].session == exchange.session

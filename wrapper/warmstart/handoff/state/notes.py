@@ -8,7 +8,8 @@ from warmstart.handoff.session.messages import reply_pieces
 from warmstart.handoff.session.record import Turn
 from warmstart.handoff.state.stances import relation
 from warmstart.handoff.state.state import Fact, State
-from warmstart.text.excerpts import Need, Piece, clipped
+from warmstart.text.clipping import clipped
+from warmstart.text.excerpts import Need, Piece
 from warmstart.text.sentences import asks, has, is_firm, pattern
 from warmstart.text.terms import folded, overlap, subject, terms
 

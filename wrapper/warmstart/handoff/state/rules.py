@@ -9,7 +9,7 @@ from warmstart.handoff.session.exchanges import Exchange
 from warmstart.handoff.session.messages import Message
 from warmstart.handoff.state.stances import stance
 from warmstart.handoff.state.state import Fact, Rule, Scope, State
-from warmstart.text.excerpts import clipped
+from warmstart.text.clipping import clipped
 from warmstart.text.sentences import asks, clauses, has, is_firm, pattern
 from warmstart.text.terms import plain, terms
 

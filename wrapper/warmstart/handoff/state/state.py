@@ -38,6 +38,8 @@ class Task(Struct, omit_defaults=True):
     commits: list[str] = []
     sessions: list[str] = []
     is_committed: bool = False
+    left: list[str] = []
+    """What it had left open when another task began."""
 
 
 class Rule(Struct, frozen=True):
@@ -121,6 +123,8 @@ class State(Struct, omit_defaults=True):
     checks: list[Check] = []
     todos: tuple[Todo, ...] = ()
     repository: Repository = field(default_factory=Repository)
+    title: str = ""
+    """The first that a CLI gave to a session."""
     recap: str = ""
     was_compacted: bool = False
     summarised: dict[str, float] = {}

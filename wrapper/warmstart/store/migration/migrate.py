@@ -5,10 +5,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from warmstart.errors import WarmstartError
+from warmstart.launcher import files
 from warmstart.store import consents, database, erased, instinct, instincts, layout, notices, removed
 from warmstart.store.migration import old_files, old_workstream
 from warmstart.store.project import Project
-from warmstart.system import files
+from warmstart.system import documents
 from warmstart.system.lock import Lock
 
 Progress = Callable[[int, int], object]
@@ -36,8 +37,8 @@ def migrate(project: Project, progress: Progress) -> None:
         os.rename(draft, folder / layout.DATABASE)
         files.sync(project.folder)
     redact_global_instincts(project.home.data)
-    if about := files.read(f"{folder}/project.json", {"root": str}):
-        files.write(f"{folder}/project.json", {**about, "format": files.FORMAT})
+    if about := documents.read(f"{folder}/project.json", {"root": str}):
+        documents.write(f"{folder}/project.json", {**about, "format": files.FORMAT})
     _remove_old_files(folder)
 
 
@@ -68,13 +69,13 @@ def _copy_project_files(folder: Path) -> None:
     name = str(folder)
     if known := old_files.document(folder / "instincts.json", instinct.SHAPE):
         instincts.save(name, known["instincts"])
-    if trust := files.read(f"{folder}/trust.json", {"files": dict}):
+    if trust := documents.read(f"{folder}/trust.json", {"files": dict}):
         consents.approve(name, trust["files"])
-    if erasures := files.read(f"{folder}/erased.json", erased.SHAPE):
+    if erasures := documents.read(f"{folder}/erased.json", erased.SHAPE):
         consents.add_erasures(name, erasures["marks"])
-    elif any(folder.glob(f"erased.json{files.DAMAGED}*")):
+    elif any(folder.glob(f"erased.json{documents.DAMAGED}*")):
         notices.leave(name, erased.LIST_IS_LOST)
-    if deleted := files.read(f"{folder}/removed.json", {"ids": [str]}):
+    if deleted := documents.read(f"{folder}/removed.json", {"ids": [str]}):
         for workstream_id in deleted["ids"]:
             removed.remember(name, workstream_id)
 
@@ -93,7 +94,7 @@ def redact_global_instincts(data_folder: str) -> None:
 def _remove_old_files(folder: Path) -> None:
     """What was set aside as damaged stays."""
     for workstream in folder.glob("workstreams/*"):
-        handoff = files.read(f"{workstream}/handoff.json", {})
+        handoff = documents.read(f"{workstream}/handoff.json", {})
         if not handoff or handoff["format"] == 1:  # These may hold secrets that its release did not know.
             files.remove(f"{workstream}/record.md")
             files.remove(f"{workstream}/handoff.json")
@@ -107,7 +108,7 @@ def _remove_old_files(folder: Path) -> None:
 
 def _empty(folder: Path) -> None:
     for path in folder.glob("*"):
-        if files.DAMAGED in path.name:
+        if documents.DAMAGED in path.name:
             path.rename(folder.with_name(f"{folder.name}-{path.name}"))
         else:
             path.unlink()

@@ -14,7 +14,7 @@ from warmstart.handoff.events import Todo
 from warmstart.handoff.session.record import Step
 from warmstart.handoff.session.steps import without_reasoning
 from warmstart.store.sessions import StoredSession
-from warmstart.system import files
+from warmstart.system import documents
 from warmstart.text.nested import map_strings
 from warmstart.text.redact import clean
 
@@ -26,18 +26,18 @@ _TODO_STATUSES = ("pending", "in_progress", "completed")
 
 def document(path: Path, shape: Mapping[str, object]) -> Any:
     """None if the file is missing, or damaged and now set aside."""
-    found = files.read(str(path), shape)
+    found = documents.read(str(path), shape)
     if found and found["format"] == 1:
         return map_strings(clean, found, _NO_PEOPLES_TEXT)
     return found
 
 
 def typed(path: Path, kind: type[T]) -> T | None:
-    return _converted(files.read(str(path), {}), kind, path)
+    return _converted(documents.read(str(path), {}), kind, path)
 
 
 def session(path: Path) -> StoredSession | None:
-    found = files.read(str(path), {})
+    found = documents.read(str(path), {})
     stored = _converted(found, StoredSession, path)
     if not stored or found["format"] > 1:
         return stored
@@ -70,5 +70,5 @@ def _converted(found: Any, kind: type[T], path: Path) -> T | None:
     try:
         return msgspec.convert(found, kind)
     except msgspec.ValidationError:
-        files.set_aside(str(path))
+        documents.set_aside(str(path))
         return None

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from warmstart.store import edits, handoffs, remotes, sessions, versions, workstreams
 from warmstart.store.migration import old_files
-from warmstart.store.workstream import Workstream
+from warmstart.store.workstream import Workstream, with_facts
 from warmstart.store.workstreams import Stop
-from warmstart.system import files
+from warmstart.system import documents
 from warmstart.text.redact import clean
 
 OWN_FILES = ("workstream.json", "pulled.json", "pushed.json")
@@ -31,10 +31,12 @@ def copy(folder: Path) -> Counts:
     about = _about(folder)
     if not about:
         return Counts(0, 0, 0)
-    workstream = Workstream(str(folder.parent.parent), folder.name, **about)
+    workstream = with_facts(str(folder.parent.parent), folder.name, about)
     workstreams.add(workstream)
     times = {
-        name: about[name] for name in ("renamed", "done", "imported", "shared") if files.fits(about.get(name), float)
+        name: about[name]
+        for name in ("renamed", "done", "imported", "shared")
+        if documents.fits(about.get(name), float)
     }
     workstreams.update(workstream, named=workstream.named, **times)
     remotes.update(

@@ -1,0 +1,1 @@
+"""What a person asks to have done to stored work."""

@@ -1,0 +1,85 @@
+"""A line for each of the few other workstreams. We cannot tell which one a message continues, and the agent can."""
+
+import time
+from typing import Any
+
+from msgspec import Struct
+
+from warmstart.capture import openness
+from warmstart.handoff.markdown.page import inline
+from warmstart.handoff.snapshot import Snapshot
+from warmstart.store import handoffs, launches
+from warmstart.store.project import Project
+from warmstart.store.recent import Card
+from warmstart.store.workstream import Workstream
+from warmstart.text.clipping import clipped
+
+MOST_LINES = 6
+# However much older work is open, these many of the latest are listed. People mostly go back to one of them.
+_ALWAYS_LISTED = 4
+_MOST_LOOKED_AT = 14
+_REQUEST_BYTES = 110
+_LEFT_BYTES = 110
+_HEADING = "## Other work"
+_FOOT = "To go on with one, run `agent show NAME` first. For anything older, run `agent search WORDS`."
+
+
+class _Entry(Struct, frozen=True):
+    card: Card
+    state: str
+    request: str
+    left: str
+
+    @property
+    def is_open(self) -> bool:
+        return self.state.startswith("open")
+
+
+def section(project: Project, given: Workstream | None, git: Snapshot, launch_id: str) -> str:
+    """Open work first, and then the latest. Empty if there is no other work."""
+    cards = [card for card in project.recent.cards if not given or card.id != given.id][:_MOST_LOOKED_AT]
+    if not cards:
+        return ""
+    branches = openness.Branches(project)
+    running = {launch.workstream for launch in launches.running(project.folder) if launch.id != launch_id}
+    entries = [_entry(project, card, git, branches, card.id in running) for card in cards]
+    listed = entries[:_ALWAYS_LISTED] + _open_first(entries[_ALWAYS_LISTED:])
+    lines = [_line(project, entry) for entry in _open_first(listed[:MOST_LINES])]
+    return "\n".join([_HEADING, *lines, project.home.as_installed(_FOOT)])
+
+
+def _open_first(entries: list[_Entry]) -> list[_Entry]:
+    return sorted(entries, key=lambda entry: (not entry.is_open, -entry.card.active))
+
+
+def _entry(project: Project, card: Card, git: Snapshot, branches: openness.Branches, is_running: bool) -> _Entry:
+    handoff: dict[str, Any] = handoffs.read_current(Workstream(project.folder, card.id)) or {}
+    outline = handoff.get("outline")
+    if not outline:
+        return _Entry(card, "", card.goal, "")
+    left = ""
+    if is_running:
+        state = "open in another terminal"
+    elif fate := branches.fate_of(card):
+        state = f"branch {fate}"
+    elif openness.is_open(handoff, git):
+        state = "open, uncommitted" if openness.is_uncommitted(handoff, git) else "open"
+        left = "; ".join(text.rstrip(".。") for text in outline["left"])
+    else:
+        state = "committed" if outline["is_committed"] else "finished"
+    return _Entry(card, state, outline["request"] or card.goal, left)
+
+
+def _line(project: Project, entry: _Entry) -> str:
+    card = entry.card
+    facts = [time.strftime("%b %d %H:%M", time.localtime(card.active))]
+    if card.branch and card.branch != project.checkout.label:
+        facts.append(f"on {card.branch}")
+    if card.package:
+        facts.append(f"in {card.package}/")
+    if entry.state:
+        facts.append(entry.state)
+    line = f"- {card.name} ({', '.join(facts)}): {clipped(entry.request, _REQUEST_BYTES)}"
+    if entry.left:
+        line += f" Left: {clipped(entry.left, _LEFT_BYTES)}"
+    return inline(line)

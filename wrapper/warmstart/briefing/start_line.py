@@ -1,0 +1,31 @@
+"""The line that tells the user what a session is given."""
+
+from typing import Any
+
+from warmstart.handoff.markdown.page import MAIN_GOALS
+from warmstart.messages import count, quoted
+from warmstart.store.project import Project
+from warmstart.store.workstream import Workstream
+
+OTHERS_LISTED = 4
+
+
+def start_line(project: Project, workstream: Workstream, handoff: dict[str, Any], mode: str, when: str) -> str:
+    """`when` is the handoff's age."""
+    about = f"{when}, from {handoff['source']}, {count(handoff['tokens'], 'token')}"
+    sentences = [f"{workstream.name} v{handoff['version']} ({about}), {mode} mode."]
+    goals = [shown["text"] for shown in handoff["items"] if shown["kind"] in MAIN_GOALS]
+    if goals:
+        sentences.append(f"Goal: {quoted(goals[0])}")
+    return " ".join(sentences + surroundings(project, workstream))
+
+
+def surroundings(project: Project, workstream: Workstream | None) -> list[str]:
+    sentences = []
+    if workstream and workstream.branch and project.checkout.label not in workstream.branches:
+        sentences.append(f"It was last on {workstream.branch}.")
+    others = [card.name for card in project.recent.cards if not workstream or card.id != workstream.id]
+    if others:
+        lead = "Also here" if workstream else "Recent"
+        sentences.append(f"{lead}: {', '.join(others[:OTHERS_LISTED])} (`agent --resume`).")
+    return sentences

@@ -1,0 +1,54 @@
+"""The line after a session."""
+
+from warmstart import adapters
+from warmstart.capture.outcome import CaptureResult
+from warmstart.launcher.companion import STILL_SAVING
+from warmstart.messages import count, quoted, shell_word
+from warmstart.running.successor import successor, until, why_none
+from warmstart.store.project import Project
+from warmstart.store.workstream import Workstream, short_id
+
+
+def exit_line(outcome: CaptureResult, cli: str, project: Project) -> str:
+    sentences = [f"{outcome.warning.rstrip('.')}. The handoff does not have that session."] if outcome.warning else []
+    if (workstream := outcome.workstream) and not project.settings.quiet:
+        sentences += _saved(outcome, workstream) if outcome.tokens else [STILL_SAVING]
+        if outcome.left:
+            move = f"agent move {short_id(outcome.session)} --to {shell_word(outcome.left)}"
+            sentences.append(f"It looks unrelated to {outcome.left}, so it is kept apart. If it is not:  {move}")
+        if outcome.damaged_lines:
+            sentences.append(f"Skipped {count(outcome.damaged_lines, 'damaged line')}.")
+    if workstream and outcome.limited:
+        sentences.append(way_on(project, cli, workstream.name))
+    elif workstream and outcome.is_cut_off and adapters.load(cli).finishes_turns_after_quit:
+        command = f"agent {_resuming(workstream.name)}--go {cli}"
+        sentences.append(
+            f"The last turn stopped unfinished, and does not go on in the background. Go on with: {command}"
+        )
+    return " ".join(sentences)
+
+
+def way_on(project: Project, cli: str, name: str) -> str:
+    reached = f"Usage limit reached{until(project, cli)}."
+    if not (other := successor(project, cli)):
+        return f"{reached} {why_none(project, cli)}"
+    return f"{reached} Continue with: agent {_resuming(name)}--go {other}"
+
+
+def _resuming(name: str) -> str:
+    return f"--resume {shell_word(name)} " if name else ""
+
+
+def _saved(outcome: CaptureResult, workstream: Workstream) -> list[str]:
+    place = f" in {outcome.elsewhere}" if outcome.elsewhere else ""
+    sentences = [f"saved {workstream.name} v{workstream.version}{place} ({count(outcome.tokens, 'token')})."]
+    goals, rules = ([shown["text"] for shown in outcome.learnt if shown["kind"] == kind] for kind in ("goal", "rule"))
+    others = {
+        "decision": sum(shown["section"] == "Decisions" for shown in outcome.learnt),
+        "finding": sum(shown["kind"] == "finding" and shown["text"][0].isdecimal() for shown in outcome.learnt),
+    }
+    if goals or not workstream.goal:
+        sentences.append(f"Goal: {quoted(goals[0])}" if goals else "No goal found.")
+    if rules:
+        sentences.append(f"+{count(len(rules), 'rule')}: {quoted(rules[-1])}")
+    return sentences + [f"+{count(number, noun)}." for noun, number in others.items() if number]

@@ -1,0 +1,81 @@
+"""Answers a CLI's hook: binds a conversation that starts and briefs it, and opens the history to the agent."""
+
+import contextlib
+import json
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from warmstart import adapters
+from warmstart.adapters.hooks import FileAccess, Hook, HookCall, hook_of
+from warmstart.home import Home
+from warmstart.launcher import journal
+from warmstart.store import history, hook_history, launches
+from warmstart.store.launches import Launch
+
+HISTORY_IS_READ_ONLY = "This is warmstart's history of the project. It is for reading only."
+# The CLI is held up for two seconds at most. Starting Python and writing the answer take the rest.
+PATIENCE = 1.7
+
+
+def main(home: Home, words: list[str]) -> None:
+    """`words` are the CLI's name, and then "layers" for the hook that gives the user's own files."""
+    try:
+        answer(home, words, json.loads(sys.stdin.buffer.read()), _write)
+    except BrokenPipeError:
+        pass  # The CLI ended before it had our answer.
+    except Exception as error:
+        home.log_error("answering a hook", error)
+
+
+def answer(home: Home, words: list[str], payload: dict[str, Any], write: Callable[[str], object]) -> None:
+    deadline = time.monotonic() + PATIENCE
+    launch = launches.enclosing()
+    if not launch or launch.header.cli != words[0]:
+        return
+    hook = hook_of(words[0])
+    if access := hook.read_access(payload):
+        write(_answer_access(launch, hook, access))
+        return
+    call = hook.read(payload)
+    # A CLI that a tool call starts inherits our hook. Ours is the one that reported first.
+    if launch.values("process")[:1] not in ([], [call.process]):
+        return
+    if words[1:] == ["layers"]:
+        write(_answer_layers(launch, hook, call))
+        return
+    write(_answer_start(home, launch, hook, call, deadline))
+    launch.note(hook_answered=True)
+    with contextlib.suppress(OSError):
+        hook_history.note_run(home, adapters.load(words[0]))
+
+
+def _answer_access(launch: Launch, hook: Hook, access: FileAccess) -> str:
+    """Of any other path we say nothing, so the CLI asks the user as it would without us."""
+    if access.paths and all(history.holds(launch.project_folder, path) for path in access.paths):
+        return hook.answer_access(not access.writes, HISTORY_IS_READ_ONLY)
+    return ""
+
+
+def _answer_layers(launch: Launch, hook: Hook, call: HookCall) -> str:
+    if call.cause == "resume":  # The conversation still has those that it began with.
+        return ""
+    path = Path(journal.briefing_path(launch.project_folder, f"{launch.id}-layers"))
+    return hook.answer(path.read_text(encoding="utf-8", errors="replace"), "")
+
+
+def _answer_start(home: Home, launch: Launch, hook: Hook, call: HookCall, deadline: float) -> str:
+    # The other calls come before each read of the history, and must not wait for this import.
+    from warmstart.running.session_start import begin_session
+
+    is_first = not launch.values("process")
+    launch.note(transcript=call.transcript, process=call.process)
+    text, notice = begin_session(home, launch, call, is_first, deadline)
+    return hook.answer(text, f"warmstart: {notice}" if notice else "") if text or notice else ""
+
+
+def _write(text: str) -> None:
+    with open(1, "wb", closefd=False) as output:
+        output.write(text.encode())
