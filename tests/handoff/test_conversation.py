@@ -36,7 +36,7 @@ def test_a_small_session_stays_small():
         "Quotes run oldest first, and later words win. The agent's are claims to check.\n"
         "\n## Goal\n- Move login to signed cookies.\n"
         "\n## Rules\n- Do not touch billing/.\n"
-        "\n## Where it stopped\n- Agent: Signing works. Key rotation is left.\n"
+        "\n## Where it stopped\n- Agent: Signing works.\n"
         "- In that turn: changed auth/cookies.py.\n"
         f"\n## Environment\n- In {ROOT}, branch main\n"
         f"- From the log, not from git: edited, with no commit by the agent since: {ROOT}/auth/cookies.py\n"
@@ -103,7 +103,7 @@ def test_a_finished_turn_says_what_it_changed_and_what_failed_at_its_end():
     ]
 
     assert (
-        "In that turn: changed a.py; deleted old.py; committed; ran `git push` (failed)."
+        "In that turn: changed a.py; deleted old.py; committed; ran `deploy` (ok); ran `git push` (failed)."
         in after("Go on.", *lines).text
     )
 
@@ -112,19 +112,20 @@ def test_a_long_reply_keeps_its_verdict_caveat_and_question_and_marks_its_cuts()
     half = LONG.partition(" Module 99")[0]
     reply = f"It is all done, and [the docs](http://x) say **so**. {half} The upload test still fails. {half}"
     reply += " Shall I push the branch?"
-    (quoted,) = after("Go on.", agent(reply)).of_kind("last_reply")
+    result = after("Go on.", agent(reply))
+    (quoted,) = result.of_kind("last_reply")
 
     assert quoted.startswith("It is all done, and the docs say so. Module 0")
-    assert quoted.endswith("… The upload test still fails. … Shall I push the branch?")
+    assert "… The upload test still fails." in quoted and "… …" not in quoted
+    assert result.text.count("Shall I push the branch?") == 1
 
 
 def test_of_a_long_message_pasted_output_goes_first():
     log = "\n".join(f"12:00:{n:02} worker {n} polled the queue and found it empty" for n in range(60))
-    (quoted,) = after(f"It hangs now. That is new.\n\n{log}\n12:01:00 fatal: no lock\n\nPlease hurry.").of_kind(
-        "last_user"
-    )
+    result = after(f"It hangs now. That is new.\n\n{log}\n12:01:00 fatal: no lock\n\nPlease hurry.")
+    quoted = result.text
 
-    assert quoted.startswith("It hangs now. That is new.") and quoted.endswith("Please hurry.")
+    assert all(quoted.count(words) == 1 for words in ("It hangs now. That is new.", "Please hurry."))
     assert "fatal: no lock" in quoted and "worker 59" not in quoted
 
 
@@ -137,7 +138,14 @@ def test_exchanges_are_fuller_the_later_they_are():
 
 def test_earlier_messages_stand_whole_oldest_first_and_once():
     said = ["The staging box is reached through the bastion.", "Priya owns the mailer templates."]
-    result = after(*(line for text in (said[1], *said) for line in (text, wrote("auth/cookies.py"))), *chores(16))
+    result = after(
+        *(
+            line
+            for text in (said[1], *said, "Add rotation of the signing keys.")
+            for line in (text, wrote("auth/cookies.py"))
+        ),
+        *chores(16),
+    )
 
     assert [text for text in result.of_kind("said") if "Carry on" not in text] == said
 
@@ -151,7 +159,7 @@ def test_over_budget_a_message_that_refuses_outlasts_a_question():
     ]
     result = after(*lines, budget=800)
 
-    assert "not how we name" in result.text and "handler 3 " not in result.text
+    assert "not how we name" in result.text and result.text.count("What does handler") < 30
 
 
 def test_a_message_that_was_typed_again_stands_once():
@@ -337,9 +345,9 @@ def test_a_handshake_in_the_middle_of_a_session_is_no_exchange():
     assert after(markers.WAIT, ran("git status")).text == after().text
 
 
-def test_the_last_message_is_quoted_even_if_it_is_a_rule():
-    assert after("Never log a key.", events.Limit).of_kind("last_user") == ["Never log a key."]
+def test_a_last_message_that_is_only_a_rule_is_said_to_be_that():
+    assert "is the latest under Rules." in section(after("Never log a key.", events.Limit), "Where it stopped")
 
 
 def test_a_short_command_in_a_reply_stays_in_its_place():
-    assert after("Go on.", agent("Run:\n\n```sh\nmake\n```")).of_kind("last_reply") == ["Run: `make`"]
+    assert after("Go on.", agent("Run:\n\n```sh\nmake\n```")).of_kind("last_reply") == ["Run:\n`make`"]

@@ -114,10 +114,10 @@ def test_after_a_bare_yes_the_proposal_states_the_goal():
     assert section(after("Go on.", agent("Shall I commit?"), "yes"), "Goal") == GOAL
 
 
-def test_a_first_message_that_asks_nothing_still_gives_a_goal():
+def test_a_first_message_that_asks_nothing_leaves_the_goal_to_the_agents_words():
     assert (
         section(handoff(session(0, "continue", agent("The importer drops rows."))), "Goal")
-        == "continue\nAgent: The importer drops rows."
+        == "Agent: The importer drops rows."
     )
 
 
@@ -155,7 +155,7 @@ def test_where_a_task_begins(before, lines, is_new):
 
 def test_a_session_that_opens_with_other_work_makes_the_old_task_a_line_of_progress():
     first = session(
-        0, TASK, wrote("a.py"), ran("git commit -m 'Sign cookies'"), ran("pytest", 1), agent("Key rotation is left.")
+        0, TASK, wrote("a.py"), ran("git commit -m 'Sign cookies'"), ran("pytest", 1), agent("Key rotation is in.")
     )
     result = handoff(first, session(1, "Paginate orders.", wrote("orders.py"), agent("They come in pages of 50.")))
 
@@ -244,13 +244,13 @@ def test_a_quick_question_changes_no_goal_or_next_step_but_its_rules_count():
     [
         (["Explain HTTP 418.", agent("Teapots.")], {}, False),
         (["Why is HTTP 418 sent?", ran("curl localhost"), agent("Teapots.")], {}, False),
-        (["Explain HTTP 418.", agent("Teapots.")], {"deliberate": True}, True),
+        (["Can you explain HTTP 418?", agent("Teapots.")], {"deliberate": True}, True),
         (["Why is HTTP 418 sent?", events.Limit], {}, True),
         (["Why is HTTP 418 sent?", wrote("a.py"), agent("Teapots.")], {}, True),
         (["Write a plan for HTTP 418.", agent("Teapots. " * 200)], {}, True),
         (["Explain HTTP 418.", midway("Teapots.")], {}, True),
         (["Can you deploy HTTP 418?", ran("make deploy"), agent("Teapots.")], {}, True),
-        (["Explain HTTP 418.", agent("Teapots.")] * 3, {}, True),
+        (["Can you explain HTTP 418?", agent("Teapots.")] * 3, {}, True),
     ],
 )
 def test_what_makes_a_short_session_work(lines, options, is_work):

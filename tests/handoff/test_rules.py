@@ -215,7 +215,7 @@ def test_a_rule_stands_once():
     result = after(f"Add key rotation. {BILLING} Never log a key.", agent("Done."), "Go on.")
 
     assert result.text.count(BILLING) == result.text.count("Never log a key.") == 1
-    assert "User: Add key rotation. (see Rules)\n" in result.text
+    assert result.text.count("Add key rotation.") == 1 and "see Rules" not in result.text
 
 
 def test_what_the_agent_only_acknowledged_is_kept_in_any_language():
@@ -259,7 +259,7 @@ def test_a_pasted_request_can_set_a_standing_rule_and_a_document_cannot(layout, 
     first = session(0, layout.format("Move login to cookies.\nNever log addresses."), wrote("a.py"), agent("Done."))
     result = handoff(first, session(1, "Paginate the orders.", wrote("o.py"), agent("Done.")))
 
-    assert bool(result.of_kind("rule")) == lasts and section(result, "Said earlier").count("Never log") == (not lasts)
+    assert bool(result.of_kind("rule")) == lasts and result.text.count("Never log") == 1
 
 
 @pytest.mark.parametrize(

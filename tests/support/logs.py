@@ -25,7 +25,10 @@ class Log:
         self.prompt(prompt)
         if edit:
             self.edit(os.path.join(self.cwd, edit))
-        self.limit() if limit else self.reply(reply)
+        if limit:
+            self.limit()
+        elif reply:
+            self.reply(reply)
         return self
 
     def close(self):

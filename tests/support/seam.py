@@ -121,6 +121,10 @@ class Sitting:
         return self._cli.seen
 
     @property
+    def log(self):
+        return self._cli.log
+
+    @property
     def briefing(self):
         return briefing_in(self.seen)
 

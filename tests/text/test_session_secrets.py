@@ -63,7 +63,7 @@ def test_a_value_stays_out_of_what_is_read_later(user):
     session.say("Again.", reply="I got in with Birch2044x.", edit="a.py").quit()
 
     assert "I got in with [redacted]" in user.agent("show") and "Birch2044x" not in user.all_stored()
-    assert user.agent("show").count("Seed it") == 2
+    assert user.agent("show").count("Seed it") == 1
 
 
 def test_a_value_leaves_the_versions_that_were_made_before_it_was_named(user):

@@ -8,7 +8,7 @@ from msgspec import Struct
 from warmstart import adapters
 from warmstart.adapters.hooks import Cause
 from warmstart.briefing import modes, other_work
-from warmstart.briefing.assemble import Briefing, over_the_cap
+from warmstart.briefing.assemble import Briefing, over_the_cap, wrapped
 from warmstart.briefing.parts import Part, StandingParts
 from warmstart.capture import current, openness
 from warmstart.handoff.markdown import page
@@ -47,6 +47,9 @@ TWO_SESSIONS = (
 # These parts change from one conversation to the next.
 WORK_KINDS = ("instincts", "warning", "other work", "handoff")
 _LOCK_PATIENCE = 0.5
+# In characters.
+_SHORTEST_HANDOFF = 2500
+_ROOM_FOR_LEAD = 400
 
 
 class Occasion(Struct, frozen=True, kw_only=True):
@@ -68,25 +71,29 @@ class Occasion(Struct, frozen=True, kw_only=True):
     """The kinds of part that the conversation has already, by another way."""
     is_renewed: bool = True
     is_behind: bool = False
+    is_in_one_hook: bool = False
+    """All of it goes in one answer of a hook, whose length may be limited."""
 
 
 def make_briefing(project: Project, occasion: Occasion) -> Briefing:
-    standing = StandingParts(project, adapters.load(occasion.cli), occasion.mode)
+    spec = adapters.load(occasion.cli)
+    standing = StandingParts(project, spec, occasion.mode)
     warnings = list(standing.warnings)
     parts = [part for part in standing.found if _is_lacking(part.kind, occasion)]
     handoff = None
     if occasion.workstream and occasion.workstream.version:
         handoff = _handoff(project, occasion.workstream, occasion, warnings)
-    if occasion.cause == "compact":
-        parts.append(_after_compaction(occasion.workstream, handoff))
-    elif occasion.cause == "resume":
-        parts += _news(project, occasion, handoff)
-    else:
-        work = _work(project, occasion, handoff)
+    if occasion.cause in ("start", "clear"):
         # Markdown would put the other work under the instincts' heading, if it came after them.
         instincts = [part for part in parts if part.kind == "instincts"]
-        parts = [part for part in parts if part not in instincts] + [part for part in work if part.kind != "handoff"]
-        parts += instincts + [part for part in work if part.kind == "handoff"]
+        parts = [part for part in parts if part not in instincts] + _surroundings(project, occasion) + instincts
+    if handoff and occasion.is_in_one_hook and project.settings.cap < spec.hook_limit:
+        # Ours makes room for the user's layers, unless too little of it would be left.
+        room = spec.hook_limit - len(wrapped(occasion.launch_id, parts)) - _ROOM_FOR_LEAD
+        if _SHORTEST_HANDOFF <= room < len(handoff["text"]):
+            handoff = current.within(handoff, handoff["items"], handoff["tokens"], room)
+    if part := _handoff_part(project, occasion, handoff):
+        parts.append(part)
     left_out = over_the_cap(occasion.launch_id, parts, project.settings.cap)
     if left_out:
         kinds = ", ".join(part.kind for part in left_out)
@@ -113,7 +120,8 @@ def _is_lacking(kind: str, occasion: Occasion) -> bool:
     return kind not in occasion.given_kinds
 
 
-def _work(project: Project, occasion: Occasion, handoff: dict[str, Any] | None) -> list[Part]:
+def _surroundings(project: Project, occasion: Occasion) -> list[Part]:
+    """The warnings, and the other work."""
     workstream = occasion.workstream
     warnings = []
     if {"handoff", "other work"}.intersection(occasion.given_kinds):
@@ -126,15 +134,24 @@ def _work(project: Project, occasion: Occasion, handoff: dict[str, Any] | None) 
         titles = {adapters.load(other.header.cli).title for other in others}
         warnings.append(TWO_SESSIONS.format(", ".join(sorted(titles))))
     parts = [Part("warning", "built in", text) for text in warnings]
-    if not occasion.with_work:
-        return parts
-    if listed := other_work.section(project, workstream, occasion.git, occasion.launch_id):
+    if occasion.with_work and (listed := other_work.section(project, workstream, occasion.git, occasion.launch_id)):
         parts.append(Part("other work", "agent list", listed))
-    if workstream and handoff:
-        lead = CHOSEN if occasion.is_chosen else BACKGROUND
-        text = modes.handoff_text(handoff, occasion.mode, workstream.base)
-        parts.append(Part("handoff", f"{workstream.name}@{handoff['version']}", f"{lead}\n\n{text}".strip()))
     return parts
+
+
+def _handoff_part(project: Project, occasion: Occasion, handoff: dict[str, Any] | None) -> Part | None:
+    workstream = occasion.workstream
+    if occasion.cause == "compact":
+        return _after_compaction(workstream, handoff)
+    if not (workstream and handoff and occasion.with_work):
+        return None
+    lead = CHOSEN if occasion.is_chosen else BACKGROUND
+    if occasion.cause == "resume":
+        if not sessions.has_news_for(workstream, occasion.session):
+            return None
+        lead = RESUMED if sessions.about(project.folder, occasion.session) else BACKGROUND
+    text = modes.handoff_text(handoff, occasion.mode, workstream.base)
+    return Part("handoff", f"{workstream.name}@{handoff['version']}", f"{lead}\n\n{text}".strip())
 
 
 def _after_compaction(workstream: Workstream | None, handoff: dict[str, Any] | None) -> Part:
@@ -145,14 +162,6 @@ def _after_compaction(workstream: Workstream | None, handoff: dict[str, Any] | N
             lines += [RULES, *rules]
         lines.append(f"{page.POINTERS[0]}{page.inline(workstream.record_path)}")
     return Part("handoff", "", "\n".join(lines))
-
-
-def _news(project: Project, occasion: Occasion, handoff: dict[str, Any] | None) -> list[Part]:
-    workstream = occasion.workstream
-    if not (workstream and handoff and sessions.has_news_for(workstream, occasion.session)):
-        return []
-    lead = RESUMED if sessions.about(project.folder, occasion.session) else BACKGROUND
-    return [Part("handoff", "", f"{lead}\n\n{modes.handoff_text(handoff, occasion.mode, workstream.base)}".strip())]
 
 
 def _handoff(

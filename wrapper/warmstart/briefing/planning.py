@@ -82,6 +82,7 @@ class Planner:
             with_work=self.delivery.with_work and order.new is None,
             is_renewed=self.delivery.is_renewed or order.kind != "session" or not self.delivery.with_work,
             is_behind=bool(behind),
+            is_in_one_hook=self.delivery.by_hook and self.spec.is_system_public,
         )
         self.briefing: Briefing = make_briefing(project, occasion)
         self.warnings = [*project.settings.problems, *filter(None, [behind, warning]), *self.briefing.warnings]

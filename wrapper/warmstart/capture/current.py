@@ -1,6 +1,7 @@
 """A workstream's handoff as of now: what the last exit rendered, with what git shows at this moment."""
 
 import os
+from pathlib import PurePath
 from typing import Any
 
 from warmstart.errors import WarmstartError
@@ -21,6 +22,7 @@ from warmstart.text.redact import clean
 from warmstart.text.tokens import estimate
 
 GIT_PATIENCE = 1.0
+_MOST_NAMED = 4
 
 
 def current_handoff(project: Project, workstream: Workstream, patience: float = PATIENCE) -> dict[str, Any]:
@@ -60,6 +62,7 @@ def with_git(project: Project, workstream: Workstream, handoff: dict[str, Any], 
     stored = {shown["text"]: shown for shown in handoff["items"] if shown["kind"] in observed.KINDS}
     fresh = [*observed.git_items(now, workstream.base, handoff["git"]), *_drift(workstream, project.checkout)]
     fresh += [*_left_elsewhere(now, handoff["git"]), *_not_on_this_machine(now, handoff.get("pulled"))]
+    fresh += _edits_gone(now, handoff)
     fresh = map_strings(project.erased.scrubbed, fresh, ("section", "kind"))
     fresh = [stored.get(shown["text"]) or _measured(shown) for shown in fresh]
     outdated = list(observed.KINDS)
@@ -67,7 +70,7 @@ def with_git(project: Project, workstream: Workstream, handoff: dict[str, Any], 
         outdated.append("logged")
     kept = [shown for shown in handoff["items"] if shown["kind"] not in outdated]
     items = page.in_order([*(shown for shown in fresh if shown["text"] not in handoff["hidden"]), *kept])
-    return handoff if items == handoff["items"] else _within(handoff, items, *handoffs.room(project))
+    return handoff if items == handoff["items"] else within(handoff, items, *handoffs.room(project))
 
 
 def _drift(workstream: Workstream, checkout: Checkout) -> list[Item]:
@@ -84,6 +87,32 @@ def _left_elsewhere(now: Snapshot, last: Snapshot) -> list[Item]:
     if last["root"] == now["root"] or not (last["status"] and last["status"]["count"] and os.path.isdir(last["root"])):
         return []
     return [page.item("change", f"The last session ran in {last['root']}, and left uncommitted changes there.")]
+
+
+def _edits_gone(now: Snapshot, handoff: dict[str, Any]) -> list[Item]:
+    """Files that the log says were edited, and that git shows neither as changed nor as committed since."""
+    outline = handoff.get("outline")
+    last: Snapshot = handoff["git"]
+    status = now["status"]
+    if not (outline and status and last["status"]) or status["count"] > len(status["files"]):
+        return []
+    is_same_place = (now["root"], now["branch"], now["head"]) == (last["root"], last["branch"], last["head"])
+    # A commit's time is rounded down to the second.
+    has_later_commit = any(commit["at"] + 1 >= outline["edited_since"] for commit in now["commits"])
+    if not is_same_place or has_later_commit or handoff.get("pulled"):
+        return []
+    changed = tuple(file["path"] for file in status["files"])
+    paths = [path for path in outline["edited"] if not path.startswith(("/", "..", *changed))]
+    ignored = answer(now["root"], "-c", "core.quotePath=off", "check-ignore", "--", *paths).split("\n") if paths else []
+    gone = [path for path in paths if path not in ignored and not _is_in_other_repository(now["root"], path)]
+    if not gone:
+        return []
+    names = ", ".join(gone[:_MOST_NAMED]) + (" and more" if len(gone) > _MOST_NAMED else "")
+    return [page.item("change", f"The agent's edits to {names} are not in place: git shows no change and no commit.")]
+
+
+def _is_in_other_repository(root: str, path: str) -> bool:
+    return any(os.path.exists(f"{root}/{folder}/.git") for folder in PurePath(path).parents[:-1])
 
 
 def _not_on_this_machine(now: Snapshot, pulled: dict[str, Any] | None) -> list[Item]:
@@ -111,8 +140,9 @@ def _measured(shown: Item) -> Item:
     return {**shown, "rank": page.OBSERVED_RANK, "tokens": tokens}
 
 
-def _within(handoff: dict[str, Any], items: list[Item], budget: int, cap: int) -> dict[str, Any]:
+def within(handoff: dict[str, Any], items: list[Item], budget: int, cap: int) -> dict[str, Any]:
     """The lines that got room last give it up first."""
+    items = list(items)
     others = handoff["tokens"] - sum(shown["tokens"] for shown in handoff["items"])
     while True:
         renewed: Any = {**handoff, "items": items, "tokens": others + sum(shown["tokens"] for shown in items)}

@@ -61,12 +61,12 @@ def markdown(content: str) -> None:
 
     screen, lines = console(), []
     for line in inert(content).splitlines():
-        is_bullet = line.startswith("- ")
-        styled = Text(line[2:] if is_bullet else line, style="bold" if line.startswith("#") else "")
+        lead = line[:2] if line.startswith(("- ", "  ")) else ""
+        styled = Text(line.removeprefix(lead), style="bold" if line.startswith("#") else "")
         styled.highlight_regex(r"`[^`]{1,200}`", "cyan")
-        for number, piece in enumerate(styled.wrap(screen, screen.width - 2 * is_bullet)):
+        for number, piece in enumerate(styled.wrap(screen, screen.width - len(lead))):
             piece.rstrip()
-            lines.append(Text(("  " if number else "- ") * is_bullet) + piece)
+            lines.append(Text(" " * len(lead) if number else lead) + piece)
     screen.print(Text("\n").join(lines), soft_wrap=True)
 
 

@@ -64,6 +64,7 @@ def begin_session(home: Home, launch: Launch, call: HookCall, is_first: bool, de
         with_work=is_at_home and not (is_chosen and not workstream),
         given_kinds=_given_kinds(project, launch, call.cause, key, is_first),
         is_behind=bool(behind),
+        is_in_one_hook=True,
     )
     briefing = make_briefing(project, occasion)
     text = briefing.text if briefing.parts else ""

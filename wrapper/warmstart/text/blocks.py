@@ -18,6 +18,11 @@ _OUTPUT = re.compile(
     r"|(?:FAIL(?:ED)?|PASS|INFO|DEBUG|WARN(?:ING)?|ERROR)[:\s\[]"
     r"|\S{1,200}:\d+:|[\w.]{1,40}@[\w.-]{1,80}[ :])|[{}]$|[─-╿]|\S {3}"
 )
+# People stress a sentence with a tag in capitals. A log's tag is a level, or is followed by no sentence.
+_EMPHASIS_TAG = re.compile(
+    r"^\[(?!TRACE|DEBUG|INFO|WARN|ERR|FATAL|FAIL|PASS|OK\])"
+    r"(?:[A-Z ]{3,20}|(?i:important)|重要|注意)\]:? ?(?=\w.* |\w{4})"
+)
 _WRAPPED_AFTER = 60
 _LONGEST_OUTPUT_LINE = 400
 
@@ -95,7 +100,7 @@ def _lines(paragraph: Block) -> Iterator[Block]:
 
 
 def _is_output(line: str) -> bool:
-    start = _INLINE_CODE.sub("code", line[:_LONGEST_OUTPUT_LINE])
+    start = _INLINE_CODE.sub("code", _EMPHASIS_TAG.sub("", line[:_LONGEST_OUTPUT_LINE]))
     return bool(_OUTPUT.search(start)) and (start.count(". ") < 2 or start[0] in "|{")
 
 

@@ -1,4 +1,4 @@
-"""Quotes a text on one line and within a size. It is cut between sentences, and each cut is marked."""
+"""Quotes a text within a size. It is cut between sentences, and each cut is marked."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -10,7 +10,6 @@ from warmstart.text.blocks import Block
 from warmstart.text.clipping import CUT, clipped
 from warmstart.text.sentences import sentences
 
-_ENDS = tuple(".!?:;。！？：；…")
 _SHORTEST_CLIP = 90
 _LONGEST_PIECE = 1500
 _TELLING_OUTPUT = re.compile(r"(?i)\b(?:error|fail|fatal|panic|pass\b|passed)")
@@ -68,16 +67,26 @@ def within(pieces: Sequence[Piece], size: int) -> tuple[Piece, ...]:
     return tuple(piece for _, piece in sorted((kept | marks).items()))
 
 
-def joined(pieces: Iterable[Piece]) -> str:
+def laid_out(pieces: Iterable[Piece]) -> str:
+    """Each paragraph, and each entry of a list, starts a line."""
     parts: list[str] = []
     for piece in pieces:
-        if piece.lead_in not in ("", "\n") and (parts or piece.lead_in[0].isdecimal()):
-            parts.append(f" {piece.lead_in} ")
-        elif parts:
-            is_open = piece.lead_in and not parts[-1].endswith(_ENDS) and piece.text != CUT
-            parts.append(" / " if is_open else "" if parts[-1][-1] in "。！？" else " ")
+        if piece.text == CUT and parts and parts[-1].endswith(CUT):
+            continue
+        is_entry = piece.lead_in not in ("", "\n")
+        if is_entry and (parts or piece.lead_in[0].isdecimal()):
+            parts.append(f"\n{piece.lead_in} ")
+        elif parts and piece.lead_in:
+            parts.append("\n")
+        elif parts and parts[-1][-1] not in "。！？":
+            parts.append(" ")
         parts.append(piece.text)
     return "".join(parts).strip()
+
+
+def joined(pieces: Iterable[Piece]) -> str:
+    """On one line."""
+    return laid_out(pieces).replace("\n", " ")
 
 
 def excerpt(pieces: Sequence[Piece], size: int) -> str:

@@ -31,7 +31,7 @@ CUES = {
     "reversal": r"<(?:instead|no longer)>|^switch>|改用|改成",
     "second_thought": r"<(?:actually|after all)>",
     "undo": r"""^(?:(?:can you|lets) )?(?:revert|undo|go back(?= to (?:the old|the previous|how)|$)|put \w+ back)>
-        |<remove .{1,60} again$|^撤销""",
+        |^i(?:ve| have)? (?:reverted|undid|rolled back)>|<remove .{1,60} again$|^撤销""",
     "complaint": r"<still fail|(?:还是|依然)(?:不|没|会|有|一样|存在)|没有?解决$",
     # What kind of message it is.
     "negation": r"<(?:not|no|never|dont|instead of|rather than)>|不|别",

@@ -16,7 +16,7 @@ _END = re.compile(
 _NUMBER = re.compile(r"\W{0,3}(?:\d{1,2}|[A-E])")
 _FIRST_ENTRY = (": 1", "：1", ":** 1")
 _MENTION = re.compile(r'`[^`]{0,200}`|"[^"]{0,200}"|“[^“”]{0,200}”|「[^「」]{0,200}」')
-_CLAUSE_END = re.compile(r"[,;:.!?](?!\w)|\.\.|[，；：。！？—(（]| - ")
+_CLAUSE_END = re.compile(r"[,;:.!?](?!\w)|\.\.|[，；：。！？—(（]| - |^\[\w[\w ]{0,20}\]")
 _CONJUNCTION = re.compile(r" (?=(?:and|but) )")
 _STATEMENT = re.compile(r"(?:i|it|its|the|they|we|this|that|these|those|there|my|our|some)\b")
 _KANA, _HAN = re.compile("[\u3041-\u3096\u30a1-\u30fa]"), re.compile("[\u4e00-\u9fff]")
@@ -77,6 +77,11 @@ def _has(sentence: str, cue: str) -> bool:
 
 def asks(sentence: str) -> bool:
     return sentence.rstrip(')"”* ').endswith(("?", "？")) or (not sentence.endswith(".") and has(sentence, "question"))
+
+
+def is_inquiry(sentence: str) -> bool:
+    """A question, or a request to find out why."""
+    return asks(sentence) or has(sentence, "report")
 
 
 def is_firm(sentence: str) -> bool:

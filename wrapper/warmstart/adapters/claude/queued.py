@@ -55,4 +55,6 @@ class Queue(Struct):
 
 
 def _is_notification(text: str) -> bool:
+    if text.startswith('{"task_id"'):  # 2.1.49 queues a record of each task that it starts in the background.
+        return True
     return text.startswith("<") and not text.startswith(("<pasted_content", "<ide_"))

@@ -13,7 +13,7 @@ from warmstart.adapters.claude.tools import FOLLOWED, Tools, content_text
 from warmstart.adapters.readers import Head, Reader, mapping, moment, seconds, string, text_key
 from warmstart.handoff.events import Compaction, Event, FileChange, Limit, Place, Prompt, Reply, Rewind
 
-VERSION = 3
+VERSION = 4
 Record = ClaudeLine
 
 _OWN_KEYS = ("sessionId", "parentUuid", "leafUuid", "messageId")

@@ -62,6 +62,8 @@ class Codex(Spec):
     arities = flags.ARITIES
     is_system_public = True
     hook = "adds_if_approved"
+    # We lift this limit, but not every version has the setting for that.
+    hook_limit = 9900
     logs_variable = "CODEX_HOME"
     logs_home = "~/.codex"
     finishes_turns_after_quit = True

@@ -6,7 +6,7 @@ from warmstart.capture.current import current_handoff
 from warmstart.cli import completion, scope
 from warmstart.cli.differences import report_change
 from warmstart.errors import UsageError
-from warmstart.handoff.markdown.page import Item, line_of
+from warmstart.handoff.markdown.page import Item, inline, line_of
 from warmstart.handoff.markers import NOTE_KINDS
 from warmstart.handoff.state.edits import Edit
 from warmstart.handoff.state.notes import AGENTS
@@ -41,7 +41,7 @@ def note(name: str, kind: str, text: tuple[str, ...]) -> None:
 
 def _drop(items: list[Item], text: str) -> Edit:
     """A line that is also quoted within another counts as one, and goes from both."""
-    holders = [shown for shown in items if " ".join(text.casefold().split()) in line_of(shown).casefold()]
+    holders = [shown for shown in items if " ".join(text.casefold().split()) in inline(line_of(shown)).casefold()]
     holders = holders or [shown for shown in items if plain(text).strip() and plain(text) in plain(line_of(shown))]
     if not holders:
         raise UsageError(f'no line of the handoff holds "{text}"', "See its lines:  agent show")
@@ -49,7 +49,7 @@ def _drop(items: list[Item], text: str) -> Edit:
     meant = min(exact or holders, key=lambda shown: len(shown["text"]))
     others = (shown for shown in holders if meant["text"] not in shown["text"] or shown["section"] == meant["section"])
     if not exact and any(shown is not meant for shown in others):
-        lines = (f"{shown['section']}: {line_of(shown)[:150]}" for shown in holders)
+        lines = (f"{shown['section']}: {inline(line_of(shown))[:150]}" for shown in holders)
         raise UsageError(f'{len(holders)} lines hold "{text}", so none was dropped. Give more of one:', *lines)
     return Edit(0, "drop", meant["kind"], meant["text"])
 

@@ -6,7 +6,7 @@ from enum import IntEnum
 from msgspec import Struct
 
 from warmstart.handoff.markdown.page import KINDS, OBSERVED_RANK, Item, item, line_of
-from warmstart.text.excerpts import Need, Piece, excerpt, joined
+from warmstart.text.excerpts import Need, Piece, laid_out, within
 from warmstart.text.tokens import estimate
 
 WHOLE = 1 << 20
@@ -46,6 +46,8 @@ class Line(Struct):
     author: str = ""
     """Set if it is another person's."""
     is_imported: bool = False
+    needs_its_place: bool = False
+    """It is a message that means something only after the reply before it."""
     ends_with_task: bool = False
     """It is a rule that does not say that it lasts."""
     is_extract: bool = False
@@ -56,7 +58,11 @@ class Line(Struct):
         return KINDS[self.kind][0]
 
     def text(self, size: int = WHOLE) -> str:
-        return self.before + (joined(self.pieces) if size == WHOLE else excerpt(self.pieces, size)) + self.after
+        """On one line."""
+        return self.laid_out(size).replace("\n", " ")
+
+    def laid_out(self, size: int = WHOLE) -> str:
+        return self.before + laid_out(self.pieces if size == WHOLE else within(self.pieces, size)) + self.after
 
 
 def fixed(kind: str, at: float, text: str, rank: Rank, by: str = "agent") -> Line:
@@ -64,8 +70,8 @@ def fixed(kind: str, at: float, text: str, rank: Rank, by: str = "agent") -> Lin
     return Line(kind, at, (Piece(text, Need.LEAD),), [(rank, WHOLE)], by=by)
 
 
-def fitted(lines: Sequence[Line], tokens: int, characters: int) -> list[Item]:
-    """In the order of `lines`."""
+def fitted(lines: Sequence[Line], tokens: int, characters: int) -> list[tuple[Line, Item]]:
+    """Those that get room, each as it is shown, in the order of `lines`."""
     chosen: dict[int, Item] = {}
     sections: set[str] = set()
     closed: set[tuple[Rank, str]] = set()
@@ -73,7 +79,7 @@ def fitted(lines: Sequence[Line], tokens: int, characters: int) -> list[Item]:
         line, old = lines[number], chosen.get(number)
         if tokens < _SHORTEST_LINE or (rank, line.section) in closed:
             continue
-        new = item(line.kind, line.text(size))
+        new = item(line.kind, line.laid_out(size))
         if not new["text"] or (old and len(new["text"]) <= len(old["text"])):
             continue
         new["rank"] = old["rank"] if old else rank.value
@@ -91,21 +97,7 @@ def fitted(lines: Sequence[Line], tokens: int, characters: int) -> list[Item]:
             sections.add(line.section)
         elif not old and line.kind in ("said", "user", "task"):
             closed.add((rank, line.section))  # With a later message missing, an older one could mislead.
-    shown = [(lines[number], chosen[number]) for number in sorted(chosen)]
-    return [kept for line, kept in shown if not _is_repeated(line, shown)]
-
-
-def _is_repeated(line: Line, shown: list[tuple[Line, Item]]) -> bool:
-    """Whether it is an extract that a fuller quotation has too. The user's sentence counts only in its own message."""
-    if not line.is_extract:
-        return False
-    for other, quotation in shown:
-        if other.is_extract or other.section == "Goal":  # The goal stands above the rules, so it shows no order.
-            continue
-        is_source = other.by == line.by and (line.by == "agent" or other.at == line.at)
-        if is_source and line.text() in quotation["text"]:
-            return True
-    return False
+    return [(lines[number], chosen[number]) for number in sorted(chosen)]
 
 
 def _characters(shown: Item) -> int:

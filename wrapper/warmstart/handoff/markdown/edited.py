@@ -24,6 +24,7 @@ _MODELS_KINDS = {**LINE_KINDS, "goal": "context", "progress": "claim"}
 _PASSING = ("Where it stopped", "Next")
 _OBSERVED = ("git", "uncommitted", "logged")
 _SAME_START = 30
+_LIST_MARKER = re.compile(r"^(?:[-+*]|\d{1,9}[.)]) ")
 
 
 def edited(lines: list[Line], edits: Iterable[Edit], state: State) -> list[Line]:
@@ -59,7 +60,11 @@ def _without(line: Line, drop: Edit) -> Line | None:
     if is_shortened or is_recalled or (is_telling and is_same):
         return None
     # A listed rule has a lead-in, which its quotation lacks.
-    named = set(map(plain, [*sentences(drop.text), drop.text.partition(": ")[2] or drop.text])) if is_telling else set()
+    named = set()
+    if is_telling:
+        lines = (_LIST_MARKER.sub("", text) for text in drop.text.split("\n"))
+        named = {plain(sentence) for text in lines for sentence in sentences(text)}
+        named.add(plain(drop.text.partition(": ")[2] or drop.text))
 
     def is_named(piece: Piece) -> bool:
         return plain(piece.text) in named or (

@@ -19,6 +19,7 @@ class Outline(TypedDict):
     is_unfinished: bool
     edited: list[str]
     """The files that it changed since its last commit."""
+    edited_since: float
     is_committed: bool
     terms: list[str]
     files: list[str]
@@ -34,6 +35,7 @@ def outline(state: State, lines: list[Line]) -> Outline:
         "left": left[:_MOST_LEFT],
         "is_unfinished": bool(left),
         "edited": state.repository.edited,
+        "edited_since": state.repository.edited_since,
         "is_committed": state.repository.commit is not None or any(task.commits for task in state.tasks),
         "terms": sorted(terms),
         "files": list(dict.fromkeys(path for task in tasks for path in task.files))[-_MOST_FILES:],

@@ -84,6 +84,8 @@ KINDS = {
     for section, kinds in labels.items()
     for kind, label in kinds.items()
 }
+# An item of these sections can have several lines, so that a quotation keeps its lists and paragraphs.
+QUOTING = ("Goal", "Progress", "Said earlier", "Where it stopped")
 OBSERVED_RANK = 4
 PEOPLES_RULES = ("rule", "others_rule")
 MAIN_GOALS = ("goal", "opening", "summary_goal")
@@ -99,12 +101,18 @@ _LINE_BREAKS = dict.fromkeys(map(ord, "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"), "
 
 
 def item(kind: str, text: str) -> Item:
-    return {"section": KINDS[kind][0], "kind": kind, "text": inline(text)}
+    section = KINDS[kind][0]
+    lines = _lines(text)
+    return {"section": section, "kind": kind, "text": defused(("\n" if section in QUOTING else " ").join(lines))}
 
 
 def inline(text: str) -> str:
     """Text as one line, which can neither open nor close a briefing."""
-    return defused(" ".join(filter(None, (line.strip() for line in text.translate(_LINE_BREAKS).split("\n")))))
+    return defused(" ".join(_lines(text)))
+
+
+def _lines(text: str) -> list[str]:
+    return [line.strip() for line in text.translate(_LINE_BREAKS).split("\n") if line.strip()]
 
 
 def defused(text: str) -> str:
@@ -118,12 +126,22 @@ def defused(text: str) -> str:
 
 
 def line_of(shown: Item) -> str:
-    """The item as it reads after its bullet. Text without a label must not start other markup."""
-    label, text = KINDS.get(shown["kind"], ("", ""))[1], shown["text"]
-    word = text.partition(" ")[0]
-    is_marker = not word.strip("#") or word in ("-", "+", "*") or (word[:-1].isdecimal() and word[-1] in ".)")
-    is_markup = is_marker or text.startswith((">", "<", "```", "~~~", "---", "===", "___", "***"))
-    return label + text if label or not is_markup else "\\" + text
+    """The item as it reads after its bullet. Its further lines are indented, and none starts markup but a list."""
+    label = KINDS.get(shown["kind"], ("", ""))[1]
+    first, *others = shown["text"].split("\n")
+    if not label and (is_list_entry(first) or _starts_markup(first)):
+        first = f"\\{first}"
+    return "\n  ".join([label + first, *(f"\\{line}" if _starts_markup(line) else line for line in others)])
+
+
+def is_list_entry(line: str) -> bool:
+    word = line.partition(" ")[0]
+    return word in ("-", "+", "*") or (word[:-1].isdecimal() and word[-1] in ".)")
+
+
+def _starts_markup(line: str) -> bool:
+    is_heading = not line.partition(" ")[0].strip("#")
+    return is_heading or line.startswith((">", "<", "```", "~~~", "---", "===", "___", "***"))
 
 
 def in_order(items: Iterable[Item]) -> list[Item]:

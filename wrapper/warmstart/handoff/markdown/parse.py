@@ -3,12 +3,22 @@
 import re
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from markdown_it import MarkdownIt
 
 from warmstart.errors import WarmstartError
-from warmstart.handoff.markdown.page import KINDS, POINTERS, SECTIONS, Item, inline, item, line_of
+from warmstart.handoff.markdown.page import (
+    KINDS,
+    POINTERS,
+    QUOTING,
+    SECTIONS,
+    Item,
+    inline,
+    is_list_entry,
+    item,
+    line_of,
+)
 from warmstart.handoff.state.edits import Edit
 from warmstart.text.redact import clean
 
@@ -17,6 +27,7 @@ _POINTER = re.compile(f"(?m)^(?:{'|'.join(POINTERS)}).*")
 _TYPED_BULLET = re.compile(r"(?m)^[ \t]{0,20}• ")
 # Mail and chat put a no-break space after a mark, and Chinese input a wide one. Markdown takes neither.
 _SPACE_AFTER_MARK = re.compile(r"(?m)^([ \t]{0,40}(?:#{1,6}|[-*+•]|\d{1,9}[.)]))[^\S\t\n]")
+_ENDS = tuple(".!?:;。！？：；…")
 _HEADINGS_ARE = f"The headings are: {', '.join(SECTIONS)}"
 
 
@@ -45,14 +56,39 @@ def _key(section: str, line: str) -> tuple[str, str]:
 def _entries(text: str) -> list[tuple[str, str]]:
     entries: list[tuple[str, str]] = []
     section = ""
-    for number, level, content in _blocks(_SPACE_AFTER_MARK.sub(r"\1 ", _POINTER.sub("", clean(text)))):
+    text = _SPACE_AFTER_MARK.sub(r"\1 ", _POINTER.sub("", clean(text)))
+    source = text.split("\n")
+    quotation_end = 0
+    for number, level, content in _blocks(text):
+        if number <= quotation_end:
+            continue
         if level and (section or level > 1 or _title(content) in SECTIONS):
             section = _section(content, number)
+        elif section in QUOTING and len(quotation := _quotation(source, number - 1)) > 1:
+            entries.append((section, _unwrapped(quotation)))
+            quotation_end = number - 1 + len(quotation)
         elif section:
             entries += [(section, line) for part in _TYPED_BULLET.split(content) if (line := inline(part))]
     if not section:
         raise WarmstartError("line 1: this text has no handoff sections", f'Start one with "## Goal". {_HEADINGS_ARE}')
     return entries
+
+
+def _quotation(source: list[str], start: int) -> list[str]:
+    """The bullet on that line and the indented lines below it, as we write a quotation of several lines."""
+    if not source[start].startswith("- "):
+        return []
+    below = list(takewhile(lambda line: line.startswith("  ") and line.strip(), source[start + 1 :]))
+    return [source[start][2:].strip(), *(line.strip() for line in below)]
+
+
+def _unwrapped(lines: list[str]) -> str:
+    """An editor may have wrapped a line in the middle of a sentence."""
+    text = lines[0]
+    for line in lines[1:]:
+        is_wrapped = not (text.endswith(_ENDS) or is_list_entry(line) or line[0].isupper() or line[0] == "\\")
+        text += f" {line}" if is_wrapped else f"\n  {line}"
+    return text
 
 
 def _blocks(text: str) -> Iterator[tuple[int, int, str]]:
@@ -89,10 +125,11 @@ def _section(heading: str, number: int) -> str:
 
 def _item(section: str, line: str) -> Item:
     """Of the kinds without a label, the section's first."""
+    line = line.replace("\n  \\", "\n  ")
     kinds = (kind for kind, (home, label) in KINDS.items() if home == section and line.startswith(label))
     kind = max(kinds, key=lambda kind: len(KINDS[kind][1]))
     if label := KINDS[kind][1]:
         return item(kind, line.removeprefix(label))
     kind = "result" if section == "Environment" and line.startswith("`") else kind
     unescaped = item(kind, line.removeprefix("\\"))
-    return unescaped if line_of(unescaped) == line else item(kind, line)
+    return unescaped if line_of(unescaped).partition("\n")[0] == line.partition("\n")[0] else item(kind, line)

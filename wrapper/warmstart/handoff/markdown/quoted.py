@@ -11,6 +11,7 @@ from warmstart.handoff.session.exchanges import Exchange
 from warmstart.handoff.session.messages import reply_pieces
 from warmstart.handoff.session.record import Step
 from warmstart.handoff.state.findings import is_stale
+from warmstart.handoff.state.routine import Routine
 from warmstart.handoff.state.state import Request, State
 from warmstart.handoff.state.tasks import theme
 from warmstart.text.clipping import clipped
@@ -19,9 +20,12 @@ from warmstart.text.sentences import asks, has
 from warmstart.text.terms import overlap, subject, terms
 
 _GOAL_BYTES = 260
+_LATEST = 4
 _EXCHANGES = 6
 _TASK_EXCHANGES = 14
 _EARLIER_TASKS = 5
+_OPEN_TASKS = 3
+_LAST_COMMANDS = 3
 _FILES_NAMED = 5
 ENDINGS = {
     "limit": "A usage limit cut this turn off.",
@@ -51,7 +55,8 @@ def goal(state: State) -> Iterator[Line]:
 
 def _request(kind: str, request: Request, after: str = "") -> Iterator[Line]:
     sizes = [(Rank.GOAL, 120), (Rank.NEXT, _GOAL_BYTES)]
-    yield Line("context" if request.by_agent else kind, request.at, request.pieces, sizes, after=after, by="user")
+    if request.pieces:
+        yield Line("context" if request.by_agent else kind, request.at, request.pieces, sizes, after=after, by="user")
     if request.context:
         yield fixed("context", request.at, request.context, Rank.NEXT)
 
@@ -66,9 +71,13 @@ def conversation(state: State, above: str) -> Iterator[Line]:
     progress = _progress(state, earlier)
     yield from _earlier_tasks(state, min(exchange.at for exchange in [*progress, last]))
     said = set()
+    routine = Routine(state.recent)
     for age, exchange in enumerate(reversed(earlier)):
         is_current = exchange.at >= state.fresh_start
         if age and state.is_summarised(exchange) and not _follows_shown_review(state, exchange):
+            continue
+        if age >= _LATEST and any(map(routine.holds, exchange.message.own)):
+            yield _routine(exchange, routine)
             continue
         if exchange in progress or (is_current and (exchange.is_setback or exchange.follows_review)):
             yield from _told(state, exchange, age)
@@ -78,6 +87,15 @@ def conversation(state: State, above: str) -> Iterator[Line]:
             said.add(text)
             yield _said_earlier(state, exchange, with_reply=exchange.at > last.at)
     yield from _stopped(state, last, above)
+
+
+def _routine(exchange: Exchange, routine: Routine) -> Line:
+    """Only what it says beside the routine. Without that, it gets room last."""
+    exceptions = routine.exceptions_in(exchange)
+    if not exceptions:
+        return _message("said", exchange, [(Rank.SPARE, 200)])
+    line = _message("said", exchange, [(Rank.SETTLED, 300)])
+    return replace(line, pieces=tuple(piece for piece in line.pieces if not routine.holds(piece.text)))
 
 
 def _progress(state: State, earlier: list[Exchange]) -> list[Exchange]:
@@ -100,16 +118,6 @@ def _said_earlier(state: State, exchange: Exchange, with_reply: bool) -> Line:
 
 def _follows_shown_review(state: State, exchange: Exchange) -> bool:
     return bool(exchange.follows_review and state.review and state.review.at < exchange.at)
-
-
-def without_rules(line: Line, rules: set[str]) -> Line:
-    """A rule stands once, so a message that gave it points there."""
-    if line.kind not in ("user", "said") or not any(piece.text in rules for piece in line.pieces):
-        return line
-    pieces: list[Piece] = []
-    for is_rule, run in groupby(line.pieces, key=lambda piece: piece.text in rules):
-        pieces += [Piece("(see Rules)", Need.KEY)] if is_rule else run
-    return replace(line, pieces=tuple(pieces))
 
 
 def _rank(exchange: Exchange) -> Rank:
@@ -136,7 +144,9 @@ def _stands(exchange: Exchange, above: str) -> bool:
 
 
 def _earlier_tasks(state: State, until: float) -> Iterator[Line]:
-    ended = [task for task, later in zip(state.tasks, state.tasks[1:], strict=False) if later.began <= until]
+    """Those that ended before `until`, and all that left something open."""
+    open_ones = [task for task in state.tasks if task.left][-_OPEN_TASKS:]
+    ended = [task for task, later in pairwise(state.tasks) if later.began <= until and task not in open_ones]
     ended = [task for task in ended if not (task.sessions and task.sessions[-1] in state.summarised)]
     for task in ended[-_EARLIER_TASKS:]:
         result = ""
@@ -146,6 +156,10 @@ def _earlier_tasks(state: State, until: float) -> Iterator[Line]:
             result = f" → Agent: {task.outcome}"
         rank = Rank.FULLER if task is ended[-1] else Rank.EARLIER
         yield Line("task", task.began, task.opening.pieces, [(rank, 110)], after=result, by="user")
+    for task in open_ones:
+        left = "".join(f"\n- {text}" for text in task.left)
+        after = f"\nLeft open when other work began:{left}"
+        yield Line("task", task.began, task.opening.pieces, [(Rank.OBSERVED, 110)], after=after, by="user")
 
 
 def _told(state: State, exchange: Exchange, age: int) -> Iterator[Line]:
@@ -154,21 +168,21 @@ def _told(state: State, exchange: Exchange, age: int) -> Iterator[Line]:
         rank = Rank.SETTLED if state.review and is_stale(state.review) else Rank.OBSERVED  # Ahead of the findings.
     elif age == 0 or exchange.follows_review or (exchange.is_setback and age < _TASK_EXCHANGES):
         rank = Rank.SETTLED
-    elif age < 4:
+    elif age < _LATEST:
         rank = Rank.RECENT
     else:
         rank = _rank(exchange)
     if exchange.message.pieces:
         yield _message("user", exchange, [(rank, 280), (Rank.FULLER, 550), (Rank.SPARE, 1500)])
 
-    is_reply_needed = age < 4 or exchange.is_setback or exchange.follows_review
+    is_reply_needed = age < _LATEST or exchange.is_setback or exchange.follows_review
     sizes = [(rank if is_reply_needed else Rank.FULLER, 170)]
     if age == 0:
         sizes += [(Rank.RECENT, 400), (Rank.FULLER, 700)]
     elif age < 3:
         sizes += [(Rank.FULLER, 330)]
     sizes += [(Rank.WHOLE, 500), (Rank.SPARE, 1500)]
-    observed = observed_in(exchange) if age < 4 else ""
+    observed = observed_in(exchange) if age < _LATEST else ""
     after = f" [{observed}]" if observed else ""
     if pieces := _reply(state, exchange):
         yield Line("claim", exchange.at, pieces, sizes, after=after)
@@ -200,7 +214,7 @@ def _stopped(state: State, last: Exchange, above: str) -> Iterator[Line]:
                 pieces,
                 [(Rank.STOPPED, 700), (Rank.RECENT, 1300), (Rank.FULLER, 2000), (Rank.WHOLE, 2600)],
             )
-        if facts := observed_in(last):
+        if facts := observed_in(last, _LAST_COMMANDS):
             yield fixed("stopped", last.at, f"In that turn: {facts}.", Rank.OBSERVED)
     if state.recap:
         yield Line("recap", last.at, reply_pieces(state.recap), [(Rank.SETTLED, 450)])
@@ -210,7 +224,9 @@ def _stopped(state: State, last: Exchange, above: str) -> Iterator[Line]:
 
 def _message(kind: str, exchange: Exchange, sizes: list[tuple[Rank, int]]) -> Line:
     speaker = "(an aside) " if exchange.role == "aside" else _SPEAKERS.get(exchange.via, "")
-    return Line(kind, exchange.at, exchange.message.pieces, sizes, before=speaker, by="user")
+    line = Line(kind, exchange.at, exchange.message.pieces, sizes, before=speaker, by="user")
+    line.needs_its_place = exchange.follows_review or (exchange.is_setback and not exchange.files)
+    return line
 
 
 def _reply(state: State, exchange: Exchange) -> tuple[Piece, ...]:
@@ -222,18 +238,28 @@ def _reply(state: State, exchange: Exchange) -> tuple[Piece, ...]:
     return tuple(piece for piece in pieces if not piece.text.endswith(listed))
 
 
-def observed_in(exchange: Exchange) -> str:
-    commands = {step.text: step for step in exchange.trail if step.kind == "command"}.values()
-    failed = [step for step in commands if step.status and not shell(step.text).checks]
+def observed_in(exchange: Exchange, most_commands: int = 1) -> str:
+    """Of its other commands it has only the last, since a later one often undoes or replaces an earlier."""
+    commands = [step for step in exchange.trail if step.kind == "command"]
     deleted = {step.text for step in exchange.trail if step.kind == "deleted"}
     changed = [path for path in exchange.files if path not in deleted and path not in exchange.unlogged]
     facts = [f"{verb} {_names(paths)}" for verb, paths in (("changed", changed), ("deleted", sorted(deleted))) if paths]
     facts += _git_work([step for step in commands if not step.status])
-    if failed and failed[-1] in exchange.trail[-3:]:
-        facts.append(_ran(failed[-1]))
+    last_steps = exchange.trail[-2 * _LAST_COMMANDS :]
+    last_runs = {step.text: step for step in commands}.values()
+    others = [step for step in commands if step in last_steps and step in last_runs and _is_worth_telling(step)]
+    facts += [_ran(step) for step in others[-most_commands:]]
     if seen := _seen(exchange):
         facts.append(seen)
     return "; ".join(facts)
+
+
+def _is_worth_telling(step: Step) -> bool:
+    """Checks and git have lines of their own, and a script that was written inline says little by its first words."""
+    command = shell(step.text)
+    if command.checks:
+        return False
+    return bool(step.status) or not (command.is_inline or all(part.startswith("git ") for part in command.parts))
 
 
 def _git_work(commands: Sequence[Step]) -> list[str]:

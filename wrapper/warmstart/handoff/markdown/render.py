@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from warmstart.handoff.markdown import imported, quoted, settled, summarised
+from warmstart.handoff.markdown import imported, quoted, repeats, settled, summarised
 from warmstart.handoff.markdown.authors import attributed
 from warmstart.handoff.markdown.budget import Line, Rank, fitted, fixed
 from warmstart.handoff.markdown.edited import conflicts, edited
@@ -15,9 +15,7 @@ from warmstart.handoff.markdown.page import MAIN_GOALS, PEOPLES_RULES, Page, in_
 from warmstart.handoff.snapshot import Snapshot
 from warmstart.handoff.state.edits import Edit
 from warmstart.handoff.state.state import State
-from warmstart.text.excerpts import joined
 from warmstart.text.redact import clean
-from warmstart.text.sentences import has
 from warmstart.text.tokens import estimate
 
 RULES_CUT = "Not all rules fit here: read the rest in the history before you act."
@@ -56,9 +54,11 @@ def render(lines: list[Line], frame: Frame) -> Page:
         "items": [],
     }
     room = frame.budget - estimate(empty := write(page)) - 1, frame.cap - len(empty)
-    items = fitted(lines, *room)
-    if sum(shown["kind"] in PEOPLES_RULES for shown in items) < sum(line.kind in PEOPLES_RULES for line in lines):
-        items = fitted([*lines, fixed("change", 0, RULES_CUT, Rank.GOAL)], *room)
+    lines = repeats.without_repeats(lines, fitted(lines, *room))
+    shown = fitted(lines, *room)
+    if sum(line.kind in PEOPLES_RULES for line, _ in shown) < sum(line.kind in PEOPLES_RULES for line in lines):
+        shown = fitted([*lines, fixed("change", 0, RULES_CUT, Rank.GOAL)], *room)
+    items = repeats.without_extracts(shown)
     page["items"] = in_order(items)
     return page
 
@@ -71,7 +71,12 @@ def render_finished(lines: list[Line], frame: Frame) -> Page:
             kept.append(replace(line, kind="said", before=f"(for that task only) {line.before}"))
         elif line.section != "Next" and line.kind != "conflict":
             kept.append(line)
-    page = render(kept, replace(frame, budget=min(frame.budget, FINISHED_BUDGET)))
+    # A task's rule has a line of its own here, so the message that gave it does without.
+    task_rules = {line.text().partition(") ")[2] for line in kept if line.ends_with_task}
+    for number, line in enumerate(kept):
+        if line.by == "user" and line.section != "Goal" and not line.ends_with_task:
+            kept[number] = replace(line, pieces=tuple(piece for piece in line.pieces if piece.text not in task_rules))
+    page = render([line for line in kept if line.pieces], replace(frame, budget=min(frame.budget, FINISHED_BUDGET)))
     page["origin"] += f" {FINISHED}"
     return page
 
@@ -81,9 +86,7 @@ def lines_of(state: State, edits: Iterable[Edit], frame: Frame) -> list[Line]:
     head = [*_goal(state, edits), *settled.rules(state)]
     shown = edited(head, edits, state)
     above = [*(line.text(line.sizes[-1][1]) for line in shown), *(edit.text for edit in edits if edit.action == "drop")]
-    # A rule about "it" or "that" needs its message.
-    rules = {joined(line.pieces) for line in shown if line.section == "Rules" and not has(line.text(), "pointer")}
-    conversation = [quoted.without_rules(line, rules) for line in quoted.conversation(state, "\n".join(above))]
+    conversation = list(quoted.conversation(state, "\n".join(above)))
     lines = [
         *head,
         *conversation,

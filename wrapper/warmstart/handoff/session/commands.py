@@ -4,22 +4,27 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-_PREFIX = r"(?:\w+=\S* |env |time |timeout \S+ |npx |bunx |(?:uv|poetry|pdm|pipenv) run |bundle exec |python3? -m )*"
+_PREFIX = (
+    r"(?:\w+=\S* |env |time |timeout \S+ |npx |bunx |(?:uv|poetry|pdm|pipenv) run |python3? -m "
+    r"|(?:bundle|npm|pnpm|yarn)(?: -\S+(?: [^-\s]\S*)?)* exec )*"
+)
 _CHECK = re.compile(
-    rf"{_PREFIX}(?:\S*/)?(?P<tool>(?:pytest|tox|nox|unittest|jest|vitest|rspec|phpunit|ctest|mypy|ruff|eslint|tsc"
+    rf"{_PREFIX}(?:\S*/)?(?P<tool>(?:pytest|tox|nox|unittest|jest|vitest|rspec|phpunit|ctest|mypy|pyright|ruff|eslint|(?:vue-)?tsc"
     r"|xcodebuild|golangci-lint|shellcheck|playwright)\b"
     r"|(?:go|cargo|swift|dotnet|mix|zig|deno|bun|npm|pnpm|yarn|mise|make|just|task|gradlew?|mvn|rake|bazel|flutter)"
-    r"(?: run)? [\w:-]*?(?:test|check|lint|clippy|build|vet|verify|ci)[\w:-]*"
+    r"(?: (?:--filter|--prefix|--cwd|-[CFw]|workspace)[ =]\S+| -r)*(?: run)?"
+    r" [\w:-]*?(?:test|check|lint|clippy|build|vet|verify|ci|tsc)[\w:-]*"
     r"|(?:(?:python3?|node|bash|sh) )?(?:\S*[/_-])?(?:tests?|check)(?:[_-]\w+)?\.(?:py|sh|js))"
 )
 _LOOK = re.compile(
     r"(?:cd|ls|cat|nl|head|tail|grep|rg|find|wc|pwd|which|test|diff|sort|jq|awk|echo|printf|true|sleep|stat|sed -n"
     r"|git(?: -C \S+)? (?:status|diff|log|show|grep|blame|branch$|branch -|rev-|ls-|remote|merge-base|fetch)"
-    r"|gh \w+ (?:view|list|checks|diff))(?:\b|(?<=-))(?!.*[^2]>)"
+    r"|gh \w+ (?:view|list|checks|diff)|(?:agent|warmstart) (?:show|list|search))(?:\b|(?<=-))(?!.*[^2]>)"
 )
 _QUOTED = r"""(?:"[^"]*"|'[^']*')"""
 _SIMPLE_COMMAND = re.compile(rf"(?:{_QUOTED}|[^|;&\n])+")
 _HERE_DOCUMENT = re.compile(r"""(?ms)<<-?['"]?(\w+)['"]?\n(?:.*?^\1$|.*)""")
+_INLINE = re.compile(rf"{_PREFIX}(?:python3?|node|bun|ruby|perl|bash|sh)(?: -[ce] | -$|$)")
 _GIT = r"git(?: -[cC] \S+)* "
 _SUBJECT = re.compile(r"""(?: -\w*m|--message)[ =]?(?:"\$\(cat <<\S+\s+(.+)|@?"\s*([^"\n]+)|@?'\s*([^'\n]+)|(\S+))""")
 
@@ -33,6 +38,11 @@ class Shell(NamedTuple):
     """A pipeline's or a list's status is only its last command's."""
     folder: str
     """Where it went first, if that is below the worktree."""
+
+    @property
+    def is_inline(self) -> bool:
+        """Whether it gives an interpreter its program."""
+        return any(_INLINE.match(part) for part in self.parts)
 
     def runs(self, git_command: str) -> bool:
         return any(re.match(f"{_PREFIX}{_GIT}{git_command}(?: |$)", part) for part in self.parts)

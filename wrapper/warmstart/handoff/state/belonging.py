@@ -62,7 +62,7 @@ def looked_up(session: Session) -> str:
             if not name or work == work_before:  # Of several that it reads before it works, the last counts.
                 name = shown[-1]
                 work_before = work
-        elif step.kind in ("changed", "deleted", "seen_change") or (step.kind == "command" and _is_work(step.text)):
+        elif step.kind in ("changed", "deleted", "seen_change") or (step.kind == "command" and shell(step.text).parts):
             work += 1
     return name if work - work_before > work_before else ""
 
@@ -128,11 +128,6 @@ def _likeness(new: _Vocabulary, old: _Vocabulary) -> float:
     cosine = sum(count * old.counts[term] for term, count in new.counts.items()) / sqrt(lengths[0] * lengths[1] or 1)
     names = max(overlap(new.names, old.names), overlap(old.names, new.names))
     return cosine + names + overlap(new.asked, old.terms) + overlap(new.files, old.files)
-
-
-def _is_work(command: str) -> bool:
-    """Not a command that only looks, as ours do."""
-    return any(not part.startswith(("agent ", "warmstart ")) for part in shell(command).parts)
 
 
 def _texts(turns: Sequence[Turn], *kinds: str) -> list[str]:

@@ -22,11 +22,13 @@ def take(state: State, exchange: Exchange, turn: Turn) -> None:
             _ran(state, step, shell(step.text))
             _follow_git(repository, step, exchange)
         elif step.kind == "pull_request":
-            repository.pull_request = step.text
+            repository.mentioned_requests = list(dict.fromkeys([*repository.mentioned_requests, step.text]))[-2:]
         else:
             edited = [path for path in repository.edited if path != step.text]
             if step.kind != "deleted":
                 edited.append(step.text)
+            if not repository.edited:
+                repository.edited_since = step.at
             repository.edited = edited[-_MOST_EDITED:]
             for check in state.checks:
                 check.files_changed = True
@@ -75,7 +77,10 @@ def _follow_git(repository: Repository, step: Step, exchange: Exchange) -> None:
         repository.commit = commit_subject(step.text) or ("--amend" in step.text and repository.commit) or ""
         repository.edited, repository.is_pushed = [], False
     repository.is_pushed = repository.is_pushed or command.runs("push")
-    if any(part.startswith("gh pr create") for part in command.parts) and (
-        link := _PULL_REQUEST.search(exchange.reply)
-    ):
-        repository.pull_request = link[0]
+    if command.runs("switch") or command.runs("checkout -[bB]"):
+        repository.created_request = ""
+        repository.mentioned_requests = []
+    links = _PULL_REQUEST.findall(exchange.reply)
+    if links and any(part.startswith("gh pr create") for part in command.parts):
+        # A new pull request has the highest number.
+        repository.created_request = max(links, key=lambda link: int(link.rpartition("/")[2]))

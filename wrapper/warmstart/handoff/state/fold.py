@@ -10,7 +10,9 @@ from msgspec.structs import replace
 from warmstart.handoff.session.exchanges import Exchange, exchanges
 from warmstart.handoff.session.record import Session, Turn
 from warmstart.handoff.state import checks, decisions, findings, notes, rules, summaries, tasks
-from warmstart.handoff.state.state import State
+from warmstart.handoff.state.routine import Routine
+from warmstart.handoff.state.state import Fact, State
+from warmstart.text.sentences import is_inquiry
 
 RECENT_EXCHANGES = 60
 _FACTS_OF_A_KIND = 25
@@ -37,12 +39,15 @@ def timeline(sessions: Iterable[Session], since: float = 0, until: float = inf) 
 
 
 def advance(state: State, exchange: Exchange, turn: Turn) -> None:
+    is_mere_question = exchange.role == "aside" and any(map(is_inquiry, exchange.message.own))
     if exchange.role == "aside" and not state.tasks:
         exchange.role = "work"
     notes.take_setback(state, exchange)
     findings.take(state, exchange, turn)
     tasks.take(state, exchange, turn)
     rules.take(state, exchange, [step.text for step in turn.of_kind("summary") if step.topic == "rules"])
+    if is_mere_question and exchange.ending == "finished":
+        rules.end_with_answer(state, exchange)
     decisions.take(state, exchange, turn)
     notes.take(state, exchange, turn)
     checks.take(state, exchange, turn)
@@ -62,6 +67,10 @@ def advance(state: State, exchange: Exchange, turn: Turn) -> None:
 
 def _bound(state: State) -> None:
     """Forget the oldest exchanges and facts, and the details of all but the latest exchanges."""
+    for forgotten in state.recent[:-RECENT_EXCHANGES]:
+        rules_said = {rule.text for rule in state.rules}
+        exceptions = Routine(state.recent).exceptions_in(forgotten) if len(forgotten.message.own) > 1 else []
+        state.facts += [Fact(forgotten.at, "said", text) for text in exceptions if text not in rules_said]
     del state.recent[:-RECENT_EXCHANGES]
     if len(state.recent) > _WITH_TRAIL:
         old = state.recent[-_WITH_TRAIL - 1]

@@ -7,7 +7,7 @@ from warmstart.handoff.session.exchanges import Exchange
 from warmstart.handoff.session.messages import reply_pieces
 from warmstart.handoff.session.record import Turn
 from warmstart.handoff.state.stances import relation
-from warmstart.handoff.state.state import Fact, State
+from warmstart.handoff.state.state import Fact, State, Task
 from warmstart.text.clipping import clipped
 from warmstart.text.excerpts import Need, Piece
 from warmstart.text.sentences import asks, has, is_firm, pattern
@@ -23,6 +23,7 @@ AGENTS = (*LINE_KINDS.values(), "from_narration", "from_reply", "ruled_out")
 _OPPOSITE_NOTES = {"reason": "rejected", "rejected": "reason", "worked": "failed", "failed": "worked"}
 _INLINE_ENTRY = re.compile(r"\d{1,2}\. ")
 _LONGEST = 240
+_MOST_LEFT = 5
 _SAME = 0.6
 
 
@@ -42,7 +43,23 @@ def take_setback(state: State, exchange: Exchange) -> None:
         state.facts.append(Fact(exchange.at, "objection", clipped(complaints[0], _LONGEST)))
 
 
+def keep_with_task(state: State, task: Task, exchange: Exchange) -> None:
+    """As `exchange` begins another task, this one keeps what it had left open."""
+    left = [fact.text for fact in state.facts if fact.kind == "left" and _is_latest_word(state, fact, exchange)]
+    left += [clipped(todo.text, _LONGEST) for todo in state.todos if todo.status != "completed"]
+    last = state.last_work
+    if last and last.ending != "finished" and last.trail:
+        left.append("Its last turn was cut off.")
+    task.left = list(dict.fromkeys(left))[:_MOST_LEFT]
+    state.facts = [fact for fact in state.facts if fact.kind != "left"]
+    state.todos = ()
+
+
 def take(state: State, exchange: Exchange, turn: Turn) -> None:
+    for task in state.tasks:
+        # Once later work has gone back to that task, we no longer know what is left of it.
+        if task.left and _is_taken_up(task, exchange):
+            task.left = []
     state.facts = [fact for fact in state.facts if fact.kind != "left" or _is_latest_word(state, fact, exchange)]
     notes = turn.of_kind("note")
     found = [Fact(step.at, LINE_KINDS[step.topic], step.text) for step in notes if step.topic in LINE_KINDS]
@@ -59,6 +76,15 @@ def take(state: State, exchange: Exchange, turn: Turn) -> None:
         if step.topic == "drop":
             kept = [fact for fact in kept if fact.kind not in AGENTS or _likeness(fact.text, step.text) < _SAME]
     state.facts = kept + found
+
+
+def _is_taken_up(task: Task, exchange: Exchange) -> bool:
+    if not exchange.files:
+        return False
+    spoken = terms(f"{exchange.words} {exchange.reply}")
+    names_it = any(overlap(subject(text), spoken) >= _SAME for text in task.left)
+    is_back = bool(subject(exchange.words) & task.terms) and not set(task.files).isdisjoint(exchange.files)
+    return names_it or is_back
 
 
 def _possible_dead_ends(text: str) -> list[str]:
@@ -89,7 +115,7 @@ def _left_to_do(reply: str) -> list[str]:
             found += _entries_below(following)
         else:
             found.append(" ".join([piece.text, *_entries_on_the_same_line(following)]))
-    return [clipped(text, _LONGEST) for text in dict.fromkeys(found)][:5]
+    return [clipped(text, _LONGEST) for text in dict.fromkeys(found)][:_MOST_LEFT]
 
 
 def _entries_below(pieces: tuple[Piece, ...]) -> list[str]:

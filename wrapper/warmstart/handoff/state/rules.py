@@ -37,7 +37,7 @@ def take(state: State, exchange: Exchange, pointed_out: Sequence[str] = ()) -> N
         else:
             _keep_mention(state, exchange.at, sentence, earlier)
     has_set_a_rule = bool(state.rules) and state.rules[-1].at == exchange.at
-    if not has_set_a_rule and _was_only_acknowledged(exchange):
+    if not has_set_a_rule and was_only_acknowledged(exchange):
         state.facts.append(Fact(exchange.at, "said", exchange.words))
 
 
@@ -46,6 +46,11 @@ def lapse(state: State, ended: Scope, author: str) -> None:
     over = [rule for rule in state.rules if rule.scope == ended and (ended == "turn" or rule.author == author)]
     state.facts += [Fact(rule.at, "said", rule.text) for rule in over]
     state.rules = [rule for rule in state.rules if rule not in over]
+
+
+def end_with_answer(state: State, question: Exchange) -> None:
+    """What a question came with, such as "don't change any code", was for its answer, unless it says that it lasts."""
+    state.rules = [rule for rule in state.rules if rule.at != question.at or rule.scope == "standing"]
 
 
 def is_rule(sentence: str, message: Message) -> bool:
@@ -120,7 +125,7 @@ def _keep_mention(state: State, at: float, sentence: str, earlier: list[Rule]) -
             return
 
 
-def _was_only_acknowledged(exchange: Exchange) -> bool:
+def was_only_acknowledged(exchange: Exchange) -> bool:
     """The agent said a few words and did nothing, as it does in any language when told how to behave."""
     if exchange.trail or asks(exchange.reply) or asks(exchange.words):
         return False

@@ -108,7 +108,15 @@ class Repository(Struct, omit_defaults=True):
     is_pushed: bool = False
     edited: list[str] = []
     """Since that commit."""
-    pull_request: str = ""
+    edited_since: float = 0.0
+    created_request: str = ""
+    mentioned_requests: list[str] = []
+    """The last two pull requests that the CLI linked to a session."""
+
+    @property
+    def pull_request(self) -> str:
+        """The one that the agent made, or else the only one that came up. Of two, either may be another branch's."""
+        return self.created_request or (self.mentioned_requests[0] if len(self.mentioned_requests) == 1 else "")
 
 
 class State(Struct, omit_defaults=True):

@@ -2,20 +2,23 @@
 
 from msgspec.structs import replace
 
+from warmstart.handoff.session.commands import shell
 from warmstart.handoff.session.exchanges import Exchange
 from warmstart.handoff.session.messages import reply_pieces
 from warmstart.handoff.session.record import Turn
-from warmstart.handoff.state import decisions, rules
+from warmstart.handoff.state import decisions, notes, rules
 from warmstart.handoff.state.state import Request, State, Task
 from warmstart.text.excerpts import Need, Piece, excerpt, joined, within
 from warmstart.text.sentences import asks, has
-from warmstart.text.terms import overlap, subject, terms
+from warmstart.text.terms import overlap, plain, subject, terms
 
 MOST_TASKS = 40
 _REQUEST_BYTES = 900
 _CONTEXT_BYTES = 200
 _TELLING_TERMS = 2
 _TERMS_OF_A_TASK = 6
+_ONE_WORD = 1
+_FEW_WORDS = 3
 _RELATED = 0.34
 _APART = 0.15
 _MOST_REQUESTS = 30
@@ -63,9 +66,11 @@ def theme(state: State) -> Request | None:
 
 
 def _follow(state: State, exchange: Exchange, turn: Turn) -> None:
-    request = _request(exchange, state.before(exchange))
+    request = None if _only_continues(state, exchange, turn) else _request(exchange, state.before(exchange))
     if not request and not state.tasks and exchange.message.pieces:
         pieces = within(exchange.message.pieces, _REQUEST_BYTES)
+        if _ran_only_git(turn) or (_is_very_short(exchange.words, _ONE_WORD) and not exchange.files):
+            pieces = ()  # "OK" and "commit this" are no goal, even where there is no other.
         request = Request(exchange.at, pieces, _first_finding(exchange), is_stand_in=True)
     stated = [step.text for step in turn.of_kind("note") if step.topic == "goal"]
     if request and (not state.tasks or stated or _begins_task(state, exchange, request)):
@@ -74,6 +79,8 @@ def _follow(state: State, exchange: Exchange, turn: Turn) -> None:
         return
     task = state.tasks[-1]
     if request:
+        if not task.opening.pieces:
+            task.opening = request
         task.latest = request
         task.is_met = False
         state.requests = [*state.requests, request][-_MOST_REQUESTS:]
@@ -94,6 +101,41 @@ def _follow(state: State, exchange: Exchange, turn: Turn) -> None:
     task.is_committed = bool(exchange.commits) or (task.is_committed and not exchange.files)
     if exchange.reply and (exchange.files or not task.files):
         task.outcome = excerpt(reply_pieces(exchange.reply), _CONTEXT_BYTES)
+
+
+def _only_continues(state: State, exchange: Exchange, turn: Turn) -> bool:
+    """In any language: a turn that only ran git, a mere remark, or a very short message that changed no new file."""
+    if _is_declared(exchange) or any(step.topic == "goal" for step in turn.of_kind("note")):
+        return False
+    if _ran_only_git(turn):
+        return True
+    is_slight = _is_very_short(exchange.words, _FEW_WORDS) or rules.was_only_acknowledged(exchange)
+    is_unanswered = exchange.ending != "finished" and not exchange.files  # Nothing shows yet what it was about.
+    if not state.tasks or not is_slight or is_unanswered or exchange.message.is_paste:
+        return False
+    if has(exchange.words, "order", "request", "new_task") and len(subject(exchange.words)) >= _TELLING_TERMS:
+        return False
+    if decisions.proposal_taken(exchange, state.before(exchange)) or _has_link(exchange.words):
+        return False
+    has_more = any(piece.need >= Need.PASTED for piece in exchange.message.pieces) or exchange.words.startswith("/")
+    return not has_more and set(exchange.files) <= set(state.tasks[-1].files)
+
+
+def _is_very_short(text: str, most_words: int) -> bool:
+    """Where a script has no spaces, two characters count as a word."""
+    words = plain(text).split()
+    characters = sum(len(word) == 1 and not word.isascii() for word in words)
+    return 0 < len(words) - characters / 2 <= most_words
+
+
+def _ran_only_git(turn: Turn) -> bool:
+    """It committed, pushed or opened a pull request, and did nothing else."""
+    commands = [shell(step.text) for step in turn.of_kind("command")]
+    parts = [part for command in commands for part in command.parts]
+    has_shipped = any(command.runs("commit") or command.runs("push") for command in commands)
+    has_shipped = has_shipped or any(part.startswith("gh pr create") for part in parts)
+    is_all_git = all(part.startswith(("git ", "gh pr ")) for part in parts)
+    return has_shipped and is_all_git and not turn.of_kind("changed", "deleted", "approved")
 
 
 def _request(exchange: Exchange, before: Exchange | None) -> Request | None:
@@ -148,7 +190,8 @@ def _begins_task(state: State, exchange: Exchange, request: Request) -> bool:
     if decisions.proposal_taken(exchange, state.before(exchange)):
         return False
     has_other_files = bool(exchange.files and task.files) and set(task.files).isdisjoint(exchange.files)
-    if len(subject(joined(request.pieces))) < _TERMS_OF_A_TASK and not exchange.opens:
+    is_plainly_next = exchange.opens or (task.is_committed and has_other_files)
+    if len(subject(joined(request.pieces))) < _TERMS_OF_A_TASK and not is_plainly_next:
         return False
     is_marked = task.is_committed or has_other_files or exchange.opens
     return is_marked and exchange.via not in ("steer", "feedback") and not _is_related(task, exchange, request)
@@ -174,6 +217,8 @@ def _begin(state: State, exchange: Exchange, request: Request) -> None:
         set(task.files).isdisjoint(exchange.files) and not _is_related(task, exchange, request) for task in known
     )
     is_fresh = bool(known) and is_apart and (exchange.opens or has(exchange.words, "new_task"))
+    if state.tasks:
+        notes.keep_with_task(state, state.tasks[-1], exchange)
     state.tasks = [*state.tasks, Task(exchange.at, request, request, is_fresh, _is_declared(exchange))][-MOST_TASKS:]
     state.task_count += 1
     if is_fresh:
