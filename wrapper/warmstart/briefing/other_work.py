@@ -19,7 +19,7 @@ MOST_LINES = 6
 _ALWAYS_LISTED = 4
 _MOST_LOOKED_AT = 14
 _REQUEST_BYTES = 110
-_LEFT_BYTES = 110
+_END_BYTES = 115
 _HEADING = "## Other work"
 _FOOT = "To go on with one, run `agent show NAME` first. For anything older, run `agent search WORDS`."
 
@@ -28,7 +28,8 @@ class _Entry(Struct, frozen=True):
     card: Card
     state: str
     request: str
-    left: str
+    end: str
+    """What is left of it, or else what was done last."""
 
     @property
     def is_open(self) -> bool:
@@ -57,17 +58,18 @@ def _entry(project: Project, card: Card, git: Snapshot, branches: openness.Branc
     outline = handoff.get("outline")
     if not outline:
         return _Entry(card, "", card.goal, "")
-    left = ""
+    end = f"Last: {outline['last']}" if outline["last"] else ""
     if is_running:
         state = "open in another terminal"
     elif fate := branches.fate_of(card):
         state = f"branch {fate}"
     elif openness.is_open(handoff, git):
         state = "open, uncommitted" if openness.is_uncommitted(handoff, git) else "open"
-        left = "; ".join(text.rstrip(".。") for text in outline["left"])
+        if outline["left"]:
+            end = "Left: " + "; ".join(text.rstrip(".。") for text in outline["left"])
     else:
         state = "committed" if outline["is_committed"] else "finished"
-    return _Entry(card, state, outline["request"] or card.goal, left)
+    return _Entry(card, state, outline["request"] or card.goal, end)
 
 
 def _line(project: Project, entry: _Entry) -> str:
@@ -79,7 +81,5 @@ def _line(project: Project, entry: _Entry) -> str:
         facts.append(f"in {card.package}/")
     if entry.state:
         facts.append(entry.state)
-    line = f"- {card.name} ({', '.join(facts)}): {clipped(entry.request, _REQUEST_BYTES)}"
-    if entry.left:
-        line += f" Left: {clipped(entry.left, _LEFT_BYTES)}"
-    return inline(line)
+    request = clipped(entry.request, _REQUEST_BYTES)
+    return inline(f"- {card.name} ({', '.join(facts)}): {request} {clipped(entry.end, _END_BYTES)}")

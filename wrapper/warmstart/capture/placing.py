@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 from warmstart.handoff.session.record import Session
 from warmstart.handoff.state import belonging
+from warmstart.handoff.state.belonging import Branch
 from warmstart.launcher import files
 from warmstart.store import edits, handoffs, names, sessions, workstreams
 from warmstart.store.project import Project
 from warmstart.store.sessions import Origin
 from warmstart.store.workstream import Workstream
 
-_SESSIONS_COMPARED = 6
+_SESSIONS_COMPARED = 2
 _OTHERS_COMPARED = 12
 
 
@@ -24,15 +25,18 @@ def place(project: Project, session: Session, origin: Origin, given: Workstream 
     earlier = _earlier_sessions(project, given, session) if given else []
     best = belonging.match(session, belonging.topic_of(earlier))
     closest = None
-    for other_id, topic in _other_topics(project, origin, given):
+    for other_id, topic in _other_topics(project, origin, session.record.branch, given):
         if (likeness := belonging.match(session, topic)) > best and not _holds_only(project, other_id, session):
             best = likeness
             closest = other_id
     if closest:
         return workstreams.load(project.folder, closest)
-    if given and (best or not belonging.is_unrelated(session, earlier, _notes(project, given))):
+    if not given:
+        return None
+    branch = _branch(project, given, session)
+    if best and branch is not Branch.OTHER:
         return given
-    return None
+    return None if belonging.is_unrelated(session, earlier, _notes(project, given), branch) else given
 
 
 def is_unrelated_to(project: Project, workstream: Workstream, session: Session) -> bool:
@@ -46,15 +50,28 @@ def begun(project: Project, chosen_id: str = "", name: str = "") -> Workstream:
     return Workstream(project.folder, chosen_id or files.new_id(), name=name, named=bool(name))
 
 
+def _branch(project: Project, given: Workstream, session: Session) -> Branch:
+    name = session.record.branch
+    if name in ("", *names.TRUNK_BRANCHES):
+        return Branch.SHARED
+    # A running session may have been put there for the time being, which does not make its branch the work's.
+    if name not in workstreams.branches_without(given, session.key):
+        return Branch.OTHER
+    others = (card for card in project.recent.cards if card.id != given.id and name in card.branches)
+    return Branch.SHARED if any(not _holds_only(project, card.id, session) for card in others) else Branch.OWN
+
+
 def _holds_only(project: Project, workstream_id: str, session: Session) -> bool:
     return sessions.keys(Workstream(project.folder, workstream_id)) == [session.key]
 
 
-def _other_topics(project: Project, origin: Origin, given: Workstream | None) -> Iterator[tuple[str, belonging.Topic]]:
-    """Of the latest workstreams. Those of another worktree or package are joined only by name."""
+def _other_topics(
+    project: Project, origin: Origin, branch: str, given: Workstream | None
+) -> Iterator[tuple[str, belonging.Topic]]:
+    """Of the latest workstreams. Those of another branch, worktree or package are joined only by name."""
     for card in project.recent.cards[:_OTHERS_COMPARED]:
         is_here = card.root in ("", origin.root) and (not origin.package or card.package in ("", origin.package))
-        if not is_here or (given and card.id == given.id):
+        if not is_here or (branch and branch not in card.branches) or (given and card.id == given.id):
             continue
         handoff = handoffs.read_current(Workstream(project.folder, card.id)) or {}
         if outline := handoff.get("outline"):

@@ -47,8 +47,9 @@ def publish(project: Project, workstream: Workstream, source: str = "", seen: Sn
     frame = _frame(project, workstream, seen, unchanged)
     lines = lines_of(state, edits, frame)
     goal = goal_of(lines)
+    facts = outline(state, lines)
     if not workstream.name:
-        frame.name = names.invent(project.folder, workstream.id, workstream.branch, state.title or goal)
+        frame.name = names.invent(project.folder, workstream.id, workstream.branch, state.title or facts["request"])
         workstreams.update(workstream, name=frame.name)
     page = render(lines, frame)
     text = write(page)
@@ -78,7 +79,7 @@ def publish(project: Project, workstream: Workstream, source: str = "", seen: Sn
         "made_for": handoffs.circumstances(project, workstream),
         "tokens": estimate(text),
         "short": {**short, "text": write(short), "tokens": estimate(write(short))},
-        "outline": outline(state, lines),
+        "outline": facts,
         "tasks": state.task_count,
         "git": seen,
         "id": workstream.id,

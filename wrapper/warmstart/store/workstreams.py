@@ -82,6 +82,12 @@ def add_stop(workstream: Workstream, session_key: str | None, stop: Stop) -> Non
     database.change(folder, statement, workstream.id, session_key, *astuple(stop))
 
 
+def branches_without(workstream: Workstream, session_key: str) -> set[str]:
+    """Those on which its other sessions stopped."""
+    query = "SELECT DISTINCT branch FROM stops WHERE workstream = ? AND session IS NOT ?"
+    return {row["branch"] for row in database.rows(workstream.project_folder, query, workstream.id, session_key)}
+
+
 def has_stop(project_folder: str, session_key: str) -> bool:
     return bool(database.rows(project_folder, "SELECT 1 FROM stops WHERE session = ? LIMIT 1", session_key))
 

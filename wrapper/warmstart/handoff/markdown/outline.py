@@ -5,6 +5,7 @@ from typing import TypedDict
 from warmstart.handoff.markdown.budget import Line
 from warmstart.handoff.markdown.page import inline
 from warmstart.handoff.state.state import State
+from warmstart.text.excerpts import Piece
 from warmstart.text.sentences import asks
 from warmstart.text.terms import subject
 
@@ -15,6 +16,8 @@ _MOST_FILES = 150
 
 class Outline(TypedDict):
     request: str
+    last: str
+    """Its latest commit or request, where it has had more than one task."""
     left: list[str]
     is_unfinished: bool
     edited: list[str]
@@ -31,7 +34,8 @@ def outline(state: State, lines: list[Line]) -> Outline:
     tasks = [task for task in state.tasks if task.began >= state.fresh_start or task.left][-_TASKS:]
     terms = subject(" ".join([*(line.text() for line in goals), *left])).union(*(task.terms for task in tasks))
     return {
-        "request": _request(goals),
+        "request": _first_request(state) or _request(goals),
+        "last": _last(state, goals),
         "left": left[:_MOST_LEFT],
         "is_unfinished": bool(left),
         "edited": state.repository.edited,
@@ -42,11 +46,29 @@ def outline(state: State, lines: list[Line]) -> Outline:
     }
 
 
+def _first_request(state: State) -> str:
+    """Empty unless later tasks have followed it."""
+    tasks = [task for task in state.tasks if task.began >= state.fresh_start and task.opening.pieces]
+    return _first_sentence(tasks[0].opening.pieces) if len(tasks) > 1 else ""
+
+
+def _last(state: State, goals: list[Line]) -> str:
+    if not _first_request(state):
+        return ""
+    commits = list(filter(None, state.tasks[-1].commits))
+    return f"committed “{commits[-1]}”" if commits else _request(goals)
+
+
 def _request(goals: list[Line]) -> str:
-    """The first sentence that says anything, of the request that opened the task."""
+    """The one that opened the present task."""
     by_kind = {line.kind: line for line in reversed(goals)}
     line = by_kind.get("part") or next(iter(goals), None)
-    sentences = [piece.text for piece in line.pieces] if line else []
+    return _first_sentence(line.pieces) if line else ""
+
+
+def _first_sentence(pieces: tuple[Piece, ...]) -> str:
+    """The first that says anything."""
+    sentences = [piece.text for piece in pieces]
     return inline(next(filter(subject, sentences), sentences[0] if sentences else ""))
 
 

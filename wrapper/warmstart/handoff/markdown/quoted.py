@@ -148,13 +148,17 @@ def _earlier_tasks(state: State, until: float) -> Iterator[Line]:
     open_ones = [task for task in state.tasks if task.left][-_OPEN_TASKS:]
     ended = [task for task, later in pairwise(state.tasks) if later.began <= until and task not in open_ones]
     ended = [task for task in ended if not (task.sessions and task.sessions[-1] in state.summarised)]
-    for task in ended[-_EARLIER_TASKS:]:
+    # The first task says what all the work was for.
+    first = [task for task in ended if task.began >= state.fresh_start][:1]
+    for task in [*first, *(task for task in ended[-_EARLIER_TASKS:] if task not in first)]:
         result = ""
         if any(task.commits):
             result = f" → Committed {quoted_list(task.commits)}"
         elif task.outcome:
             result = f" → Agent: {task.outcome}"
         rank = Rank.FULLER if task is ended[-1] else Rank.EARLIER
+        if task in first:
+            rank = Rank.SETTLED
         yield Line("task", task.began, task.opening.pieces, [(rank, 110)], after=result, by="user")
     for task in open_ones:
         left = "".join(f"\n- {text}" for text in task.left)

@@ -69,6 +69,8 @@ def render_finished(lines: list[Line], frame: Frame) -> Page:
     for line in lines:
         if line.ends_with_task:
             kept.append(replace(line, kind="said", before=f"(for that task only) {line.before}"))
+        elif line.kind in ("part", "follows"):  # They are done too, and must not read as work to do.
+            kept.append(replace(line, kind="task"))
         elif line.section != "Next" and line.kind != "conflict":
             kept.append(line)
     # A task's rule has a line of its own here, so the message that gave it does without.
@@ -76,7 +78,10 @@ def render_finished(lines: list[Line], frame: Frame) -> Page:
     for number, line in enumerate(kept):
         if line.by == "user" and line.section != "Goal" and not line.ends_with_task:
             kept[number] = replace(line, pieces=tuple(piece for piece in line.pieces if piece.text not in task_rules))
-    page = render([line for line in kept if line.pieces], replace(frame, budget=min(frame.budget, FINISHED_BUDGET)))
+    page = render(
+        _in_reading_order(line for line in kept if line.pieces),
+        replace(frame, budget=min(frame.budget, FINISHED_BUDGET)),
+    )
     page["origin"] += f" {FINISHED}"
     return page
 
@@ -101,6 +106,10 @@ def lines_of(state: State, edits: Iterable[Edit], frame: Frame) -> list[Line]:
     lines = [attributed(line, authors.get(line.at, "")) if _is_quoted(line) else line for line in lines]
     lines = edited(lines, edits, state)
     lines += edited(list(conflicts(lines, state)), [edit for edit in edits if edit.kind == "conflict"], state)
+    return _in_reading_order(lines)
+
+
+def _in_reading_order(lines: Iterable[Line]) -> list[Line]:
     return sorted(lines, key=lambda line: line.at if line.section in _CHRONOLOGICAL else line.kind not in MAIN_GOALS)
 
 

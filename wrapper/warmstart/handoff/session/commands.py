@@ -52,7 +52,7 @@ class Shell(NamedTuple):
 def shell(command: str) -> Shell:
     text = _HERE_DOCUMENT.sub("", command).replace(" 2>&1", "").replace("\\\n", " ").strip()
     parts = (" ".join(part.split()) for part in _SIMPLE_COMMAND.findall(text))
-    active = tuple(part for part in parts if part and not _LOOK.match(part))
+    active = tuple(part for part in parts if part and part[0] != "#" and not _LOOK.match(part))
     checks = tuple((check["tool"], part) for part in active if (check := _CHECK.match(part)))
     folder = re.match(r"cd (?:\./)?(\w[\w./-]*?)/? ?(?:&&|;)", text)
     return Shell(active, checks, any(mark in re.sub(_QUOTED, "", text) for mark in "|;\n"), folder[1] if folder else "")

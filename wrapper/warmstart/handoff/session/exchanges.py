@@ -72,7 +72,7 @@ def is_quick_question(session: Session) -> bool:
     prompts = session.record.prompts
     if session.deliberate or session.record.limited or not 0 < len(prompts) <= QUICK_QUESTION_PROMPTS:
         return False
-    if any(turn.of_kind("changed", "deleted", "approved") for turn in session.record.turns):
+    if any(turn.of_kind("changed", "deleted", "plan", "approved") for turn in session.record.turns):
         return False
     ran = any(shell(step.text).parts for turn in prompts for step in turn.of_kind("command"))
     own = [sentence for turn in prompts for sentence in message_of(turn.text).own]

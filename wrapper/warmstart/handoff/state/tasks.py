@@ -46,6 +46,9 @@ def theme(state: State) -> Request | None:
         for request in state.requests
         if state.fresh_start <= request.at != task.latest.at and overlap(subject(joined(request.pieces)), latest) < 0.8
     }
+    # A task that an earlier session committed is over, however much its words come back.
+    over = [done for done in state.tasks[:-1] if done.is_committed and task.sessions[-1] not in done.sessions]
+    candidates = {at: request for at, request in candidates.items() if not over or at > over[-1].latest.at}
     best = None
     best_score = 0.4
     used_before: set[str] = set()
@@ -218,7 +221,10 @@ def _begin(state: State, exchange: Exchange, request: Request) -> None:
     )
     is_fresh = bool(known) and is_apart and (exchange.opens or has(exchange.words, "new_task"))
     if state.tasks:
-        notes.keep_with_task(state, state.tasks[-1], exchange)
+        ended = state.tasks[-1]
+        notes.keep_with_task(state, ended, exchange)
+        if exchange.opens and ended.is_committed and not ended.left:  # This session was told that it was finished.
+            rules.lapse(state, "task", exchange.author)
     state.tasks = [*state.tasks, Task(exchange.at, request, request, is_fresh, _is_declared(exchange))][-MOST_TASKS:]
     state.task_count += 1
     if is_fresh:
