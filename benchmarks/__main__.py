@@ -6,13 +6,14 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import age, capture, commands, erase, launch, quota, relay
+from benchmarks import age, capture, clear, commands, erase, launch, quota, relay
 from tests.support.user import User
 
 BENCHMARKS = {
     "launch": launch.with_history,
     "launch-git": launch.in_repositories,
     "launch-options": launch.with_options,
+    "clear": clear.to_briefing,
     "age": age.captures,
     "erase": erase.among_many_sessions,
     "bypass": launch.bypassed,

@@ -21,10 +21,10 @@ def project_of(user, directory=None):
 
 def add_workstreams(user, count):
     """Copies of one with a session of 2 MB, each on its own branch. The original, "current", is on this one."""
-    if not user.stored("workstreams"):
+    if not workstreams.load_all(project_of(user).folder):
         write_log("claude", user.home / "session.jsonl", 2)
         user.agent("import", user.home / "session.jsonl", "--as", "current")
-        user.turn_clock(user.sql("SELECT max(at) FROM stops")[0][0] - time.time())
+        user.turn_clock(names.find(project_of(user), "current").active - time.time())
         user.agent("show")
     project = project_of(user)
     original = names.find(project, "current")

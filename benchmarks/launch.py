@@ -1,14 +1,16 @@
 """The time added before the CLI starts."""
 
+import contextlib
 import json
 import shutil
+import time
 from functools import partial
 
 from benchmarks import history
 from benchmarks.timing import BARE_PYTHON, OnTerminal, in_turns, ms, piped
 from tests.support.user import until
 
-ROUNDS = 41
+ROUNDS = 15
 CLIS = ("claude", "codex", "opencode", "gemini")
 
 
@@ -16,9 +18,22 @@ def until_started(user, argv, expect=b"", **env):
     terminal = OnTerminal(user, argv, **env)
     elapsed = terminal.until(b"<started>")
     terminal.end()
-    until(lambda: not user.stored("launches/*.jsonl"))
+    # The watcher's last work must not compete with the next round.
+    while user.stored("launches/*.jsonl") or user.processes():
+        time.sleep(0.005)
     assert expect in terminal.screen, terminal.screen
     return elapsed
+
+
+def added(times, name):
+    return f"{(times[name] - times['direct']) / times['python']:.1f}×"
+
+
+def baselines(user, cli="claude"):
+    return {
+        "python": lambda: OnTerminal(user, BARE_PYTHON).end(),
+        "direct": lambda: until_started(user, [user.real / cli]),
+    }
 
 
 def with_history(user):
@@ -51,64 +66,66 @@ def with_history(user):
 
 
 def in_repositories(user):
-    """Git is asked in the first two. The last has 100,000 more files, all untracked."""
-    for tracked, untracked in ((500, 0), (4000, 0), (50_000, 0), (500, 100_000)):
+    """By the hook, and then in the system prompt, for which git is asked in the first two repositories."""
+    for tracked, untracked in ((500, 0), (1500, 0), (50_000, 0), (500, 100_000)):
         user.project = user.repository(f"files-{tracked}-{untracked}")
         for number in range(tracked):
             user.write(user.project / f"src/part_{number // 50}/module_{number}.py", "")
         user.run("sh", "-ec", "sleep 1; git add -A; git commit -qm Files")
         for number in range(untracked):
             (user.project / f"src/made_{number}").touch()
-        user.work("claude")
-        until(lambda: not user.processes())
-        history.replace_cli(user, "codex", "echo '<started>'")
-        times = in_turns(
-            ROUNDS,
-            python=lambda: OnTerminal(user, BARE_PYTHON).end(),
-            direct=lambda: until_started(user, [user.real / "codex"]),
-            ours=lambda: until_started(user, ["codex"], b" v1"),
-        )
-        what = f"Added before the CLI starts; {tracked:,} files in git" + f", {untracked:,} untracked" * bool(untracked)
-        yield what, f"{(times['ours'] - times['direct']) / times['python']:.1f}×", f"bare Python, {ms(times['python'])}"
+        with _after_a_session(user):
+            by_hook = in_turns(ROUNDS, **baselines(user), ours=partial(until_started, user, ["claude"], b" v1"))
+            in_system = partial(until_started, user, ["claude"], b" v1", WARMSTART_INJECT="system")
+            times = in_turns(ROUNDS, **baselines(user), ours=in_system)
+        what = f"Added before the CLI starts; {tracked:,} files in git"
+        if untracked:
+            what += f", {untracked:,} untracked"
+        result = f"{added(by_hook, 'ours')} by the hook, {added(times, 'ours')} in the system prompt"
+        yield what, result, f"bare Python, {ms(times['python'])}"
 
 
 def with_options(user):
-    """Each against the default, in one repository."""
+    """The hook has been seen to work, as it has after a user's first launch."""
+    top = user.project
+    launch = partial(until_started, user, ["claude"], b" v1")
+
+    def measured(ours):
+        return added(in_turns(ROUNDS, **baselines(user), ours=ours), "ours")
+
+    def after(change):
+        change()
+        return launch()
+
+    with _after_a_session(user):
+        results = {
+            "by default": measured(launch),
+            "with `refine`": measured(partial(launch, WARMSTART_REFINE="auto")),
+            "with `on_limit`": measured(partial(launch, WARMSTART_ON_LIMIT="switch")),
+            "after a commit": measured(partial(after, user.commit)),
+        }
+        user.write(top / "SOUL.md", "Be brief.\n")
+        user.agent("trust")
+        results["with a project's layer"] = measured(launch)
+        user.project = user.write(top / "src/cart.py", "").parent
+        results["in a subfolder"] = measured(launch)
+        unprepared = {
+            "after a change of settings": measured(partial(after, lambda: user.write(user.data / "config.toml", ""))),
+            "by `agent`": measured(partial(until_started, user, ["agent"], b" v1")),
+        }
+    for what, found in (("", results), (", where no plan is prepared", unprepared)):
+        yield f"Added before the CLI starts{what}", ", ".join(f"{r} {name}" for name, r in found.items()), "bare Python"
+
+
+@contextlib.contextmanager
+def _after_a_session(user):
+    """After one session of the stand-in, `claude` is a script that only says that it has started."""
+    user.work("claude")
+    until(lambda: not user.processes())
+    (user.real / "claude").rename(user.home / "stand-in")
     history.replace_cli(user, "claude", "echo '<started>'")
-    user.seed("current")
-    (user.project / "src").mkdir()
-
-    def below():
-        top, user.project = user.project, user.project / "src"
-        elapsed = until_started(user, ["claude"], b" v1")
-        user.project = top
-        return elapsed
-
-    def layered():
-        path = user.write(user.data / "SOUL.md", "Be brief.\n")
-        elapsed = until_started(user, ["claude"], b" v1")
-        path.unlink()
-        return elapsed
-
-    options = {
-        "by default": partial(until_started, user, ["claude"], b" v1"),
-        "with `refine`": partial(until_started, user, ["claude"], b" v1", WARMSTART_REFINE="auto"),
-        "with `on_limit`": partial(until_started, user, ["claude"], b" v1", WARMSTART_ON_LIMIT="switch"),
-        "in a subfolder": below,
-        "with a layer": layered,
-    }
-    imports = {name: partial(piped, user, [*BARE_PYTHON[:-1], f"import {name}"]) for name in ("json", "signal", "os")}
-    times = in_turns(
-        ROUNDS,
-        python=lambda: OnTerminal(user, BARE_PYTHON).end(),
-        direct=lambda: until_started(user, [user.real / "claude"]),
-        **options,
-        **imports,
-    )
-    result = ", ".join(f"{(times[name] - times['direct']) / times['python']:.1f}× {name}" for name in options)
-    yield "Added before the CLI starts", result, f"bare Python, {ms(times['python'])}"
-    result = ", ".join(f"{(times[name] - times['os']) / times['python']:.1f}×" for name in ("json", "signal"))
-    yield "Saved by importing `_json` and `_signal` instead of `json` and `signal`", result, "bare Python"
+    yield
+    (user.home / "stand-in").replace(user.real / "claude")
 
 
 def bypassed(user):

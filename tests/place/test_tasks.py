@@ -2,6 +2,7 @@
 
 import fcntl
 import json
+import signal
 import time
 
 import pytest
@@ -200,8 +201,10 @@ def test_the_end_of_a_log_that_comes_after_the_clear_is_saved_too(user):
     assert "counters are in place" in user.agent("show")
 
 
+@pytest.mark.on_terminal
 def test_a_hook_waits_two_seconds_at_most_and_says_that_it_is_behind(user):
     user.work("claude")
+    until(lambda: not user.processes())
     session = user.start("claude").say(STATS, edit="stats.py")
     with user.stored("lock")[0].open() as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
@@ -273,3 +276,20 @@ def test_open_work_is_listed_first_and_the_latest_always(user):
     lines = part(user.peek("claude").briefing, "Other work").splitlines()
 
     assert len(lines) == 7 and "statistics" in lines[0] and "dark theme" in lines[1] and "agent show NAME" in lines[6]
+
+
+@pytest.mark.on_terminal
+@pytest.mark.parametrize("fate", [None, signal.SIGKILL, signal.SIGSTOP])
+def test_a_clear_is_briefed_whether_or_not_the_watcher_can_answer(user, fate):
+    user.work("claude")
+    until(lambda: not user.processes())
+    session = user.start("claude")
+    until(lambda: list(user.home.glob("warmstart-*/hook")))
+    watcher = next(process for process in user.processes() if process.net_connections("unix"))
+    if fate:
+        watcher.send_signal(fate)
+
+    assert "billing" in session.order("clear").briefing and len(session.seen["hooks"]) == 2
+    if not fate:
+        session.quit()
+        until(lambda: not list(user.home.glob("warmstart-*")))

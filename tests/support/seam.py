@@ -71,13 +71,17 @@ def run_command(argv, env, cwd, stdin):
 
 
 class HookedInPlace(StandIn):
+    # Longer than the product's, so that a busy machine fails no test.
+    patience = 20
+
     def call(self, command, payload, env):
         is_layers = "layers.sh" in command
         if is_layers and not os.path.exists(layers_path()):
             return ""
         said = []
         with mock.patch.dict(os.environ, env):
-            hook.answer(Home("", ""), [self.cli, "layers"] if is_layers else [self.cli], payload, said.append)
+            words = [self.cli, "layers"] if is_layers else [self.cli]
+            hook.answer(Home("", ""), words, payload, time.monotonic() + self.patience, said.append)
         return "".join(said)
 
 

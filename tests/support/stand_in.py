@@ -147,6 +147,13 @@ class StandIn:
             file.write("pass\n")
         self.log.edit(os.path.join(self.log.cwd, path))
 
+    def append(self, path):
+        """The records of another log, as if this session had made them just now."""
+        with open(path, encoding="utf-8") as file:
+            for record in map(json.loads, file):
+                record.pop("timestamp", None)
+                self.log.write(record | {"sessionId": self.log.session, "cwd": self.log.cwd})
+
     def show(self, text):
         print(text, end="")
 

@@ -31,7 +31,10 @@ def main(import_path: str, data: str, config: str, ctype: str, role: str, *rest:
         if role == "cli":
             from warmstart.launcher.run import main as run
         elif role == "hook":
-            from warmstart.running.hook import main as run
+            import gc
+
+            gc.disable()  # The CLI is waiting, and we end in a moment.
+            from warmstart.running.hook_line import main as run
         else:
             from warmstart.cli.main import run
         home = Home(data, config)

@@ -123,7 +123,7 @@ def _capture(project: Project, launch: Launch, finish: bool, tell: Listener) -> 
             raise
     if finish:
         _retire_briefing(journal.briefing_path(project.folder, launch.id), launch.header.leftover)
-        files.remove_with_folders(launch.header.files)
+        files.remove_with_folders([*launch.header.files, *launch.values("socket")])
         files.remove(launch.path)
     else:
         launch.note(captured=found)

@@ -65,6 +65,7 @@ class _Intake:
         self.header = launch.header
         self.transcript = transcript
         self.is_last = is_last
+        self._checkouts: dict[tuple[str, str], Checkout | None] = {}
         self.key = session_key(transcript.cli, transcript.session)
         self.launched_in = self.project = project
         self.redactor = Redactor()
@@ -159,6 +160,11 @@ class _Intake:
 
     def _checkout(self, cwd: str) -> Checkout | None:
         """Where the session is now, which may be a worktree that the CLI made. None if it has gone."""
+        if (self.project.id, cwd) not in self._checkouts:
+            self._checkouts[self.project.id, cwd] = self._ask_for_checkout(cwd)
+        return self._checkouts[self.project.id, cwd]
+
+    def _ask_for_checkout(self, cwd: str) -> Checkout | None:
         project = self.project
         own = project.checkout if project.checkout.root != self.header.root else None
         return project.checkout_at(cwd) or own or project.checkout_at(self.header.directory)

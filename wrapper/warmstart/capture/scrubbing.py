@@ -14,7 +14,7 @@ from warmstart.text.redact import replaced
 _STRUCTURE = frozenset(
     """
     kind via section cli mode action by status command source id session inputs reader problem head base workstream
-    root cwd transcript directory logs made_for route sender salt hint digest last_push pulled_from
+    root cwd transcript directory logs made_for route socket sender salt hint digest last_push pulled_from
     """.split()
 )
 _SHORTEST_CUT = 4

@@ -62,9 +62,12 @@ def git_checksum(question: list[str]) -> str:
 
 def new_plan(home: Home, order: dict[str, Any]) -> dict[str, Any]:
     """Made in another process, whose imports, hangs and crashes cannot touch the user's session."""
+    import gc
+
     from warmstart.launcher.background import BackgroundJob
 
     def work(report: Callable[[str], object]) -> None:
+        gc.disable()  # The user is waiting, and this process ends in a moment.
         from warmstart.briefing.keeping import answer
 
         report(answer(home, order))

@@ -1,9 +1,6 @@
 """Answers a CLI's hook: binds a conversation that starts and briefs it, and opens the history to the agent."""
 
 import contextlib
-import json
-import sys
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -12,26 +9,17 @@ from warmstart import adapters
 from warmstart.adapters.hooks import FileAccess, Hook, HookCall, hook_of
 from warmstart.home import Home
 from warmstart.launcher import journal
+from warmstart.running.session_start import begin_session
 from warmstart.store import history, hook_history, launches
 from warmstart.store.launches import Launch
 
 HISTORY_IS_READ_ONLY = "This is warmstart's history of the project. It is for reading only."
-# The CLI is held up for two seconds at most. Starting Python and writing the answer take the rest.
-PATIENCE = 1.7
 
 
-def main(home: Home, words: list[str]) -> None:
+def answer(
+    home: Home, words: list[str], payload: dict[str, Any], deadline: float, write: Callable[[str], object]
+) -> None:
     """`words` are the CLI's name, and then "layers" for the hook that gives the user's own files."""
-    try:
-        answer(home, words, json.loads(sys.stdin.buffer.read()), _write)
-    except BrokenPipeError:
-        pass  # The CLI ended before it had our answer.
-    except Exception as error:
-        home.log_error("answering a hook", error)
-
-
-def answer(home: Home, words: list[str], payload: dict[str, Any], write: Callable[[str], object]) -> None:
-    deadline = time.monotonic() + PATIENCE
     launch = launches.enclosing()
     if not launch or launch.header.cli != words[0]:
         return
@@ -67,15 +55,7 @@ def _answer_layers(launch: Launch, hook: Hook, call: HookCall) -> str:
 
 
 def _answer_start(home: Home, launch: Launch, hook: Hook, call: HookCall, deadline: float) -> str:
-    # The other calls come before each read of the history, and must not wait for this import.
-    from warmstart.running.session_start import begin_session
-
     is_first = not launch.values("process")
     launch.note(transcript=call.transcript, process=call.process)
     text, notice = begin_session(home, launch, call, is_first, deadline)
     return hook.answer(text, f"warmstart: {notice}" if notice else "") if text or notice else ""
-
-
-def _write(text: str) -> None:
-    with open(1, "wb", closefd=False) as output:
-        output.write(text.encode())

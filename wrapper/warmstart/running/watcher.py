@@ -3,10 +3,12 @@
 It sleeps until the relay reports activity, and loads the capture while the user works, so that the exit is quick.
 """
 
+import contextlib
 import gc
 import json
 import os
 import select
+import socket
 import time
 from collections.abc import Callable
 
@@ -19,9 +21,11 @@ from warmstart.adapters.routes import route_of
 from warmstart.errors import WarmstartError
 from warmstart.home import PACKAGE, Home
 from warmstart.launcher import files
-from warmstart.launcher.companion import ENDED, NUDGE_INTERVAL, STILL_SAVING
+from warmstart.launcher.background import BackgroundJob
+from warmstart.launcher.companion import ACTIVITY, ENDED, NUDGE_INTERVAL, STILL_SAVING
 from warmstart.launcher.git_process import forget_silences
 from warmstart.launcher.request import Request
+from warmstart.running import hook, hook_line
 from warmstart.running.ending import note_if_hook_was_missed, save_launch
 from warmstart.running.limit_watch import LimitWatch
 from warmstart.store import launches
@@ -49,6 +53,10 @@ class Watcher:
         self._offer = offer
         self._process = locator(request.cli).watch(pid)
         self._installed = _installation(home)
+        self._listeners: list[socket.socket] = []
+        if self.spec.hook:
+            with contextlib.suppress(OSError):  # Each hook then answers by itself.
+                self._listeners.append(hook_line.listen(journal))
 
     def work(self, report: Callable[[str], object]) -> None:
         try:
@@ -57,6 +65,8 @@ class Watcher:
             self.home.log_error("watching a session", error)
             while os.read(self._nudges, 4096):
                 pass
+        for listener in self._listeners:
+            listener.close()
         self.launch.note(ended=True)
         if _installation(self.home) != self._installed and self._hand_over(report):
             return
@@ -103,8 +113,23 @@ class Watcher:
         psutil.wait_procs(process, ORPHAN_PATIENCE)
 
     def _hear(self, timeout: float | None) -> bytes | None:
-        """None after the timeout, and empty if the relay has died."""
-        return os.read(self._nudges, 4096) if select.select([self._nudges], [], [], timeout)[0] else None
+        """None after the timeout, and empty if the relay has died. A hook's call counts as activity."""
+        ready = select.select([self._nudges, *(listener.fileno() for listener in self._listeners)], [], [], timeout)[0]
+        for listener in self._listeners:
+            if listener.fileno() in ready:
+                self._answer_hook(listener.accept()[0])
+        if self._nudges in ready:
+            return os.read(self._nudges, 4096)
+        return ACTIVITY if ready else None
+
+    def _answer_hook(self, line: socket.socket) -> None:
+        def serve(_: object) -> None:
+            gc.disable()
+            hook_line.serve(self.home, line, hook.answer)
+
+        with line:
+            if _installation(self.home) == self._installed:  # After an upgrade, the new code must answer.
+                BackgroundJob(self.home, "answering a hook", serve, line.fileno()).result(2 * hook_line.PATIENCE)
 
 
 def note_beginning(project: Project, launch: Launch, args: list[str]) -> None:

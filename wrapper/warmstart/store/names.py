@@ -14,8 +14,8 @@ from warmstart.text.suggestions import nearest
 MAX_LENGTH = 64
 TRUNK_BRANCHES = ("main", "master", "trunk", "develop", "dev")
 FILLER = """
-    a also an and are be can could do for from help i in into is it its let lets like me my need now of on our plan please s
-    should so that the this to us want we with would you
+    a also an and are be can could do for from help i in into is it its let lets like me my need now of on our plan
+    please s should so that the this to us want we with would you
 """.split()
 
 

@@ -1,18 +1,18 @@
 """The full-text index. A passage is one request, with the replies to it and the files that were changed."""
 
 import contextlib
-import re
 import sqlite3
 from functools import cache
 
 from warmstart.errors import WarmstartError
 from warmstart.store import database, sessions
+from warmstart.text.patterns import deferred
 
 _TABLE = "CREATE VIRTUAL TABLE IF NOT EXISTS passages USING fts5(request, reply, files, at UNINDEXED)"
 # A passage's row id is its session's id times this, plus the number of its turn.
 _TURNS = 1 << 24
 # These scripts have no spaces, so each character is indexed as a word.
-_UNSPACED = re.compile("([\u0e00-\u0eff\u3041-\u30ff\u3400-\u9fff])")
+_UNSPACED = deferred("([\u0e00-\u0eff\u3041-\u30ff\u3400-\u9fff])")
 _MOST_MATCHES = 200
 
 

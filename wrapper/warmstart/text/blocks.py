@@ -6,12 +6,14 @@ from functools import cache, lru_cache
 from itertools import groupby
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from warmstart.text.patterns import deferred
+
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
-_MARKUP = re.compile(r"(?m)^[ \t>#*+=`~_-]|^\d{1,9}[.)]")
-_INLINE_CODE = re.compile(r"`[^`]{0,200}`")
-_OUTPUT = re.compile(
+_MARKUP = deferred(r"(?m)^[ \t>#*+=`~_-]|^\d{1,9}[.)]")
+_INLINE_CODE = deferred(r"`[^`]{0,200}`")
+_OUTPUT = deferred(
     r"^(?:[|{}❯➜]|[$%] |<.*>$|@@|//|\[(?!Image |erased\]|redacted\])[^\]]{1,30}\](?!\()"
     r"|at \S+ \(|File \"|Traceback|[-=+]{3}|\d\d:\d\d"
     r"|\d{4}-\d\d-\d\d[ T]\d|(?:\w{0,30}Error|error|warning|fatal|panic)[:\[]"
@@ -19,7 +21,7 @@ _OUTPUT = re.compile(
     r"|\S{1,200}:\d+:|[\w.]{1,40}@[\w.-]{1,80}[ :])|[{}]$|[─-╿]|\S {3}"
 )
 # People stress a sentence with a tag in capitals. A log's tag is a level, or is followed by no sentence.
-_EMPHASIS_TAG = re.compile(
+_EMPHASIS_TAG = deferred(
     r"^\[(?!TRACE|DEBUG|INFO|WARN|ERR|FATAL|FAIL|PASS|OK\])"
     r"(?:[A-Z ]{3,20}|(?i:important)|重要|注意)\]:? ?(?=\w.* |\w{4})"
 )

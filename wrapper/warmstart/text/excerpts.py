@@ -1,6 +1,5 @@
 """Quotes a text within a size. It is cut between sentences, and each cut is marked."""
 
-import re
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
 
@@ -8,11 +7,12 @@ from msgspec import Struct
 
 from warmstart.text.blocks import Block
 from warmstart.text.clipping import CUT, clipped
+from warmstart.text.patterns import deferred
 from warmstart.text.sentences import sentences
 
 _SHORTEST_CLIP = 90
 _LONGEST_PIECE = 1500
-_TELLING_OUTPUT = re.compile(r"(?i)\b(?:error|fail|fatal|panic|pass\b|passed)")
+_TELLING_OUTPUT = deferred(r"(?i)\b(?:error|fail|fatal|panic|pass\b|passed)")
 
 
 class Need(IntEnum):

@@ -4,23 +4,24 @@ import re
 from functools import cache, lru_cache
 
 from warmstart.text import lexicon
+from warmstart.text.patterns import deferred
 from warmstart.text.terms import folded
 
 LONGEST = 2000
 """Of a longer sentence, only the start is searched for cues."""
 
-_END = re.compile(
+_END = deferred(
     r"`[^`]{0,200}`|(?<=[^. ])(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)([.!?][\"”)*]{0,2}) +"
     r"|([。！？][」”）*]{0,2})(?![。！？])"
 )
-_NUMBER = re.compile(r"\W{0,3}(?:\d{1,2}|[A-E])")
+_NUMBER = deferred(r"\W{0,3}(?:\d{1,2}|[A-E])")
 _FIRST_ENTRY = (": 1", "：1", ":** 1")
-_MENTION = re.compile(r'`[^`]{0,200}`|"[^"]{0,200}"|“[^“”]{0,200}”|「[^「」]{0,200}」')
-_CLAUSE_END = re.compile(r"[,;:.!?](?!\w)|\.\.|[，；：。！？—(（]| - |^\[\w[\w ]{0,20}\]")
-_CONJUNCTION = re.compile(r" (?=(?:and|but) )")
-_STATEMENT = re.compile(r"(?:i|it|its|the|they|we|this|that|these|those|there|my|our|some)\b")
-_KANA, _HAN = re.compile("[\u3041-\u3096\u30a1-\u30fa]"), re.compile("[\u4e00-\u9fff]")
-_OPENERS = re.compile(lexicon.OPENERS)
+_MENTION = deferred(r'`[^`]{0,200}`|"[^"]{0,200}"|“[^“”]{0,200}”|「[^「」]{0,200}」')
+_CLAUSE_END = deferred(r"[,;:.!?](?!\w)|\.\.|[，；：。！？—(（]| - |^\[\w[\w ]{0,20}\]")
+_CONJUNCTION = deferred(r" (?=(?:and|but) )")
+_STATEMENT = deferred(r"(?:i|it|its|the|they|we|this|that|these|those|there|my|our|some)\b")
+_KANA, _HAN = deferred("[\u3041-\u3096\u30a1-\u30fa]"), deferred("[\u4e00-\u9fff]")
+_OPENERS = deferred(lexicon.OPENERS)
 
 
 def sentences(paragraph: str) -> list[str]:

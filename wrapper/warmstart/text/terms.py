@@ -1,17 +1,17 @@
 """What a text is about, for spaced and unspaced scripts alike."""
 
-import re
 from functools import lru_cache
 from itertools import pairwise
 
 from warmstart.text import lexicon
+from warmstart.text.patterns import deferred
 
 _SIMPLIFIED = str.maketrans(*lexicon.TRADITIONAL, "’")
 _STOP = frozenset([*lexicon.STOP_WORDS.split(), *lexicon.STOP_CHARACTERS])
 # Scripts from Thai onwards are taken a character at a time.
 _UNSPACED = "\u0e00"
-_WORD = re.compile(r"[^\W\u0e00-\U0010ffff]+|\w")
-_URL_FOLDERS = re.compile(r"https?://[!-~]{0,300}/")
+_WORD = deferred(r"[^\W\u0e00-\U0010ffff]+|\w")
+_URL_FOLDERS = deferred(r"https?://[!-~]{0,300}/")
 _SUFFIXES = ("ations", "ation", "ating", "ated", "ates", "ate", "ing", "ed", "es", "s", "e")
 
 

@@ -1,8 +1,8 @@
 """An estimate of tiktoken's o200k count that needs no vocabulary."""
 
-import re
+from warmstart.text.patterns import deferred
 
-_PIECE = re.compile(r"[A-Z]?[a-z]{1,10}|[A-Z]{1,5}|[0-9]{1,3}|[!-/:-@\[-`{-~]{1,3}\n*|\s{2,}|\n| (?=[\u3000-\u9fff])")
+_PIECE = deferred(r"[A-Z]?[a-z]{1,10}|[A-Z]{1,5}|[0-9]{1,3}|[!-/:-@\[-`{-~]{1,3}\n*|\s{2,}|\n| (?=[\u3000-\u9fff])")
 _PER_PIECE = 0.97
 # By the bytes that a character takes beyond its first: a Chinese one is about 0.8 tokens, a Cyrillic one half of that.
 _PER_EXTRA_BYTE = 0.39

@@ -1,15 +1,14 @@
 """Another person's words carry their name, so that they never stand as the user's own."""
 
-import re
-
 from msgspec.structs import replace
 
 from warmstart.handoff.markdown.budget import Line, Rank
 from warmstart.handoff.markdown.page import Item
+from warmstart.text.patterns import deferred
 
 # The kinds of line that would read as the user's words. The agent's claims need no name.
 _SPOKEN = ("passing_rule", "noted_rule", "user", "last_user", "said", "stated", "decided", "next")
-_NAME_IN_BRACKETS = re.compile(r"\A\(by [^\n]{1,60}?\) ")
+_NAME_IN_BRACKETS = deferred(r"\A\(by [^\n]{1,60}?\) ")
 
 
 def attributed(line: Line, author: str) -> Line:

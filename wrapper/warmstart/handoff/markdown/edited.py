@@ -15,6 +15,7 @@ from warmstart.handoff.state.stances import relation, stance
 from warmstart.handoff.state.state import State
 from warmstart.text.clipping import CUT
 from warmstart.text.excerpts import Piece
+from warmstart.text.patterns import deferred
 from warmstart.text.redact import clean
 from warmstart.text.sentences import asks, has, sentences
 from warmstart.text.terms import plain, terms
@@ -24,7 +25,7 @@ _MODELS_KINDS = {**LINE_KINDS, "goal": "context", "progress": "claim"}
 _PASSING = ("Where it stopped", "Next")
 _OBSERVED = ("git", "uncommitted", "logged")
 _SAME_START = 30
-_LIST_MARKER = re.compile(r"^(?:[-+*]|\d{1,9}[.)]) ")
+_LIST_MARKER = deferred(r"^(?:[-+*]|\d{1,9}[.)]) ")
 
 
 def edited(lines: list[Line], edits: Iterable[Edit], state: State) -> list[Line]:

@@ -1,6 +1,5 @@
 """Reads a handoff's Markdown back into items, to import it or to see what a person changed in it."""
 
-import re
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from itertools import pairwise, takewhile
@@ -20,13 +19,14 @@ from warmstart.handoff.markdown.page import (
     line_of,
 )
 from warmstart.handoff.state.edits import Edit
+from warmstart.text.patterns import deferred
 from warmstart.text.redact import clean
 
 MOST_LINES, DEEPEST = 1500, 20
-_POINTER = re.compile(f"(?m)^(?:{'|'.join(POINTERS)}).*")
-_TYPED_BULLET = re.compile(r"(?m)^[ \t]{0,20}• ")
+_POINTER = deferred(f"(?m)^(?:{'|'.join(POINTERS)}).*")
+_TYPED_BULLET = deferred(r"(?m)^[ \t]{0,20}• ")
 # Mail and chat put a no-break space after a mark, and Chinese input a wide one. Markdown takes neither.
-_SPACE_AFTER_MARK = re.compile(r"(?m)^([ \t]{0,40}(?:#{1,6}|[-*+•]|\d{1,9}[.)]))[^\S\t\n]")
+_SPACE_AFTER_MARK = deferred(r"(?m)^([ \t]{0,40}(?:#{1,6}|[-*+•]|\d{1,9}[.)]))[^\S\t\n]")
 _ENDS = tuple(".!?:;。！？：；…")
 _HEADINGS_ARE = f"The headings are: {', '.join(SECTIONS)}"
 

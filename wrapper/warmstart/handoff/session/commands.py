@@ -4,11 +4,13 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from warmstart.text.patterns import deferred
+
 _PREFIX = (
     r"(?:\w+=\S* |env |time |timeout \S+ |npx |bunx |(?:uv|poetry|pdm|pipenv) run |python3? -m "
     r"|(?:bundle|npm|pnpm|yarn)(?: -\S+(?: [^-\s]\S*)?)* exec )*"
 )
-_CHECK = re.compile(
+_CHECK = deferred(
     rf"{_PREFIX}(?:\S*/)?(?P<tool>(?:pytest|tox|nox|unittest|jest|vitest|rspec|phpunit|ctest|mypy|pyright|ruff|eslint|(?:vue-)?tsc"
     r"|xcodebuild|golangci-lint|shellcheck|playwright)\b"
     r"|(?:go|cargo|swift|dotnet|mix|zig|deno|bun|npm|pnpm|yarn|mise|make|just|task|gradlew?|mvn|rake|bazel|flutter)"
@@ -16,17 +18,17 @@ _CHECK = re.compile(
     r" [\w:-]*?(?:test|check|lint|clippy|build|vet|verify|ci|tsc)[\w:-]*"
     r"|(?:(?:python3?|node|bash|sh) )?(?:\S*[/_-])?(?:tests?|check)(?:[_-]\w+)?\.(?:py|sh|js))"
 )
-_LOOK = re.compile(
+_LOOK = deferred(
     r"(?:cd|ls|cat|nl|head|tail|grep|rg|find|wc|pwd|which|test|diff|sort|jq|awk|echo|printf|true|sleep|stat|sed -n"
     r"|git(?: -C \S+)? (?:status|diff|log|show|grep|blame|branch$|branch -|rev-|ls-|remote|merge-base|fetch)"
     r"|gh \w+ (?:view|list|checks|diff)|(?:agent|warmstart) (?:show|list|search))(?:\b|(?<=-))(?!.*[^2]>)"
 )
 _QUOTED = r"""(?:"[^"]*"|'[^']*')"""
-_SIMPLE_COMMAND = re.compile(rf"(?:{_QUOTED}|[^|;&\n])+")
-_HERE_DOCUMENT = re.compile(r"""(?ms)<<-?['"]?(\w+)['"]?\n(?:.*?^\1$|.*)""")
-_INLINE = re.compile(rf"{_PREFIX}(?:python3?|node|bun|ruby|perl|bash|sh)(?: -[ce] | -$|$)")
+_SIMPLE_COMMAND = deferred(rf"(?:{_QUOTED}|[^|;&\n])+")
+_HERE_DOCUMENT = deferred(r"""(?ms)<<-?['"]?(\w+)['"]?\n(?:.*?^\1$|.*)""")
+_INLINE = deferred(rf"{_PREFIX}(?:python3?|node|bun|ruby|perl|bash|sh)(?: -[ce] | -$|$)")
 _GIT = r"git(?: -[cC] \S+)* "
-_SUBJECT = re.compile(r"""(?: -\w*m|--message)[ =]?(?:"\$\(cat <<\S+\s+(.+)|@?"\s*([^"\n]+)|@?'\s*([^'\n]+)|(\S+))""")
+_SUBJECT = deferred(r"""(?: -\w*m|--message)[ =]?(?:"\$\(cat <<\S+\s+(.+)|@?"\s*([^"\n]+)|@?'\s*([^'\n]+)|(\S+))""")
 
 
 class Shell(NamedTuple):

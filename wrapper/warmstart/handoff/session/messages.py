@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from warmstart.handoff.session.pastes import split_message
 from warmstart.text.blocks import blocks
 from warmstart.text.excerpts import Need, Piece, pieces_of, within
+from warmstart.text.patterns import deferred
 from warmstart.text.sentences import has, pattern
 from warmstart.text.terms import folded, plain
 
@@ -17,14 +18,14 @@ LONGEST_QUOTE = 4000
 _SHORTEST_ECHO = 30
 # Of a longer message only these many characters are parsed, from its start and from its end. The history has it all.
 _HEAD, _TAIL = 30_000, 10_000
-_FENCE = re.compile(r"(?m)^ {0,3}(?:```|~~~).{0,200}")
+_FENCE = deferred(r"(?m)^ {0,3}(?:```|~~~).{0,200}")
 # An app's tags have names that are no HTML: two words, or one of a few.
-_WRAPPER = re.compile(
+_WRAPPER = deferred(
     r"(?ms)^<([a-z]+[_-][\w-]{1,40}|system|instructions?|context)(?: [^<>\n]{0,200})?>(?:(.*?)</\1>|.*)"
 )
-_REQUEST_TAG = re.compile(r"user|request|query|prompt|task")
-_LINK = re.compile(r"\[([^\[\]]{1,200})\]\((?:[^()\s]|\([^()\s]{0,80}\)){1,400}\)")
-_EMPHASIS = re.compile(r"(`[^`]{0,200}`)|\*\*")
+_REQUEST_TAG = deferred(r"user|request|query|prompt|task")
+_LINK = deferred(r"\[([^\[\]]{1,200})\]\((?:[^()\s]|\([^()\s]{0,80}\)){1,400}\)")
+_EMPHASIS = deferred(r"(`[^`]{0,200}`)|\*\*")
 
 
 class Message(Struct, frozen=True, omit_defaults=True):

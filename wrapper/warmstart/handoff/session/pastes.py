@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from warmstart.text.blocks import Block, blocks
+from warmstart.text.patterns import deferred
 from warmstart.text.sentences import asks, has, sentences
 from warmstart.text.terms import terms
 
@@ -22,17 +23,17 @@ _SHORT_LEAD_IN_WORDS = 4
 _SENTENCE_ENDS = tuple(".!?:;。！？：；")
 _COLONS = (":", "：")
 # A colon in the middle of a line, and then words.
-_INLINE_START = re.compile(r"(?<=\w): +(?=[A-Za-z\"“])|：(?=\S)")
+_INLINE_START = deferred(r"(?<=\w): +(?=[A-Za-z\"“])|：(?=\S)")
 # "From: ", or a speaker's name, perhaps with a time.
-_LABEL = re.compile(
+_LABEL = deferred(
     r"(?:\[[^\]]{1,30}\] ?)?\**[^\W\d][\w.-]{0,20}(?: [A-Z][\w.]{0,20})?\**(?:[:：]\** ?\S| +\[?\d?\d:\d\d)"
 )
-_LOG_PREFIX = re.compile(r"[a-z]{2,12} |[A-Za-z]{2,12}[!:>\]] ")
-_FIRST_PERSON = re.compile(r"(?i)\b(?:i|im|me|my)\b|我")
-_POINTS_AT_A_BLOCK = re.compile(r"(?i)\b(?:this|these|below|above|following)\b|这|這|以下|下面|上面")
-_POINTS_DOWN = re.compile(r"(?i)\b(?:the \w+(?: \w+)? below|the following)\b|以下|下面")
-_ADDRESSES_A_MODEL = re.compile(r"You(?: are|['’]re) |你是")
-_DIVIDER = re.compile(r"[-=_*]{3,}")
+_LOG_PREFIX = deferred(r"[a-z]{2,12} |[A-Za-z]{2,12}[!:>\]] ")
+_FIRST_PERSON = deferred(r"(?i)\b(?:i|im|me|my)\b|我")
+_POINTS_AT_A_BLOCK = deferred(r"(?i)\b(?:this|these|below|above|following)\b|这|這|以下|下面|上面")
+_POINTS_DOWN = deferred(r"(?i)\b(?:the \w+(?: \w+)? below|the following)\b|以下|下面")
+_ADDRESSES_A_MODEL = deferred(r"You(?: are|['’]re) |你是")
+_DIVIDER = deferred(r"[-=_*]{3,}")
 
 
 class Split(NamedTuple):

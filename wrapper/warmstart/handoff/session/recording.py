@@ -1,6 +1,5 @@
 """Turns events into a session's record, which is the same however they are batched."""
 
-import re
 from collections.abc import Callable, Iterable
 
 import msgspec
@@ -10,10 +9,11 @@ from warmstart.handoff import events, markers
 from warmstart.handoff.session.record import Record, Step, Turn
 from warmstart.handoff.session.steps import relative, steps_of, without_briefing
 from warmstart.text.nested import map_strings
+from warmstart.text.patterns import deferred
 from warmstart.text.redact import clean
 from warmstart.text.redactor import Redactor
 
-_BRANCH_CHANGE = re.compile(r"(?:^|&& |; )git (?:switch(?: -[cC])?|checkout -[bB]) (\w[\w./-]{0,200})")
+_BRANCH_CHANGE = deferred(r"(?:^|&& |; )git (?:switch(?: -[cC])?|checkout -[bB]) (\w[\w./-]{0,200})")
 
 
 def extend(record: Record, new: Iterable[events.Event], root: str = "", redactor: Redactor | None = None) -> Record:

@@ -8,14 +8,15 @@ from warmstart.handoff import events, markers
 from warmstart.handoff.session.record import Step, StepKind
 from warmstart.text.blocks import Block, blocks
 from warmstart.text.paths import system_of
+from warmstart.text.patterns import deferred
 from warmstart.text.redact import without_controls
 from warmstart.text.redactor import Redactor
 
 _CHARACTERS: dict[StepKind, int] = {"command": 800, "narration": 2000, "note": 500, "compaction": 25_000}
 _OTHER_CHARACTERS = 10_000
-_REASONING = re.compile(r"(?ms)^ {0,3}<(think|thinking|thought|reasoning)>(?:.*?</\1>|.*)")
+_REASONING = deferred(r"(?ms)^ {0,3}<(think|thinking|thought|reasoning)>(?:.*?</\1>|.*)")
 _MOST_PARSED = 200_000
-_NOTE = re.compile(rf"[*`]{{0,2}}{markers.NOTE_PREFIX}\** *(\w+)\** *[:：]\** *(.+)")
+_NOTE = deferred(rf"[*`]{{0,2}}{markers.NOTE_PREFIX}\** *(\w+)\** *[:：]\** *(.+)")
 
 
 def steps_of(event: events.Event, root: str, redactor: Redactor) -> list[Step]:

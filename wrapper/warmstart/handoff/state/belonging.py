@@ -1,6 +1,5 @@
 """Whether a session continues earlier work, judged by its words, its files and its branch."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from enum import Enum
@@ -11,13 +10,14 @@ from warmstart.handoff.session.commands import shell
 from warmstart.handoff.session.exchanges import is_quick_question
 from warmstart.handoff.session.messages import message_of
 from warmstart.handoff.session.record import Session, Turn
+from warmstart.text.patterns import deferred
 from warmstart.text.sentences import has
 from warmstart.text.terms import overlap, subject
 
 # Names of files, of things in code, of flags and of tickets.
-_NAME = re.compile(r"(?a)\b[A-Za-z][\w-]{0,60}\.[a-z]{1,4}\b|\b[A-Za-z][a-z]{0,30}[A-Z_]\w+|--[a-z-]+|#\d+")
-_EXTENSION = re.compile(r"(?a)(?<=\w)\.[a-z]{1,4}\b")
-_SHOW = re.compile(r"""(?:^|[\s;&|(/])(?:agent|warmstart) +show +(?:--json +)?["']?([^\s"'@;&|)<>-][^\s"'@;&|)<>]*)""")
+_NAME = deferred(r"(?a)\b[A-Za-z][\w-]{0,60}\.[a-z]{1,4}\b|\b[A-Za-z][a-z]{0,30}[A-Z_]\w+|--[a-z-]+|#\d+")
+_EXTENSION = deferred(r"(?a)(?<=\w)\.[a-z]{1,4}\b")
+_SHOW = deferred(r"""(?:^|[\s;&|(/])(?:agent|warmstart) +show +(?:--json +)?["']?([^\s"'@;&|)<>-][^\s"'@;&|)<>]*)""")
 _TURNS_COMPARED = 8
 _EARLIER_TURNS = 60
 _MOST_CHARACTERS = 3000

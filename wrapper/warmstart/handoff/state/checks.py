@@ -1,18 +1,18 @@
 """What the commands show: each check's last real result, and what was committed and pushed."""
 
-import re
 from functools import lru_cache
 
 from warmstart.handoff.session.commands import Shell, commit_subject, shell
 from warmstart.handoff.session.exchanges import Exchange
 from warmstart.handoff.session.record import Step, Turn
 from warmstart.handoff.state.state import Check, Repository, State
+from warmstart.text.patterns import deferred
 
 _MOST = 12
 _MOST_EDITED = 40
-_PULL_REQUEST = re.compile(r"https://[\w.-]{1,80}/[\w./-]{1,200}/(?:pull|merge_requests)/\d{1,9}")
+_PULL_REQUEST = deferred(r"https://[\w.-]{1,80}/[\w./-]{1,200}/(?:pull|merge_requests)/\d{1,9}")
 # These change what a check prints, and not what it covers.
-_DISPLAY = re.compile(r"-[qv]+|--(?:quiet|verbose|tb=\w+|color\S*)|-count=\d|\d?>.*|\.|\./\.\.\.")
+_DISPLAY = deferred(r"-[qv]+|--(?:quiet|verbose|tb=\w+|color\S*)|-count=\d|\d?>.*|\.|\./\.\.\.")
 
 
 def take(state: State, exchange: Exchange, turn: Turn) -> None:

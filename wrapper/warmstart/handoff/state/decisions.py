@@ -9,6 +9,7 @@ from warmstart.handoff.state.stances import stance
 from warmstart.handoff.state.state import Fact, Request, State
 from warmstart.text.clipping import clipped
 from warmstart.text.excerpts import Piece, joined
+from warmstart.text.patterns import deferred
 from warmstart.text.sentences import asks, has, is_firm
 from warmstart.text.terms import overlap, subject, terms
 
@@ -16,8 +17,8 @@ _SHORT_ANSWER = 24
 _TERSE_ANSWER = 9
 _LONGEST = 220
 _OPTION = r"(?:option|plan|方案|选项|選項)"
-_PICK = re.compile(rf"(?i)(?:^|{_OPTION}|go with|[选選用]) ?#?([a-e1-9])(?:\W*$|[,，.。] | please| ?吧)")
-_REASON = re.compile(r",? (?:because|since|so that) |因为|因為")
+_PICK = deferred(rf"(?i)(?:^|{_OPTION}|go with|[选選用]) ?#?([a-e1-9])(?:\W*$|[,，.。] | please| ?吧)")
+_REASON = deferred(r",? (?:because|since|so that) |因为|因為")
 _CHOICES = ("decided", "stated", "later_choice", "reason")
 _SAME_SUBJECT = 0.3
 

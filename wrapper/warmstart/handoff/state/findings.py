@@ -1,12 +1,11 @@
 """A review's findings, whole and with their numbers, and which later exchanges to quote with them."""
 
-import re
-
 from warmstart.handoff.session.exchanges import Exchange
 from warmstart.handoff.session.messages import reply_pieces
 from warmstart.handoff.session.record import Turn
 from warmstart.handoff.state.state import Fact, Finding, Review, State
 from warmstart.text.excerpts import Piece, excerpt, within
+from warmstart.text.patterns import deferred
 from warmstart.text.sentences import has
 from warmstart.text.terms import terms
 
@@ -14,9 +13,9 @@ _MOST = 20
 _LONGEST = 700
 _LONGEST_REQUEST = 300
 _STALE_AFTER_EDITS = 3
-_ENTRY_NUMBER = re.compile(r"(\d{1,2})[.)](?: |$)")
+_ENTRY_NUMBER = deferred(r"(\d{1,2})[.)](?: |$)")
 # A number that stands alone, and so is no part of a name, a version, a path or a line reference.
-_CITED_NUMBER = re.compile(r"(?<![A-Za-z\d./:-])\d{1,2}(?![A-Za-z\d/]|\.\d)")
+_CITED_NUMBER = deferred(r"(?<![A-Za-z\d./:-])\d{1,2}(?![A-Za-z\d/]|\.\d)")
 
 
 def take(state: State, exchange: Exchange, turn: Turn) -> None:

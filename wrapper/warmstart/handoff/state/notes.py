@@ -1,6 +1,5 @@
 """The agent's `Handoff:` notes, and the sentences that are worth quoting after their exchange has left the handoff."""
 
-import re
 from itertools import takewhile
 
 from warmstart.handoff.session.exchanges import Exchange
@@ -10,6 +9,7 @@ from warmstart.handoff.state.stances import relation
 from warmstart.handoff.state.state import Fact, State, Task
 from warmstart.text.clipping import clipped
 from warmstart.text.excerpts import Need, Piece
+from warmstart.text.patterns import deferred
 from warmstart.text.sentences import asks, has, is_firm, pattern
 from warmstart.text.terms import folded, overlap, subject, terms
 
@@ -21,7 +21,7 @@ LINE_KINDS = {
 # The kinds that the agent may drop, since they are its own words. Only earlier releases made `ruled_out` lines.
 AGENTS = (*LINE_KINDS.values(), "from_narration", "from_reply", "ruled_out")
 _OPPOSITE_NOTES = {"reason": "rejected", "rejected": "reason", "worked": "failed", "failed": "worked"}
-_INLINE_ENTRY = re.compile(r"\d{1,2}\. ")
+_INLINE_ENTRY = deferred(r"\d{1,2}\. ")
 _LONGEST = 240
 _MOST_LEFT = 5
 _SAME = 0.6

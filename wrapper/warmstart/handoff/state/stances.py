@@ -1,16 +1,16 @@
 """What a sentence is for and against, so that two can be compared."""
 
-import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from warmstart.text import lexicon
+from warmstart.text.patterns import deferred
 from warmstart.text.sentences import clauses, pattern
 from warmstart.text.terms import overlap, terms
 
 _ENOUGH = 0.75
-_FRAME = re.compile(r"\b(?:stop|avoid|forbidden|off limits)\b|禁止|勿|必须|允许|现在")
-_CONTRAST = re.compile(r"(?=\b(?:instead of|rather than)\b|而不是)")
+_FRAME = deferred(r"\b(?:stop|avoid|forbidden|off limits)\b|禁止|勿|必须|允许|现在")
+_CONTRAST = deferred(r"(?=\b(?:instead of|rather than)\b|而不是)")
 
 
 class Stance(NamedTuple):

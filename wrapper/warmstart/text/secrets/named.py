@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 from functools import lru_cache
 
+from warmstart.text.patterns import deferred
 from warmstart.text.secrets.hints import NAME_HINTS, OTHER_KEYS, OTHER_PASSWORDS, Hints
 from warmstart.text.secrets.values import describes, is_code, is_random, is_stand_in, is_wordy
 
@@ -18,25 +19,25 @@ class Strength(IntEnum):
     PASSWORD = 3
 
 
-_HINTS, _HINT = Hints(NAME_HINTS), re.compile(NAME_HINTS)
-_NAME_START, _NAME_END = re.compile(r"[A-Za-z0-9_.-]*\Z"), re.compile(r"(?:[.-]?[A-Za-z0-9_]){0,60}")
-_WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+|[A-Z]")
-_PASSWORD = re.compile(
+_HINTS, _HINT = Hints(NAME_HINTS), deferred(NAME_HINTS)
+_NAME_START, _NAME_END = deferred(r"[A-Za-z0-9_.-]*\Z"), deferred(r"(?:[.-]?[A-Za-z0-9_]){0,60}")
+_WORD = deferred(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+|[A-Z]")
+_PASSWORD = deferred(
     r"(?:pass(?:word|wd|phrase|code)|\b(?:\w+ pass|(?:db|ssh|store|key|require|root|user)?pass|pw|pwd|psk|\w+ pin)"
     rf"|secret(?: ?key)?|masterauth|{OTHER_PASSWORDS})$"
 )
-_KEY = re.compile(
+_KEY = deferred(
     r"(?:token|credentials?|creds|\bauth|sess(?:ion)?id|\bsid|\bsig|\bsalt|(?:api|access|private|signing|licen[cs]e|auth"
     rf"|master|encryption|app|account|subscription|shared|service|client|admin|deploy|role|hmac) ?key|{OTHER_KEYS})$"
 )
-_SAYS_WHICH = re.compile(
+_SAYS_WHICH = deferred(
     r"(?: (?:base|value|string|data|prod|production|dev|staging|test|live|old|new|confirm\w*|b|hex))+$"
 )
-_ABOUT = re.compile(r"\b(?:public|pub|idempotency|cache|partition|page|next|continuation|fingerprint|hash|id|name)\b")
+_ABOUT = deferred(r"\b(?:public|pub|idempotency|cache|partition|page|next|continuation|fingerprint|hash|id|name)\b")
 
 _CLOSE = r"""\\?["'`]?[\]*_]{0,3}"""
 _TYPE = r"(?:\??: ?&?\w{1,20}(?: \| \w{1,9})?(?= ?= ?[^\s=])| string(?= ?=)|\[\])?"
-_SEPARATOR = re.compile(
+_SEPARATOR = deferred(
     rf"""(?P<field>["']?,?\s{{1,24}}["']?value["']? ?[:=] ?)"""
     r"|(?: (?:for|of|on) [\w .@'-]{1,40}?| is)?(?P<below>[:：] ?\n\s{0,8}(?:```\w{0,9}\n)?)(?=\S+(?:\n|$))"
     rf"|{_CLOSE}{_TYPE}(?P<assign>[ \t]{{0,60}}(?:[:?]=|=>|<-|=(?!=)|(?<=[A-Z])=|:(?!:)|[：＝])(?:\*\*|__)?"
@@ -45,25 +46,25 @@ _SEPARATOR = re.compile(
     rf"|{_CLOSE}(?: (?:for|of|on) [\w .@'-]{{1,40}}?)?(?P<prose>(?: (?:is|was|ist|es|est|é)(?: now| set to)?| to):? |: "
     r"| ?(?:[改设設置]{0,2}[是为為成]|は|는)[:：]? ?)|(?P<space>[ \t]{1,20})"
 )
-_QUOTED = re.compile(
+_QUOTED = deferred(
     r"""[bru@]?(?P<quote>\\?["'`])(?P<value>.{0,500}?)(?P=quote)"""
     # A quote inside the value does not end it: only one before a space, a next field or other text does.
     r"""(?=[,;)}\]>./]*(?:\s|$)|[)}\]]*,[{\[]?\\?["'][\w-]+\\?["']|[;&,]\w{3,30}[=:]|\)\.\w{3}|\\n|[^\x00-\x7f])"""
     r"""|[「“‘](?P<wide>[^\n」”’]{1,200})"""
 )
-_QUOTED_VARIABLE = re.compile(r"""(?<=[A-Z]=)(?P<quote>["'])(?P<value>\S{1,500})(?P=quote)(?=\s|$)""")
+_QUOTED_VARIABLE = deferred(r"""(?<=[A-Z]=)(?P<quote>["'])(?P<value>\S{1,500})(?P=quote)(?=\s|$)""")
 # A value with letters outside ASCII needs a digit, or it is more likely the sentence going on.
-_BARE = re.compile(
+_BARE = deferred(
     r"""["']?(?:(?=[!-~\u00c0-\u052f]{0,60}\d)[!-~\u00c0-\u052f]{1,500}|[!-~]{1,500}(?![\u00c0-\u052f!-~]))"""
 )
 # After NAME= it can be in any script. Chinese after an ASCII value is the sentence going on.
-_BARE_VARIABLE = re.compile(
+_BARE_VARIABLE = deferred(
     r"(?<=[A-Za-z]=)(?:[^\x00-\x7f\s，。；、]|[!-~]{1,200}[\u00a1-\u052f]|[!-~]{1,200}[^\x00-\x7f\s，。；、]{1,4}\d)"
     r"[^\s，。；、]{0,500}"
 )
 # In a connection string, a query or JSON, the next field follows at once.
-_NEXT_FIELD = re.compile(r"""[;&][A-Za-z][a-zA-Z_ -]{2,30}=|["'](?:[,;)}\]]|$)|</[a-zA-Z]{3}|\\n[A-Z_]{3}""")
-_CONDITION = re.compile(r"(?i)\b(?:when|if|whether|unless|that|because|sure)\b[^.,\n]*\Z")
+_NEXT_FIELD = deferred(r"""[;&][A-Za-z][a-zA-Z_ -]{2,30}=|["'](?:[,;)}\]]|$)|</[a-zA-Z]{3}|\\n[A-Z_]{3}""")
+_CONDITION = deferred(r"(?i)\b(?:when|if|whether|unless|that|because|sure)\b[^.,\n]*\Z")
 
 
 def named_values(text: str, lowered: str) -> Iterator[tuple[int, int]]:

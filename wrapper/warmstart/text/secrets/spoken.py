@@ -1,8 +1,8 @@
 """Passwords as people type them: somewhere near the word, beside a user's name, or in answer to a question."""
 
-import re
 from collections.abc import Iterator
 
+from warmstart.text.patterns import deferred
 from warmstart.text.secrets.hints import OTHER_KEYS, OTHER_PASSWORDS, Hints, Run
 from warmstart.text.secrets.values import (
     describes,
@@ -19,46 +19,46 @@ PASSWORD_WORD = (
     r"(?<![a-z_./-])(?:pass? ?(?:word|wd|phrase|code)s?|pwd?|pass(?= ?[:=]| is))(?![a-z_/-]|\.[a-z])"
     rf"|(?<![a-z])(?:{_OTHER_WORDS})|passwort|kennwort"
 )
-_PASSWORD = re.compile(PASSWORD_WORD)
+_PASSWORD = deferred(PASSWORD_WORD)
 _PASSWORD_HINTS = Hints(f"pas|pw|{_OTHER_WORDS}")
-_PIN = re.compile(r"\bpin(?: code| for [\w ]{1,30})?(?: is|:)? (?P<digits>\d{4,8})(?![\w-]|\.\d)")
+_PIN = deferred(r"\bpin(?: code| for [\w ]{1,30})?(?: is|:)? (?P<digits>\d{4,8})(?![\w-]|\.\d)")
 _LOGIN_WORDS = (
     "login|log in|logged in|logon|log on|sign in|signin|cred|account|user|admin|root|ssh|zugang|anmeld|identifiant"
     "|usuario|usuário|acesso|acceso|логин|доступ|账号|账户|帳號|登录|登入|ログイン|アカウント|계정|로그인"
 )
-_LOGIN = re.compile(rf"(?<![a-z])(?:{_LOGIN_WORDS})")
+_LOGIN = deferred(rf"(?<![a-z])(?:{_LOGIN_WORDS})")
 _LOGIN_HINTS = Hints(f"@|{_LOGIN_WORDS}")
-_KEY = re.compile(rf"(?<![a-z_-])(?:token|secret|key|api)(?![a-z_-])|schlüssel|ключ|{OTHER_KEYS}")
-_CREDENTIALS = re.compile(r"credentials|\bpin\b")
+_KEY = deferred(rf"(?<![a-z_-])(?:token|secret|key|api)(?![a-z_-])|schlüssel|ключ|{OTHER_KEYS}")
+_CREDENTIALS = deferred(r"credentials|\bpin\b")
 _LONG_RUN = Run(20)
-_RANDOM_RUN = re.compile(r"(?a)(?<![\w./:=+-])[A-Za-z0-9]{20,}(?![\w/+-]|\.\w)")
+_RANDOM_RUN = deferred(r"(?a)(?<![\w./:=+-])[A-Za-z0-9]{20,}(?![\w/+-]|\.\w)")
 # The scripts that set words apart by spaces. A word in another one ends a password.
-_TOKEN = re.compile(r"[!-~\u00c0-\u052f]{4,}")
-_LONG_TOKEN = re.compile(r"[!-~\u00c0-\u052f]{6,}")
-_DIGIT_OR_SIGN = re.compile(r"[\d#$%&*^~!]")
-_COULD_BE_PASSWORD = re.compile(r"[\d#$%&*^~!@]")
-_PAIR = re.compile(r"(?<![\w./:@+-])(?P<user>[\w.+@-]{2,60})(?P<gap> ?[/|:] ?|, | - | )(?P<value>[^\s:/]{6,100})\Z")
-_SIGN_BESIDE_TEXT = re.compile(r"[!#$%&*@](?:(?<=\d.)|(?<=[a-z].)[A-Za-z\d])")
-_WORD_START, _WORD = re.compile(r"[!#-&(-_a-~]*\Z"), re.compile(r"[!#-&(-_a-~]{1,101}")
+_TOKEN = deferred(r"[!-~\u00c0-\u052f]{4,}")
+_LONG_TOKEN = deferred(r"[!-~\u00c0-\u052f]{6,}")
+_DIGIT_OR_SIGN = deferred(r"[\d#$%&*^~!]")
+_COULD_BE_PASSWORD = deferred(r"[\d#$%&*^~!@]")
+_PAIR = deferred(r"(?<![\w./:@+-])(?P<user>[\w.+@-]{2,60})(?P<gap> ?[/|:] ?|, | - | )(?P<value>[^\s:/]{6,100})\Z")
+_SIGN_BESIDE_TEXT = deferred(r"[!#$%&*@](?:(?<=\d.)|(?<=[a-z].)[A-Za-z\d])")
+_WORD_START, _WORD = deferred(r"[!#-&(-_a-~]*\Z"), deferred(r"[!#-&(-_a-~]{1,101}")
 _LONGEST_NAME = 64
 _QUOTES = "\"'`()[]<>*"
-_SENTENCE_END = re.compile(r"[.!?] +(?=[A-ZА-Я])|[。！？]|\n\s*\n")
+_SENTENCE_END = deferred(r"[.!?] +(?=[A-ZА-Я])|[。！？]|\n\s*\n")
 # What stands right before a value: "is", a colon, an arrow, or their like in other languages.
-_INTRODUCES = re.compile(
+_INTRODUCES = deferred(
     r"(?:[:=：>是为為成は는은]|\b(?:is|it'?s|to|now|ist|lautet|est|es|é|è|är|er|je|jest|là|это|adalah)) ?[\"'`「]?\Z"
 )
-_AS_THE = re.compile(r"""[\"'`]? (?:as|for|is|als|como|comme|come) (?:\w+ ){0,3}\Z""")
-_SAID_IN_QUOTES = re.compile(r"""(?:['’]s| is| was)(?: [a-z]+)? (["'`])(?P<value>[^\s"'`]{6,100})\1""")
-_PHRASE = re.compile(r"(?::| is:?) (?P<value>[a-z]{3,}(?: [a-z]{3,}){2,7})(?=[.,]?(?:\n|\Z))")
+_AS_THE = deferred(r"""[\"'`]? (?:as|for|is|als|como|comme|come) (?:\w+ ){0,3}\Z""")
+_SAID_IN_QUOTES = deferred(r"""(?:['’]s| is| was)(?: [a-z]+)? (["'`])(?P<value>[^\s"'`]{6,100})\1""")
+_PHRASE = deferred(r"(?::| is:?) (?P<value>[a-z]{3,}(?: [a-z]{3,}){2,7})(?=[.,]?(?:\n|\Z))")
 _REACH = 100
 _LONGEST_ANSWER = 300
 # "Which password hash?" asks about passwords, and not for one.
-_ASKS_FOR_IT = re.compile(
+_ASKS_FOR_IT = deferred(
     r"\W*$|\W* (?:for|of|to|on|is|do|does|did|should|shall|can|would|you|i|so|and|that|here|please|in)\b|\w{0,4}[^ -~]"
 )
-_ACCESS = re.compile(r"\b(?:unlock|decrypt|log in|sign in|authenticate)\b[^.\n]*\?")
-_WANTS_A_VALUE = re.compile(r"\b(?:what|which|need|enter|paste|provide|give|share|send|tell)\b")
-_ENGLISH = re.compile(r"\b(?:the|you|your|should|is|do|i|not|for|and|only|when)\b")
+_ACCESS = deferred(r"\b(?:unlock|decrypt|log in|sign in|authenticate)\b[^.\n]*\?")
+_WANTS_A_VALUE = deferred(r"\b(?:what|which|need|enter|paste|provide|give|share|send|tell)\b")
+_ENGLISH = deferred(r"\b(?:the|you|your|should|is|do|i|not|for|and|only|when)\b")
 _NO_VALUE = frozenset(
     """
     cancel continue default either generate neither nevermind nothing please proceed random thanks unchanged whatever

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from warmstart.text.patterns import deferred
 from warmstart.text.secrets.hints import OTHER_KEYS, OTHER_PASSWORDS, Hints
 from warmstart.text.secrets.spoken import PASSWORD_WORD
 from warmstart.text.secrets.values import describes, is_password_like, is_stand_in
 
-_HEADING = re.compile(rf"(?:\w+[ _-])?(?:{PASSWORD_WORD}|pass(?:word)?|secret|token|api[ _]?key|{OTHER_KEYS})")
-_NAMES_A_USER = re.compile("user|login|mail|account|benutzer|usuari|utilisateur|логин|用户|账号|帳號|ユーザー")
+_HEADING = deferred(rf"(?:\w+[ _-])?(?:{PASSWORD_WORD}|pass(?:word)?|secret|token|api[ _]?key|{OTHER_KEYS})")
+_NAMES_A_USER = deferred("user|login|mail|account|benutzer|usuari|utilisateur|логин|用户|账号|帳號|ユーザー")
 _HINTS = Hints(f"pass|pw|secret|token|key|{OTHER_KEYS}|{OTHER_PASSWORDS}")
 # For each way of parting cells: its mark, and the pattern of one cell.
 _LAYOUTS = [

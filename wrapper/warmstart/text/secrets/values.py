@@ -3,8 +3,10 @@
 import re
 from itertools import pairwise
 
-_PART = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W_]")
-_STAND_IN = re.compile(
+from warmstart.text.patterns import deferred
+
+_PART = deferred(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W_]")
+_STAND_IN = deferred(
     r"\$\{[A-Za-z_][\w.]*(?:[:?-].*)?\}|\$\{\{.*|\$\([a-z][a-z_-]+(?:[ )].*)?|\{\{.*\}\}|#?\{[a-z_][\w.\[\]'\"]*\}"
     r"|%\(?[a-z_]*\)?s|%[A-Z_]+%"
     r"|\$(?:env:)?(?:[A-Z_][A-Z_]+\d?|[a-z_]+\d?|[a-z]+(?:[A-Z][a-z]{2,})+|\d)|:[a-z_]+|<[\w -]+>|\[[A-Za-z_ -]+\]|\?"
@@ -16,14 +18,14 @@ _KEYWORDS = frozenset(
     optional empty blank missing unknown hidden redacted todo tbd include omit default auto await new self
     """.split()
 )
-_CODE = re.compile(r"[&*@!]?\$?[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)*!?(?P<call>[(\[<].*)?")
-_PATH = re.compile(r"(?:~|\.\.?|\$\w+)?/[a-z.][\w./-]*|[\w./-]+\.[a-z]{2,4}(?::\d+)*|[a-z][a-z+]{1,15}://.*")
-_DESCRIBES = re.compile(
+_CODE = deferred(r"[&*@!]?\$?[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)*!?(?P<call>[(\[<].*)?")
+_PATH = deferred(r"(?:~|\.\.?|\$\w+)?/[a-z.][\w./-]*|[\w./-]+\.[a-z]{2,4}(?::\d+)*|[a-z][a-z+]{1,15}://.*")
+_DESCRIBES = deferred(
     r"(?i)[a-z]+(?:ed|ing|ble|ory|al|ive|ly|less|text)|(?:in)?(?:correct|valid|secure|visible)"
     r"|strong|wrong|broken|simple|public"
 )
-_SIGN = re.compile(r"\w[#$%&*@^~!]+\w|\d[!#$%&*@^~]|[#$%&*@!]\d+[A-Za-z]|[A-Za-z]{3}[#$%&@]$")
-_NO_PASSWORD = re.compile(
+_SIGN = deferred(r"\w[#$%&*@^~!]+\w|\d[!#$%&*@^~]|[#$%&*@!]\d+[A-Za-z]|[A-Za-z]{3}[#$%&@]$")
+_NO_PASSWORD = deferred(
     # Algorithms and standards; amounts, versions and dates; tickets, flags and mentions; addresses; code.
     r"(?i:(?:[a-z]+[-_])?(?:sha|md|aes|rsa|utf|base|argon|pbkdf|oauth|auth|tls|ssl|x|[hre]s|ed|blake|chacha|u?int|varchar"
     r"|iso|rfc|ipv|http|fido|pkcs|zxcvbn)[-_v#]?\d[\w.+-]{0,12})"
