@@ -95,7 +95,7 @@ def test_the_handoffs_faults_come_in_order(patient):
 
 def test_several_tasks_are_not_called_one_goal(patient):
     for number, task in enumerate(["Paginate the orders.", "Translate the footer.", "Compress the backups."]):
-        patient.work("agent --resume move-login-signed-cookies claude", task, edit=f"{number}.py")
+        patient.work("agent --resume move-login-signed-cookies claude", f"New task: {task}", edit=f"{number}.py")
 
     assert "goal: the latest of 4 tasks in this workstream" in patient.agent("doctor")
 

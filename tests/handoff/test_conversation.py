@@ -157,7 +157,7 @@ def test_over_budget_a_message_that_refuses_outlasts_a_question():
         for n in range(30)
         for line in (f"What does handler {n} return for an expired login cookie?", agent(LONG[:90]))
     ]
-    result = after(*lines, budget=800)
+    result = after(*lines, budget=600)
 
     assert "not how we name" in result.text and result.text.count("What does handler") < 30
 

@@ -34,7 +34,7 @@ def test_a_cli_that_is_gone_before_the_answer_is_no_fault_of_ours(user):
 def test_the_index_leads_to_each_sessions_page(user):
     user.work("claude", reply="Signing works.")
     user.agent("alias", "shop")
-    user.work("agent --resume shop codex", "Paginate the orders endpoint.", edit="orders.py")
+    user.work("agent --resume shop codex", "New task: Paginate the orders endpoint.", edit="orders.py")
     index = user.home / user.agent("show").rpartition("History: ")[2].strip()
 
     tasks = index.read_text().partition("## Tasks\n")[2].partition("\n\n")[0].splitlines()

@@ -298,4 +298,4 @@ exec(open(sys.argv[1] + "/warmstart/boot.py").read())
         terminal.end()
         imported = terminal.screen.partition("imported:")[2].split()
         assert "warmstart" in imported
-        assert set(imported) <= {"warmstart", "__future__", "_json", "fcntl", "select", "termios", "zlib"}
+        assert set(imported) <= {"warmstart", "__future__", "_json", "fcntl", "gc", "select", "termios"}

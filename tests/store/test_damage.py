@@ -36,7 +36,7 @@ def user(user):
     return user
 
 
-@pytest.mark.parametrize("damage", [b"", b'{"format": 1}'])
+@pytest.mark.parametrize("damage", [b"", b'{"format": "1"}'])
 @pytest.mark.parametrize("pattern", DERIVED)
 def test_a_damaged_derived_file_is_set_aside_and_written_again(user, pattern, damage):
     before = content(user)

@@ -70,7 +70,7 @@ class Eraser:
             _replace(path, data)
         for workstream in workstreams.load_all(folder):
             if workstream.id in affected:
-                files.remove(f"{workstream.folder}/fold.json")  # Its terms can hold words of the text.
+                # If fold.json has words of the text, the turn that they came from has changed, so it is made again.
                 publish(self.project, workstream, cause)
 
     def _changed_cells(self) -> Iterator[tuple[str, str, database.Row, str | bytes]]:

@@ -112,7 +112,9 @@ def _only_continues(state: State, exchange: Exchange, turn: Turn) -> bool:
         return False
     if _ran_only_git(turn):
         return True
-    is_slight = _is_very_short(exchange.words, _FEW_WORDS) or rules.was_only_acknowledged(exchange)
+    is_mid_session = bool(state.recent) and state.recent[-1].session == exchange.session
+    is_remark = is_mid_session and rules.was_only_acknowledged(exchange)
+    is_slight = is_remark or _is_very_short(exchange.words, _FEW_WORDS)
     is_unanswered = exchange.ending != "finished" and not exchange.files  # Nothing shows yet what it was about.
     if not state.tasks or not is_slight or is_unanswered or exchange.message.is_paste:
         return False
