@@ -11,9 +11,9 @@ TASK = "Move login to signed cookies. Do not touch billing/."
 
 
 @pytest.mark.parametrize(("cli", "clear"), [("claude", "/clear"), ("codex", "/new"), ("opencode", "/new")])
-def test_a_clear_is_briefed_with_the_session_before_it(world, cli, clear):
-    world.work(cli, "Fix the footer link on the home page.")
-    terminal = world.start(cli)
+def test_a_clear_is_briefed_with_the_session_before_it(w, cli, clear):
+    w.work(cli, "Fix the footer link on the home page.")
+    terminal = w.start(cli)
     terminal.say(TASK, terminal.write("cookies.py"), {"text": "Signing is in. Rotation is left."})
     terminal.type(clear)
     terminal.read(3)
@@ -28,11 +28,11 @@ def test_a_clear_is_briefed_with_the_session_before_it(world, cli, clear):
     terminal.quit()
 
 
-def test_claude_gets_long_layers_beside_the_handoff_and_no_flag(world):
-    (world.data / "SOUL.md").write_text("Name things plainly. " * 400 + "THE END")
-    world.work("claude", TASK)
+def test_claude_gets_long_layers_beside_the_handoff_and_no_flag(w):
+    (w.data / "SOUL.md").write_text("Name things plainly. " * 400 + "THE END")
+    w.work("claude", TASK)
 
-    sent = world.work("claude", "Carry on.")
+    sent = w.work("claude", "Carry on.")
 
     expect(sent, "THE END", "Do not touch billing/")
-    expect(json.dumps(world.requests("claude")[-1]["system"]), absent=["warmstart"])
+    expect(json.dumps(w.requests("claude")[-1]["system"]), absent=["warmstart"])
