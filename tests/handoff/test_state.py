@@ -129,3 +129,17 @@ def test_such_a_quotation_is_one_line_to_edit_or_import():
     assert [shown["text"] for shown in parse(result.text) if shown["kind"] == "last_reply"] == result.of_kind(
         "last_reply"
     )
+
+
+@pytest.mark.parametrize(
+    ("rule", "message"), [("Never push to main.", "push to main"), ("Don't run the migrations.", "run the migrations")]
+)
+def test_a_message_that_is_part_of_a_rule_is_no_repeat_of_it(rule, message):
+    stopped = section(after(rule, agent("Understood."), message, agent("On it.")), "Where it stopped")
+
+    assert message in stopped
+
+
+@pytest.mark.parametrize("command", ["awk 'NR>=10 && NR<=20' export.py", "grep -n '=>' app.js >/dev/null"])
+def test_a_command_that_only_reads_is_not_shown_whatever_it_quotes(command):
+    assert command[:8] not in section(after("Look again.", ran(command), agent("It is fine.")), "Where it stopped")

@@ -67,3 +67,53 @@ def test_each_launch_from_one_plan_has_its_own_id(ready):
     first_lines = {ready.peek("claude").briefing.partition("\n")[0] for _ in range(2)}
 
     assert len(first_lines) == 2 and kept(ready)["placeholder"] not in json.dumps(list(first_lines))
+
+
+def test_each_folder_of_a_cli_keeps_its_own_way_of_briefing(user):
+    without_hooks = {"CLAUDE_CONFIG_DIR": str(user.home / "other"), "STAND_IN_NO_HOOKS": "1"}
+    user.work("claude")
+    assert "billing" in user.peek("claude", **without_hooks).briefing
+
+    user.work("claude", "Carry on.")
+
+    assert "billing" in user.peek("claude", **without_hooks).briefing
+
+
+def test_a_plan_does_not_outlast_the_branch_of_other_work(ready):
+    ready.git("switch", "-qc", "stats")
+    ready.work("agent --new stats claude", "Count the cache's hits.", edit="stats.py")
+    ready.git("switch", "-q", "main")
+    ready.peek("claude")
+    assert kept(ready)
+
+    ready.git("branch", "-D", "stats")
+
+    assert not kept(ready)
+
+
+def test_a_launch_above_a_repository_sees_that_its_branch_has_changed(user):
+    above = user.home / "src"
+    inner = user.repository("src/app")
+    user.start("claude", cwd=above).order("cd", str(inner)).say("Count the hits.", edit=str(inner / "s.py")).quit()
+    user.run("git", "checkout", "-qb", "other", cwd=inner)
+    user.run("git", "commit", "-q", "--allow-empty", "-m", "Other", cwd=inner)
+    user.peek("claude", cwd=above)
+
+    user.run("git", "checkout", "-q", "main", cwd=inner)
+
+    assert "# Handoff" in user.peek("claude", cwd=above).briefing
+
+
+def test_a_path_that_cannot_be_read_does_not_stop_the_planning(ready):
+    (ready.project / "CLAUDE.md").symlink_to("AGENTS.md")
+    (ready.project / "AGENTS.md").symlink_to("CLAUDE.md")
+
+    assert "billing" in ready.peek("claude").briefing
+
+
+def test_a_damaged_journal_does_not_turn_prepared_plans_off(ready):
+    (ready.stored("launches")[0] / "0123456789abcdef.jsonl").write_text("")
+
+    ready.work("claude", "Carry on.")
+
+    assert kept(ready)

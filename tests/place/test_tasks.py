@@ -7,7 +7,10 @@ import time
 
 import pytest
 
+from support import seam
 from support.user import until
+from warmstart.briefing.openness import Branches
+from warmstart.store.project import Project
 
 STATS = "Add hit and miss statistics to the cache classes."
 LEFT = "The counters are in.\n\nNext steps:\n1. Count expirations.\n2. Add a reset."
@@ -293,3 +296,39 @@ def test_a_clear_is_briefed_whether_or_not_the_watcher_can_answer(user, fate):
     if not fate:
         session.quit()
         until(lambda: not list(user.home.glob("warmstart-*")))
+
+
+def test_a_conversation_in_another_project_gets_none_of_this_ones_instincts(user):
+    user.work("claude")
+    user.agent("remember", "Deploy shop only through the bastion.")
+    user.agent("remember", "--global", "Answer in English.")
+    session = user.start("claude").say("Carry on.", edit="a.py")
+
+    session.order("cd", str(user.repository("blog"))).order("clear")
+
+    assert "Answer in English." in session.briefing
+    assert "bastion" not in session.briefing
+
+
+def test_a_clear_gets_the_users_layers_as_they_are_now(user):
+    user.write(user.data / "rules/a.md", "Use tabs.")
+    user.work("claude")
+    session = user.start("claude").say("Carry on.", edit="a.py")
+
+    user.write(user.data / "rules/a.md", "Use spaces.")
+    user.write(user.data / "rules/b.md", "Wrap at 80.")
+    session.order("clear")
+
+    assert [session.briefing.count(text) for text in ("Use tabs.", "Use spaces.", "Wrap at 80.")] == [0, 1, 1]
+
+
+def test_past_the_deadline_git_is_not_asked_how_a_branch_went(user):
+    user.git("checkout", "-qb", "stats")
+    done(user, STATS, "stats.py")
+    user.git("checkout", "-q", "main")
+    user.git("branch", "-D", "stats")
+
+    with seam.acting_as(user.env, user.project) as home:
+        project = Project(home, str(user.project))
+        card = project.recent.cards[0]
+        assert (Branches(project).fate_of(card), Branches(project, deadline=0).fate_of(card)) == ("deleted", "gone")

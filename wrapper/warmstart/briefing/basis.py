@@ -26,7 +26,7 @@ def of_settings(home: Home) -> dict[str, Any]:
         "until": time.time() + recent.STALE_SECONDS,
         "variables": {name: os.environ.get(name) for name in variables},
         "stamps": _stamps([home.settings_file, f"{PACKAGE}/launcher/start.py"]),
-        "empty_folders": [],
+        "no_files": {},
         "git_question": [],
     }
 
@@ -46,10 +46,13 @@ def of_project(project: Project, cli: str) -> dict[str, Any]:
     if checkout.git_dir:
         paths += [f"{checkout.git_dir}/HEAD", f"{checkout.git_dir}/reftable/tables.list"]
     if checkout.common_dir:
-        paths.append(f"{checkout.common_dir}/{identity.ID_FILE}")
+        # The other work tells which of its branches have been deleted.
+        branches = {card.branch for card in project.recent.cards} - {"", checkout.label}
+        names = [identity.ID_FILE, "packed-refs", *(f"refs/heads/{branch}" for branch in sorted(branches))]
+        paths += [f"{checkout.common_dir}/{name}" for name in names]
     basis = of_settings(home)
     basis["stamps"] |= _stamps(paths)
-    basis["empty_folders"] = [f"{project.folder}/launches", f"{project.folder}/stale"]
+    basis["no_files"] = {f"{project.folder}/launches": journal.SUFFIX, f"{project.folder}/stale": ""}
     return basis
 
 

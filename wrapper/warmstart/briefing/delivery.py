@@ -26,7 +26,9 @@ class Delivery(Struct, frozen=True):
 def delivery_for(project: Project, order: Order, has_handoff: bool) -> Delivery:
     spec = adapters.load(order.cli)
     inject = project.settings.inject
-    hook = hook_history.state(project.home, spec) if order.takes_hook else hook_history.OFF
+    hook = hook_history.OFF
+    if order.takes_hook:
+        hook = hook_history.state_in(project.home, spec, order.logs, order.hook_approval)
     is_hook_known = inject == "auto" and hook == hook_history.WORKS
     if spec.hook == "adds_if_approved":
         # The user can approve it only if it is there, so it is added before it is known to work.

@@ -37,7 +37,7 @@ def prepare_next(project: Project) -> None:
         path.unlink(missing_ok=True)
         path.with_suffix(".json").unlink(missing_ok=True)
     for path in orders[:MOST_ORDERS]:
-        if files.stems(f"{project.folder}/launches"):
+        if files.stems(f"{project.folder}/launches", journal.SUFFIX):
             return  # No plan holds while a launch is pending. The one that ends last prepares them.
         with contextlib.suppress(OSError, ValueError, WarmstartError):
             fields = json.loads(path.read_bytes())
@@ -70,7 +70,8 @@ def _plan(home: Home, fields: dict[str, Any], is_wanted_now: bool = True) -> dic
     made = planner.plan()
     plan: dict[str, Any] = msgspec.to_builtins(made)
     is_ordinary = not (order.is_deliberate or order.session or order.files_folder or journal.enclosing())
-    if is_ordinary and chosen.project is project:
+    # The basis does not cover a repository below, whose work a launch in the folder above may get.
+    if is_ordinary and (project.checkout.common_dir or not project.last_work_below):
         made_from["until"] = min(made_from["until"], chosen.until)
         is_sound = not (behind or made.header.shift or planner.git["problem"] in ("slow", "absent"))
         with contextlib.suppress(OSError, WarmstartError):

@@ -7,10 +7,10 @@ from msgspec import Struct
 
 from warmstart import adapters
 from warmstart.adapters.hooks import Cause
-from warmstart.briefing import modes, other_work
+from warmstart.briefing import modes, openness, other_work
 from warmstart.briefing.assemble import Briefing, over_the_cap, wrapped
 from warmstart.briefing.parts import Part, StandingParts
-from warmstart.capture import current, openness
+from warmstart.capture import current
 from warmstart.handoff.markdown import page
 from warmstart.handoff.snapshot import Snapshot
 from warmstart.launcher.background import BackgroundJob
@@ -67,6 +67,8 @@ class Occasion(Struct, frozen=True, kw_only=True):
     """The user named the workstream."""
     with_work: bool = True
     """False gives neither a handoff nor other work."""
+    is_at_home: bool = True
+    """False if the conversation has moved to another project, and must get nothing of this one."""
     given_kinds: tuple[str, ...] = ()
     """The kinds of part that the conversation has already, by another way."""
     is_renewed: bool = True
@@ -77,7 +79,7 @@ class Occasion(Struct, frozen=True, kw_only=True):
 
 def make_briefing(project: Project, occasion: Occasion) -> Briefing:
     spec = adapters.load(occasion.cli)
-    standing = StandingParts(project, spec, occasion.mode)
+    standing = StandingParts(project, spec, occasion.mode, occasion.is_at_home)
     warnings = list(standing.warnings)
     parts = [part for part in standing.found if _is_lacking(part.kind, occasion)]
     handoff = None
@@ -134,7 +136,9 @@ def _surroundings(project: Project, occasion: Occasion) -> list[Part]:
         titles = {adapters.load(other.header.cli).title for other in others}
         warnings.append(TWO_SESSIONS.format(", ".join(sorted(titles))))
     parts = [Part("warning", "built in", text) for text in warnings]
-    if occasion.with_work and (listed := other_work.section(project, workstream, occasion.git, occasion.launch_id)):
+    if not occasion.with_work:
+        return parts
+    if listed := other_work.section(project, workstream, occasion.git, occasion.launch_id, occasion.deadline):
         parts.append(Part("other work", "agent list", listed))
     return parts
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from warmstart.capture import openness
+from warmstart.briefing import openness
 from warmstart.handoff.markdown.page import inline
 from warmstart.handoff.snapshot import Snapshot
 from warmstart.store import handoffs, launches
@@ -18,6 +18,7 @@ MOST_LINES = 6
 # However much older work is open, these many of the latest are listed. People mostly go back to one of them.
 _ALWAYS_LISTED = 4
 _MOST_LOOKED_AT = 14
+_GIT_PATIENCE = 0.3
 _REQUEST_BYTES = 110
 _END_BYTES = 115
 _HEADING = "## Other work"
@@ -36,12 +37,12 @@ class _Entry(Struct, frozen=True):
         return self.state.startswith("open")
 
 
-def section(project: Project, given: Workstream | None, git: Snapshot, launch_id: str) -> str:
+def section(project: Project, given: Workstream | None, git: Snapshot, launch_id: str, deadline: float) -> str:
     """Open work first, and then the latest. Empty if there is no other work."""
     cards = [card for card in project.recent.cards if not given or card.id != given.id][:_MOST_LOOKED_AT]
     if not cards:
         return ""
-    branches = openness.Branches(project)
+    branches = openness.Branches(project, min(deadline, time.monotonic() + _GIT_PATIENCE))
     running = {launch.workstream for launch in launches.running(project.folder) if launch.id != launch_id}
     entries = [_entry(project, card, git, branches, card.id in running) for card in cards]
     listed = entries[:_ALWAYS_LISTED] + _open_first(entries[_ALWAYS_LISTED:])

@@ -38,8 +38,10 @@ class Part(Struct, frozen=True):
 class StandingParts:
     """In the order in which they are read. `warnings` says what was skipped, a line each."""
 
-    def __init__(self, project: Project, spec: Spec, mode: str) -> None:
+    def __init__(self, project: Project, spec: Spec, mode: str, is_at_home: bool = True) -> None:
+        """Away from home, nothing is taken from the project."""
         self.project = project
+        self._is_at_home = is_at_home
         self.trust = Trust(project)
         available = Modes(project.home, project.checkout.root, self.trust)
         self.found: list[Part] = []
@@ -47,15 +49,18 @@ class StandingParts:
         self._untrusted: list[str] = []
         root = project.checkout.root
         own = layers.offered(project.home.config, root, is_repository=False)
-        theirs = {} if root == os.path.realpath(project.home.config) else layers.offered(root, root, is_repository=True)
+        theirs = {}
+        if is_at_home and root != os.path.realpath(project.home.config):
+            theirs = layers.offered(root, root, is_repository=True)
         for layer in layers.ORDER:
             for path in own.get(layer, []):
                 self._add(layer, path, self._read(path, is_own=True))
             for path in theirs.get(layer, []):
                 self._add(layer, path, self._read(path, is_own=False))
-            if layer == layers.AGENTS:
+            if layer == layers.AGENTS and is_at_home:
                 self._point_to_other_instructions(spec)
-        self._add_context(available, mode)
+        if is_at_home or mode not in available.in_repository:
+            self._add_context(available, mode)
         if project.settings.notes:
             self._add("notes", "built in", NOTES)
         self._add_instincts(theirs.get(layers.INSTINCTS, []))
@@ -99,7 +104,9 @@ class StandingParts:
             self.warnings.append(f"skipped the {mode} context: {describe(error)}")
 
     def _add_instincts(self, repository_files: list[str]) -> None:
-        known = instinct.load_global(self.project.home.data) + self.project.recent.instincts
+        known = instinct.load_global(self.project.home.data)
+        if self._is_at_home:
+            known += self.project.recent.instincts
         texts = [chosen["text"] for chosen in instinct.injected(known)]
         for path in repository_files:
             lines = self._read(path, is_own=False).splitlines()

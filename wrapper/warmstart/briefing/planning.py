@@ -1,4 +1,4 @@
-"""Decides all that a launch will do. Planning changes nothing but the store's catching up."""
+"""Decides all that a launch will do. `--dry-run` shows the same plan, so nothing is written here."""
 
 import time
 from typing import Any
@@ -88,6 +88,7 @@ class Planner:
         self.warnings = [*project.settings.problems, *filter(None, [behind, warning]), *self.briefing.warnings]
         self._files_folder = order.files_folder or project.folder
         self._files: dict[str, str] = {}
+        self._in_layers_hook: list[str] = []
 
     def plan(self) -> Plan:
         project = self.project
@@ -118,7 +119,8 @@ class Planner:
         if delivery.by_hook and not self.spec.is_system_public:
             in_system, in_second_hook = self._beside_the_hook()
             if in_second_hook:
-                self._file(f"{self.id}-layers", wrapped(self.id, in_second_hook))
+                self._in_layers_hook = [part.kind for part in in_second_hook]
+                self._file(f"{self.id}-layers", "")  # Without it, that hook does not even start Python.
             return wrapped(self.id, in_system) if in_system else "", greeting, in_system + in_second_hook
         text = self.briefing.text
         is_argument = self.spec.is_system_public or delivery.by_message
@@ -182,6 +184,7 @@ class Planner:
             is_interactive=order.kind == "session",
             by_hook=self.delivery.by_hook,
             lasting_parts=[part.kind for part in lasting],
+            in_layers_hook=self._in_layers_hook,
         )
 
     def _line(self) -> str:

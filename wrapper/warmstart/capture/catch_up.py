@@ -68,7 +68,7 @@ def note_git(project: Project, launch: Launch, seen: Snapshot) -> None:
 def open_sessions(project: Project) -> set[str]:
     """The keys of the stored sessions that running launches have open."""
     running = launches.running(project.folder)
-    return {key for launch in running for key in launch.values("session") if not launch.start_after(key)}
+    return {key for launch in running for key in launch.sessions if not launch.start_after(key)}
 
 
 def revisions(launch: Launch) -> dict[str, int]:
@@ -95,8 +95,7 @@ def _with_news(project: Project, but: str) -> list[Launch]:
 def _has_news(launch: Launch) -> bool:
     if not launch.is_live() or revisions(launch) != (launch.last("captured") or {}):
         return True
-    # A session that has ended since its last capture has yet to be given its place, and what git showed.
-    return any(launch.start_after(key) and key not in launch.values("closed") for key in launch.values("session"))
+    return any(launch.start_after(key) and launch.is_unsettled(key) for key in launch.sessions)
 
 
 def _capture_unseen(project: Project, launch: Launch) -> None:

@@ -1,7 +1,6 @@
 """Files a launch's sessions under their workstreams. Each session is one transaction."""
 
 import contextlib
-import time
 
 import msgspec
 from msgspec.structs import replace
@@ -9,7 +8,7 @@ from msgspec.structs import replace
 from warmstart import adapters
 from warmstart.adapters.routes import Route
 from warmstart.adapters.transcripts import Transcript, TranscriptError, identify
-from warmstart.capture import learning, moving, placing, projects, reading
+from warmstart.capture import endings, learning, moving, placing, projects, reading
 from warmstart.capture.erasing import remove_late_secrets
 from warmstart.capture.outcome import CaptureResult, Listener
 from warmstart.capture.publish import publish
@@ -18,13 +17,12 @@ from warmstart.capture.upkeep import make_ready
 from warmstart.handoff.session.exchanges import ending_of
 from warmstart.handoff.session.record import Record, Turn
 from warmstart.handoff.session.sightings import sightings
-from warmstart.store import database, limits, names, sessions, versions, workstreams
+from warmstart.store import database, names, sessions, versions, workstreams
 from warmstart.store.launches import Launch
 from warmstart.store.project import Project
 from warmstart.store.sessions import Origin, StoredSession
 from warmstart.store.transactions import transaction
 from warmstart.store.workstream import Workstream, session_key
-from warmstart.store.workstreams import Stop
 from warmstart.system import git
 from warmstart.system.checkout import Checkout
 from warmstart.system.project_type import package_of
@@ -42,13 +40,13 @@ def take_launch(project: Project, launch: Launch, revisions: dict[str, int], tel
         try:
             transcript = identify(path)
             key = session_key(transcript.cli, transcript.session)
-            is_closed = launch.start_after(key) is not None
-            if transcript.subagent or (is_closed and key in launch.values("closed") and captured.get(path) == revision):
+            after = launch.start_after(key)
+            if transcript.subagent or (captured.get(path) == revision and not launch.is_unsettled(key)):
                 continue
             is_last = path == next(reversed(revisions))
             _Intake(project, launch, transcript, is_last).take(outcome, tell)
-            if is_closed:
-                launch.note(closed=key)
+            if after and key in launch.sessions:
+                launch.note_session(key, settled_at=after.at)
         except TurnedOffError as error:
             outcome.warning = error.problem
         except TranscriptError as error:
@@ -70,7 +68,7 @@ class _Intake:
         self.launched_in = self.project = project
         self.redactor = Redactor()
         self.is_resumed = 0 < transcript.started < self.header.at - _SLACK
-        if self.is_resumed or self.key in launch.values("left_project"):
+        if self.is_resumed or launch.notes_of(self.key).has_left_project:
             self.project = projects.home_of_resumed(project, transcript, self.key)
 
     def take(self, outcome: CaptureResult, tell: Listener) -> None:
@@ -78,16 +76,14 @@ class _Intake:
             self._enter(self.project, locks)
             owner = workstreams.owner_of(self.project.folder, self.key)
             before = sessions.load(self.project.folder, self.key)
+            if not before and not self.launch.is_unsettled(self.key):
+                return  # It was stored whole, and the user has removed it since.
             stored = self._read(before)
             if stored.record.is_empty and not before:
                 return
-            if self.key not in self.launch.values("session"):
-                self.launch.note(session=self.key)
-            if not owner:
-                self.launch.note(placed=self.key)
-            # The capture at exit must tell of the session, even if an earlier one has stored all of it.
-            if not before or before.record.turns != stored.record.turns:
-                self.launch.note(changed=self.key)
+            earlier = self.launch.notes_of(self.key)
+            has_changed = earlier.has_changed or not before or before.record.turns != stored.record.turns
+            self.launch.note_session(self.key, is_new=earlier.is_new or not owner, has_changed=has_changed)
             first = self.project
             workstream, stored = self._placed(owner, stored, locks)
             has_moved = owner is not None and owner.id != workstream.id
@@ -97,8 +93,9 @@ class _Intake:
             if owner and has_moved:
                 if first.id != self.project.id:
                     sessions.delete(first.folder, self.key)
+                versions.drop_after(owner, earlier.version_before)  # They quote a session that is not its own.
                 moving.settle(first, owner)
-            if self.key in self.launch.values("changed"):
+            if has_changed:
                 self._publish(workstream, stored, outcome, tell)
             elif stored != before or has_moved:
                 publish(self.project, workstream)
@@ -141,7 +138,7 @@ class _Intake:
 
     def _is_chosen(self) -> bool:
         """A workstream that the user chose at the launch is that of the first session. Later ones are placed."""
-        return self.header.deliberate and self.launch.values("session")[:1] in ([], [self.key])
+        return self.header.deliberate and next(iter(self.launch.sessions), self.key) == self.key
 
     def _route(self, before: StoredSession | None, stored: StoredSession) -> Route | None:
         noted = self.launch.values("route")
@@ -173,17 +170,18 @@ class _Intake:
         self, owner: Workstream | None, stored: StoredSession, locks: contextlib.ExitStack
     ) -> tuple[Workstream, StoredSession]:
         launch = self.launch
-        put = dict(launch.values("put")).get(self.key)
-        was_moved_by_hand = owner is not None and put is not None and owner.id != put
-        if owner and (self.key not in launch.values("placed") or was_moved_by_hand):
+        notes = launch.notes_of(self.key)
+        was_moved_by_hand = owner is not None and notes.put_in not in ("", owner.id)
+        if owner and (not notes.is_new or notes.settled_at or was_moved_by_hand):
             return owner, stored
         if self._is_chosen():
             workstream = owner or self._chosen_workstream()
         else:
             owner, stored = self._in_its_own_project(owner, stored, locks)
             workstream, stored = self._free_workstream(owner, stored)
-        launch.note(put=[self.key, workstream.id])
-        is_latest = launch.last("session") == self.key
+        if workstream.id != notes.put_in:
+            launch.note_session(self.key, put_in=workstream.id, version_before=workstream.version)
+        is_latest = list(launch.sessions)[-1] == self.key
         if self.project is self.launched_in and is_latest and workstream.id != launch.workstream:
             launch.note(workstream=workstream.id)
         return workstream, stored
@@ -207,7 +205,7 @@ class _Intake:
         if other.id == self.project.id:
             return owner, stored
         self._enter(self.launched_in if other.id == self.launched_in.id else other, locks)
-        self.launch.note(left_project=self.key)
+        self.launch.note_session(self.key, has_left_project=True)
         Project(other.home, self.header.directory).note_work_below(other.checkout.root)
         return workstreams.owner_of(other.folder, self.key), self._read(None)
 
@@ -218,11 +216,11 @@ class _Intake:
         given = self._given()
         if given and owner and is_alone and given.id == owner.id:
             given = None
-        # A session that was set apart counts in full, and so would be judged otherwise the next time.
+        # An earlier capture may have marked it, below. Each capture judges it afresh.
         session = replace(stored.for_fold(self.key), deliberate=False)
         found = placing.place(self.project, session, stored.origin, given)
-        self.launch.note(left=[self.key, given.name if given and not found else ""])
-        # Whatever it says, it continues the work that it was matched with, or that a person moves it back to.
+        self.launch.note_session(self.key, left=given.name if given and not found else "")
+        # Where it has left the given work, its workstream is settled: the fold must not set it aside a second time.
         has_left_given = (found.id if found else "") != (given.id if given else "")
         stored = replace(stored, origin=replace(stored.origin, deliberate=has_left_given))
         return found or (owner if owner and is_alone else placing.begun(self.project)), stored
@@ -247,22 +245,26 @@ class _Intake:
 
     def _given_id(self) -> str:
         """Without a hook, a later session of the launch follows the one before it."""
-        for key, workstream_id, _ in self.launch.values("given"):
+        if given := self.launch.given_to(self.key):
+            return given.workstream
+        latest = self.header.workstream
+        for key, notes in self.launch.sessions.items():
             if key == self.key:
-                return str(workstream_id)
-        put = dict(self.launch.values("put"))
-        keys = self.launch.values("session")
-        earlier = [put[key] for key in keys[: keys.index(self.key)] if key in put]
-        return str(earlier[-1]) if earlier else self.header.workstream
+                break
+            latest = notes.put_in or latest
+        return latest
 
     def _publish(self, workstream: Workstream, stored: StoredSession, outcome: CaptureResult, tell: Listener) -> None:
         project = self.project
         seen = self.launch.git_at_end_of(self.key)
         checkout = self._checkout(stored.record.cwd)
-        self._add_stop(workstream, stored, checkout)
-        self._note_limit(stored.record)
+        stop = endings.stop_of(self.launch, self.key, stored, checkout, self.is_last)
+        workstreams.add_stop(workstream, self.key, replace(stop, branch=project.erased.scrubbed(stop.branch)))
+        if 0 < workstream.done <= self.header.at:
+            workstreams.update(workstream, done=0.0)
+        endings.note_limit(project.home, self.launch, stored.record)
         outcome.project, outcome.workstream, outcome.session, outcome.tokens = project, workstream, self.key, 0
-        outcome.limited, outcome.left = stored.record.limited, dict(self.launch.values("left")).get(self.key, "")
+        outcome.limited, outcome.left = stored.record.limited, self.launch.notes_of(self.key).left
         outcome.elsewhere = checkout.root if checkout and checkout.root != self.header.root else ""
         if turns := self._turns_of_this_launch(stored.record):
             outcome.had_turn = True
@@ -271,7 +273,8 @@ class _Intake:
         tell(outcome)  # The exit may not wait for the fold, and must still say how to go on after a limit.
         seen = seen if seen and seen["root"] == project.checkout.root else git.unasked(project.checkout)
         versions_given = {self.header.workstream: self.header.version}
-        versions_given |= {given_id: number for key, given_id, number in self.launch.values("given") if key == self.key}
+        if by_hook := self.launch.given_to(self.key):
+            versions_given[by_hook.workstream] = by_hook.version
         given = versions.load(workstream, versions_given.get(workstream.id, workstream.version))
         current = publish(project, workstream, seen=seen)
         known = {shown["text"] for shown in given["items"]} if given else set()
@@ -284,39 +287,3 @@ class _Intake:
     def _turns_of_this_launch(self, record: Record) -> list[Turn]:
         began = self.header.at + self.header.shift - _SLACK
         return [turn for turn in record.turns if turn.at >= began]
-
-    def _note_limit(self, record: Record) -> None:
-        home, cli, shift = self.project.home, self.transcript.cli, self.header.shift
-        if limit := record.limit:
-            limits.note_limit(home, cli, limit.at - shift, limit.status or 0)
-        elif replies := [step for turn in record.turns[-1:] for step in turn.of_kind("conclusion", "narration")]:
-            limits.note_answer(home, cli, replies[-1].at - shift)
-
-    def _add_stop(self, workstream: Workstream, stored: StoredSession, checkout: Checkout | None) -> None:
-        header = self.header
-        record = stored.record
-        start = self.launch.start_of(self.key)
-        after = self.launch.start_after(self.key)
-        at = time.time() + header.shift
-        began_on, base = (start.branch, start.head) if start else (header.branch, header.head)
-        if after and (not checkout or checkout.root == after.root):
-            at = after.at + header.shift
-            branch, head = after.branch, after.head
-        elif checkout and (self.launch.is_live() or checkout.root != header.root):
-            ended_on = {root: position for root, *position in self.launch.values("ended_on")}
-            branch, head = ended_on.get(checkout.root, (checkout.label, checkout.head))
-            if not start and not self.is_last:
-                at = min(at, record.ended)
-        else:  # It ended unseen, and git may have moved on since.
-            at = min(at, max(record.ended, header.at + header.shift))
-            branch = record.branch if began_on and record.branch not in ("", "HEAD") else began_on
-            head = base
-        if checkout and checkout.is_unknown and record.branch:
-            branch = record.branch
-        if checkout and checkout.root != (start.root if start else header.root):
-            base = record.head or head
-        branch = self.project.erased.scrubbed(branch)
-        stop = Stop(at, branch, head, base, header.cli, stored.origin.source, header.mode)
-        workstreams.add_stop(workstream, self.key, stop)
-        if 0 < workstream.done <= header.at:
-            workstreams.update(workstream, done=0.0)

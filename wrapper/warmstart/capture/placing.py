@@ -10,6 +10,7 @@ from warmstart.store import edits, handoffs, names, sessions, workstreams
 from warmstart.store.project import Project
 from warmstart.store.sessions import Origin
 from warmstart.store.workstream import Workstream
+from warmstart.text.terms import subject
 
 _SESSIONS_COMPARED = 2
 _OTHERS_COMPARED = 12
@@ -18,7 +19,8 @@ _OTHERS_COMPARED = 12
 def place(project: Project, session: Session, origin: Origin, given: Workstream | None) -> Workstream | None:
     """None if it is new work. `given` is the workstream with which it was briefed. Needs a transaction."""
     name = belonging.looked_up(session)
-    if name and (found := names.lookup(workstreams.load_all(project.folder), name)):
+    found = names.lookup(workstreams.load_all(project.folder), name) if name else None
+    if found and not _only_looked(project, found, session):
         return found
     if given and belonging.stays_whatever_it_says(session):
         return given
@@ -48,6 +50,13 @@ def is_unrelated_to(project: Project, workstream: Workstream, session: Session) 
 def begun(project: Project, chosen_id: str = "", name: str = "") -> Workstream:
     """It is stored with its first session."""
     return Workstream(project.folder, chosen_id or files.new_id(), name=name, named=bool(name))
+
+
+def _only_looked(project: Project, workstream: Workstream, session: Session) -> bool:
+    """The agent read it, but the user's request has no word of it, and the work that followed is unlike it."""
+    topic = belonging.topic_of(_earlier_sessions(project, workstream, session))
+    is_named = belonging.names_any(session, topic.terms | subject(workstream.name.replace("-", " ")))
+    return not is_named and is_unrelated_to(project, workstream, session)
 
 
 def _branch(project: Project, given: Workstream, session: Session) -> Branch:

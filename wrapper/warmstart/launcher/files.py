@@ -73,10 +73,10 @@ def remove(path: str) -> None:
 
 
 def stamp(path: str) -> int:
-    """A number that changes when the file does. 0 if it is missing."""
+    """A number that changes when the file does. 0 if it is missing, or out of reach."""
     try:
         state = os.stat(path)
-    except (FileNotFoundError, NotADirectoryError):
+    except OSError:
         return 0
     return state.st_mtime_ns + state.st_size
 

@@ -48,7 +48,7 @@ def holds(basis: dict[str, Any]) -> bool:
         return False
     if any(os.environ.get(name) != value for name, value in basis["variables"].items()):
         return False
-    if any(files.stems(folder) for folder in basis["empty_folders"]):
+    if any(files.stems(folder, suffix) for folder, suffix in basis["no_files"].items()):
         return False
     return not basis["git_question"] or git_checksum(basis["git_question"]) == basis["git_checksum"]
 

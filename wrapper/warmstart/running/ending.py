@@ -37,7 +37,7 @@ def save_launch(project: Project, launch: Launch, report: Callable[[str], object
         project.home.log_error("finding a session", WarmstartError(warning))
         report(f"{warning} To bring it in:  agent import")
     # Sessions that a clear ended were saved then, and are summarised now.
-    saved = dict.fromkeys(launch.values("session"), project)
+    saved = dict.fromkeys(launch.sessions, project)
 
     def tell(outcome: CaptureResult) -> None:
         if outcome.had_turn:

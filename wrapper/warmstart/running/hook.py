@@ -2,14 +2,12 @@
 
 import contextlib
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from warmstart import adapters
 from warmstart.adapters.hooks import FileAccess, Hook, HookCall, hook_of
 from warmstart.home import Home
-from warmstart.launcher import journal
-from warmstart.running.session_start import begin_session
+from warmstart.running.session_start import begin_session, layers_now
 from warmstart.store import history, hook_history, launches
 from warmstart.store.launches import Launch
 
@@ -32,7 +30,7 @@ def answer(
     if launch.values("process")[:1] not in ([], [call.process]):
         return
     if words[1:] == ["layers"]:
-        write(_answer_layers(launch, hook, call))
+        write(_answer_layers(home, launch, hook, call))
         return
     write(_answer_start(home, launch, hook, call, deadline))
     launch.note(hook_answered=True)
@@ -47,11 +45,11 @@ def _answer_access(launch: Launch, hook: Hook, access: FileAccess) -> str:
     return ""
 
 
-def _answer_layers(launch: Launch, hook: Hook, call: HookCall) -> str:
+def _answer_layers(home: Home, launch: Launch, hook: Hook, call: HookCall) -> str:
     if call.cause == "resume":  # The conversation still has those that it began with.
         return ""
-    path = Path(journal.briefing_path(launch.project_folder, f"{launch.id}-layers"))
-    return hook.answer(path.read_text(encoding="utf-8", errors="replace"), "")
+    text = layers_now(home, launch, call)
+    return hook.answer(text, "") if text else ""
 
 
 def _answer_start(home: Home, launch: Launch, hook: Hook, call: HookCall, deadline: float) -> str:

@@ -7,11 +7,14 @@ from pathlib import Path
 
 import msgspec
 
+from warmstart import adapters
 from warmstart.adapters.hooks import Cause, HookCall
 from warmstart.adapters.transcripts import TranscriptError, identify
 from warmstart.briefing import choice, layers
+from warmstart.briefing.assemble import wrapped
 from warmstart.briefing.making import WORK_KINDS, Occasion, make_briefing
 from warmstart.briefing.opening import bring_up_to_date
+from warmstart.briefing.parts import StandingParts
 from warmstart.briefing.start_line import start_line, surroundings
 from warmstart.capture import catch_up
 from warmstart.capture.projects import home_of_resumed
@@ -19,7 +22,7 @@ from warmstart.errors import WarmstartError
 from warmstart.home import Home
 from warmstart.messages import age, inert
 from warmstart.store import sessions, workstreams
-from warmstart.store.launches import Launch, SessionStart
+from warmstart.store.launches import Given, Launch, SessionStart
 from warmstart.store.project import Project, project_of_launch
 from warmstart.store.workstream import Workstream, session_key
 from warmstart.system.git import Inquiry
@@ -50,7 +53,7 @@ def begin_session(home: Home, launch: Launch, call: HookCall, is_first: bool, de
             git = Inquiry(project.checkout).snapshot(GIT_PATIENCE)
     else:
         workstream = _work_to_give(project, launch) if is_at_home else None
-    is_chosen = header.deliberate and not launch.values("session")
+    is_chosen = header.deliberate and not launch.sessions
     occasion = Occasion(
         launch_id=launch.id,
         cli=header.cli,
@@ -62,6 +65,7 @@ def begin_session(home: Home, launch: Launch, call: HookCall, is_first: bool, de
         session=key,
         is_chosen=is_chosen,
         with_work=is_at_home and not (is_chosen and not workstream),
+        is_at_home=is_at_home,
         given_kinds=_given_kinds(project, launch, call.cause, key, is_first),
         is_behind=bool(behind),
         is_in_one_hook=True,
@@ -73,7 +77,8 @@ def begin_session(home: Home, launch: Launch, call: HookCall, is_first: bool, de
     given_id = workstream.id if workstream else ""
     if is_chosen and not workstream:  # It is new, and will be stored with this session.
         given_id = launch.workstream
-    launch.note(workstream=given_id, given=[key, given_id, briefing.handoff["version"] if briefing.handoff else 0])
+    given = Given(key, given_id, briefing.handoff["version"] if briefing.handoff else 0)
+    launch.note(workstream=given_id, given=msgspec.to_builtins(given))
     if workstream:
         workstream.mark_opened()
     if project.settings.quiet or (is_first and given_id == header.workstream):
@@ -84,6 +89,15 @@ def begin_session(home: Home, launch: Launch, call: HookCall, is_first: bool, de
     else:
         line = " ".join([f"starting fresh, {header.mode} mode.", *surroundings(project, None)])
     return text, inert(home.as_installed(f"{line} Note: {behind}" if behind else line))
+
+
+def layers_now(home: Home, launch: Launch, call: HookCall) -> str:
+    """The user's own files as they are now, for the second hook."""
+    header = launch.header
+    project, is_at_home = _project_of(home, launch, call)
+    standing = StandingParts(project, adapters.load(header.cli), header.mode, is_at_home)
+    parts = [part for part in standing.found if part.kind in header.in_layers_hook and part.is_own]
+    return wrapped(launch.id, parts) if parts else ""
 
 
 def _project_of(home: Home, launch: Launch, call: HookCall) -> tuple[Project, bool]:
@@ -102,7 +116,7 @@ def _project_of(home: Home, launch: Launch, call: HookCall) -> tuple[Project, bo
 def _work_to_give(project: Project, launch: Launch) -> Workstream | None:
     """Each terminal goes on with its own work, for as long as the branch is that work's."""
     own = choice.workstream_by_id(project, launch.workstream)
-    if launch.values("session"):
+    if launch.sessions:
         if own and not own.done and project.checkout.label in own.branches:
             return own
     elif launch.header.deliberate:

@@ -18,6 +18,7 @@ import psutil
 from warmstart import adapters
 from warmstart.adapters.locating import locator
 from warmstart.adapters.routes import route_of
+from warmstart.capture.catch_up import note_git
 from warmstart.errors import WarmstartError
 from warmstart.home import PACKAGE, Home
 from warmstart.launcher import files
@@ -26,12 +27,13 @@ from warmstart.launcher.companion import ACTIVITY, ENDED, NUDGE_INTERVAL, STILL_
 from warmstart.launcher.git_process import forget_silences
 from warmstart.launcher.request import Request
 from warmstart.running import hook, hook_line
-from warmstart.running.ending import note_if_hook_was_missed, save_launch
+from warmstart.running.ending import LATE_GIT_PATIENCE, note_if_hook_was_missed, save_launch
 from warmstart.running.limit_watch import LimitWatch
 from warmstart.store import launches
 from warmstart.store.launches import Launch
 from warmstart.store.project import Project, project_of_launch
 from warmstart.store.workstream import Workstream
+from warmstart.system.git import Inquiry
 
 # For a CLI that saves its work after the relay was killed.
 ORPHAN_PATIENCE = 5.0
@@ -83,6 +85,7 @@ class Watcher:
         if not os.path.exists(command):
             return False
         report("" if self.project.settings.quiet else STILL_SAVING)
+        note_git(self.project, self.launch, Inquiry(self.project.checkout).snapshot(LATE_GIT_PATIENCE))
         os.chdir(self.project.checkout.directory)
         return os.spawnv(os.P_WAIT, command, [command, "list"]) == 0
 

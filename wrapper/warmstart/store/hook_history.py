@@ -12,11 +12,15 @@ DECLINED = "{} did not run our hook, so it is given a path to read instead. To b
 
 
 def state(home: Home, spec: Spec) -> str:
+    """For the CLI's folder as this process's variables name it."""
+    return state_in(home, spec, spec.logs_folder(), spec.hook_approval())
+
+
+def state_in(home: Home, spec: Spec, logs_folder: str, approval: str) -> str:
     """For a hook that needs approval, OFF means that adding it would ask what the user has already answered."""
-    last = _load(home, spec).get(spec.logs_folder())
+    last = _load(home, spec).get(logs_folder)
     if not documents.fits(last, {"ran": bool, "approval": str}):
         return UNTRIED
-    approval = spec.hook_approval()
     is_same_approval = approval == last["approval"]
     if last["ran"]:
         return WORKS if is_same_approval else UNTRIED

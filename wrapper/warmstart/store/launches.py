@@ -1,5 +1,6 @@
 """Launches that are not yet fully captured, as their journals tell of them."""
 
+import itertools
 import json
 import os
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from warmstart.launcher import files, journal
 from warmstart.system import documents
@@ -44,6 +46,8 @@ class Header(Struct, frozen=True):
     """The hook is to give the first session its briefing."""
     lasting_parts: list[str] | None = None
     """The kinds of part that every conversation of the launch has without the hook's answer. None stands for all."""
+    in_layers_hook: list[str] = []
+    """Those of them that a second hook gives."""
 
 
 class SessionStart(Struct, frozen=True):
@@ -56,7 +60,40 @@ class SessionStart(Struct, frozen=True):
     head: str
 
 
+class SessionNotes(Struct, frozen=True):
+    """What a launch has noted of one of its sessions. An entry can outlast a capture that was rolled back."""
+
+    is_new: bool = False
+    """It had no workstream before this launch, so each capture until its end places it again."""
+    has_changed: bool = False
+    """The capture at exit must tell of it, even if an earlier one has stored all of it."""
+    has_left_project: bool = False
+    put_in: str = ""
+    """The id of the workstream in which it was last placed."""
+    version_before: int = 0
+    """That workstream's version before the session was put there."""
+    left: str = ""
+    """The name of the workstream that it was given and set apart from."""
+    settled_at: float = 0.0
+    """The start of the conversation that took its place, once it has been captured up to there."""
+
+
+class Given(Struct, frozen=True):
+    """The handoff with which a hook briefed a session."""
+
+    session: str
+    workstream: str
+    version: int
+
+
 class Launch:
+    """Besides the entries that have a method here, a journal can have these.
+
+    ended, ended_on: the CLI has ended, and where git then stood. captured: the revision of each transcript at the last
+    capture. failed: a capture raised. route: how the CLI reaches its provider. process: the CLI that ran our hook.
+    hook_answered, hook_missed: whether it did. socket: where the watcher takes a hook's calls.
+    """
+
     def __init__(self, path: str, header: Header, entries: list[dict[str, Any]]) -> None:
         self.path = path
         self.header = header
@@ -83,6 +120,31 @@ class Launch:
         return list(dict.fromkeys(filter(None, [self.header.session, *self.values("transcript")])))
 
     @property
+    def sessions(self) -> dict[str, SessionNotes]:
+        """Those that a capture has found, by key and in order."""
+        merged: dict[str, dict[str, Any]] = {}
+        for entry in self.entries:
+            if "session" in entry:
+                merged.setdefault(entry["session"], {}).update(entry.get("notes", {}))
+        return msgspec.convert(merged, dict[str, SessionNotes])
+
+    def notes_of(self, key: str) -> SessionNotes:
+        return self.sessions.get(key, SessionNotes())
+
+    def note_session(self, key: str, **notes: object) -> None:
+        known = self.sessions.get(key)
+        if known is None or known != replace(known, **notes):
+            self.note(session=key, notes=notes)
+
+    def is_unsettled(self, key: str) -> bool:
+        """It still runs, or has ended since its last capture and has yet to be given its place."""
+        after = self.start_after(key)
+        return not after or after.at != self.notes_of(key).settled_at
+
+    def given_to(self, key: str) -> Given | None:
+        return next((one for one in msgspec.convert(self.values("given"), list[Given]) if one.session == key), None)
+
+    @property
     def starts(self) -> list[SessionStart]:
         return msgspec.convert(self.values("start"), list[SessionStart])
 
@@ -99,7 +161,8 @@ class Launch:
         """What git showed when the session ended. None while it runs."""
         after = self.start_after(key)
         if not after:
-            return self.last("git") if self.last("ended") else None
+            since_the_end = list(itertools.dropwhile(lambda entry: "ended" not in entry, self.entries))
+            return next((entry["git"] for entry in reversed(since_the_end) if "git" in entry), None)
         return next((entry["git"] for entry in self.entries if "git" in entry and entry.get("at", 0) >= after.at), None)
 
     def note(self, **entry: object) -> None:
@@ -154,3 +217,11 @@ def running(project_folder: str) -> list[Launch]:
 
 def open_workstreams(project_folder: str) -> set[str]:
     return {launch.workstream for launch in running(project_folder)}
+
+
+def workstreams_yet_to_be_written(project_folder: str) -> set[str]:
+    """The open ones, and those of earlier sessions whose end no hook reported. The exit captures these again."""
+    held = open_workstreams(project_folder)
+    for launch in running(project_folder):
+        held |= {notes.put_in for key, notes in launch.sessions.items() if launch.is_unsettled(key)}
+    return held

@@ -29,6 +29,7 @@ class Origin(Struct, frozen=True):
     root: str
     mode: str
     deliberate: bool
+    """It continues its workstream whatever it says, since the user or the placing chose that one."""
     shift: float = 0.0
     forced: bool = False
     """A variable turned us on for its launch, whatever the settings file says."""

@@ -34,6 +34,12 @@ def add(workstream: Workstream, version: dict[str, Any]) -> None:
     database.change(workstream.project_folder, statement, workstream.id, *values, json.dumps(version["items"]).encode())
 
 
+def drop_after(workstream: Workstream, number: int) -> None:
+    """Needs a transaction."""
+    statement = "DELETE FROM versions WHERE workstream = ? AND version > ?"
+    database.change(workstream.project_folder, statement, workstream.id, number)
+
+
 def confirm(workstream: Workstream, inputs: str, goal: str) -> None:
     """The latest version still stands, with these inputs and this goal. Needs a transaction."""
     statement = "UPDATE versions SET inputs = ?1, goal = ?2 WHERE workstream = ?3 AND version = ?4"

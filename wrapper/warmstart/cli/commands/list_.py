@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from warmstart.capture.openness import Branches
+from warmstart.briefing.openness import Branches
 from warmstart.cli import output, scope
 from warmstart.messages import age
 from warmstart.store import launches, sessions, workstreams

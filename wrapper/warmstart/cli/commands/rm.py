@@ -42,5 +42,5 @@ def rm(name: str, yes: bool) -> None:
 
 
 def _ensure_closed(workstream: Workstream) -> None:
-    if workstream.id in launches.open_workstreams(workstream.project_folder):
+    if workstream.id in launches.workstreams_yet_to_be_written(workstream.project_folder):
         raise WarmstartError(f"{workstream.name} is open in a running session", "Quit that session first.")

@@ -74,7 +74,7 @@ def render_finished(lines: list[Line], frame: Frame) -> Page:
         elif line.section != "Next" and line.kind != "conflict":
             kept.append(line)
     # A task's rule has a line of its own here, so the message that gave it does without.
-    task_rules = {line.text().partition(") ")[2] for line in kept if line.ends_with_task}
+    task_rules = {piece.text for line in kept if line.ends_with_task for piece in line.pieces}
     for number, line in enumerate(kept):
         if line.by == "user" and line.section != "Goal" and not line.ends_with_task:
             kept[number] = replace(line, pieces=tuple(piece for piece in line.pieces if piece.text not in task_rules))

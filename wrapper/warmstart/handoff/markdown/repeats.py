@@ -8,7 +8,7 @@ from warmstart.handoff.markdown.budget import Line, Rank, fixed
 from warmstart.handoff.markdown.page import Item, inline
 from warmstart.text.clipping import CUT
 from warmstart.text.excerpts import Need, Piece
-from warmstart.text.sentences import has
+from warmstart.text.sentences import has, sentences
 from warmstart.text.terms import subject, terms
 
 Shown = Sequence[tuple[Line, Item]]
@@ -66,8 +66,12 @@ def _elsewhere(line: Line, kept: list[tuple[Line, str]]) -> list[str]:
     texts = []
     for other, text in kept:
         needs_message = other.section == "Rules" and has(text, "pointer") and len(subject(text)) <= _FEW_TERMS
-        if (other.at == line.at or other.section == "Rules") and not needs_message:
+        if needs_message:
+            continue
+        if other.at == line.at:
             texts.append(text)
+        elif other.section == "Rules":  # Only whole: "push to main" is no repeat of "Never push to main".
+            texts += [piece.text for piece in line.pieces if piece.text in sentences(text)]
     return texts
 
 

@@ -21,7 +21,7 @@ _CHECK = deferred(
 _LOOK = deferred(
     r"(?:cd|ls|cat|nl|head|tail|grep|rg|find|wc|pwd|which|test|diff|sort|jq|awk|echo|printf|true|sleep|stat|sed -n"
     r"|git(?: -C \S+)? (?:status|diff|log|show|grep|blame|branch$|branch -|rev-|ls-|remote|merge-base|fetch)"
-    r"|gh \w+ (?:view|list|checks|diff)|(?:agent|warmstart) (?:show|list|search))(?:\b|(?<=-))(?!.*[^2]>)"
+    r"|gh \w+ (?:view|list|checks|diff)|(?:agent|warmstart) (?:show|list|search))(?:\b|(?<=-))"
 )
 _QUOTED = r"""(?:"[^"]*"|'[^']*')"""
 _SIMPLE_COMMAND = deferred(rf"(?:{_QUOTED}|[^|;&\n])+")
@@ -54,10 +54,15 @@ class Shell(NamedTuple):
 def shell(command: str) -> Shell:
     text = _HERE_DOCUMENT.sub("", command).replace(" 2>&1", "").replace("\\\n", " ").strip()
     parts = (" ".join(part.split()) for part in _SIMPLE_COMMAND.findall(text))
-    active = tuple(part for part in parts if part and part[0] != "#" and not _LOOK.match(part))
+    active = tuple(part for part in parts if part and part[0] != "#" and not _only_looks(part))
     checks = tuple((check["tool"], part) for part in active if (check := _CHECK.match(part)))
     folder = re.match(r"cd (?:\./)?(\w[\w./-]*?)/? ?(?:&&|;)", text)
     return Shell(active, checks, any(mark in re.sub(_QUOTED, "", text) for mark in "|;\n"), folder[1] if folder else "")
+
+
+def _only_looks(part: str) -> bool:
+    writes_a_file = re.search(r"[^2]>(?!&|\s*/dev/null)", re.sub(_QUOTED, "", part))
+    return bool(_LOOK.match(part)) and not writes_a_file
 
 
 def commit_subject(command: str) -> str:

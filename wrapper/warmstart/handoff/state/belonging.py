@@ -95,6 +95,10 @@ def topic_of(sessions: Sequence[Session]) -> Topic:
     return Topic(frozenset[str]().union(*map(_request_terms, turns)), frozenset(_texts(turns, "changed", "deleted")))
 
 
+def names_any(session: Session, terms: frozenset[str]) -> bool:
+    return any(_request_terms(turn) & terms for turn in session.record.turns[:_TURNS_COMPARED])
+
+
 def match(session: Session, topic: Topic) -> float:
     """How well the session's first request and its files fit a piece of work. 0 unless they plainly do."""
     opening = _opening(session)

@@ -1,5 +1,7 @@
 """Whether a piece of work is still open, by what its last session left and by what git shows now."""
 
+import time
+from math import inf
 from typing import Any, Literal
 
 from warmstart.handoff.snapshot import Snapshot
@@ -9,7 +11,7 @@ from warmstart.store.project import Project
 from warmstart.store.recent import Card
 from warmstart.store.workstream import Workstream
 
-Fate = Literal["", "merged and deleted", "deleted"]
+Fate = Literal["", "merged and deleted", "deleted", "gone"]
 # A file's time can be a little later than the end of the session that wrote it.
 _SLACK = 2.0
 
@@ -40,7 +42,9 @@ def is_uncommitted(handoff: dict[str, Any], now: Snapshot) -> bool:
 class Branches:
     """What has become of the branches on which work was done."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, deadline: float = inf) -> None:
+        """After the `time.monotonic` of `deadline`, git is not asked how a branch went."""
+        self._deadline = deadline
         self._root = project.checkout.root
         self._names = set(self._listed()) if project.checkout.git_dir else set()
 
@@ -49,6 +53,8 @@ class Branches:
         is_gone = bool(self._names) and work.branch not in self._names and not work.branch.startswith("(")
         if not is_gone or not work.branch or not work.head or work.head == work.base:
             return ""
+        if time.monotonic() > self._deadline:
+            return "gone"
         if not answer(self._root, "rev-parse", "--quiet", "--verify", f"{work.head}^{{commit}}"):
             return ""  # It was made on another machine.
         holders = self._listed(f"--contains={work.head}")
