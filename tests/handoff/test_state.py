@@ -143,3 +143,18 @@ def test_a_message_that_is_part_of_a_rule_is_no_repeat_of_it(rule, message):
 @pytest.mark.parametrize("command", ["awk 'NR>=10 && NR<=20' export.py", "grep -n '=>' app.js >/dev/null"])
 def test_a_command_that_only_reads_is_not_shown_whatever_it_quotes(command):
     assert command[:8] not in section(after("Look again.", ran(command), agent("It is fine.")), "Where it stopped")
+
+
+@pytest.mark.parametrize("named", ["docs/plans/export.md", "@docs/plans/export.md,", "(./docs/plans/export.md)"])
+def test_a_document_that_the_user_named_outlasts_the_message(named):
+    later = [line for n in range(70) for line in (f"Widen export column {n}.", wrote("export.py"), agent("Done."))]
+    message = f"Widen the export. {'It has grown a good deal over time. ' * 12}The export follows {named} now."
+
+    shown = environment(message, wrote("export.py"), agent("Done."), *later)
+
+    assert "docs/plans/export.md" in shown
+
+
+@pytest.mark.parametrize("named", ["docs/plans/export.md", "https://example.com/docs/export.md"])
+def test_a_document_has_no_line_while_its_message_is_quoted(named):
+    assert "export.md" not in environment(f"Build the export from {named} today.", wrote("export.py"), agent("Done."))

@@ -12,6 +12,7 @@ from warmstart.text.sentences import sentences
 
 _SHORTEST_CLIP = 90
 _LONGEST_PIECE = 1500
+_SHORT_LEAD_IN = 40
 _TELLING_OUTPUT = deferred(r"(?i)\b(?:error|fail|fatal|panic|pass\b|passed)")
 
 
@@ -62,6 +63,11 @@ def within(pieces: Sequence[Piece], size: int) -> tuple[Piece, ...]:
             if not kept or size > _SHORTEST_CLIP:
                 kept[number] = Piece(clipped(piece.text, min(size, _LONGEST_PIECE)), piece.need, piece.lead_in)
                 size -= len(kept[number].text.encode())
+    # A lead-in such as "Two things changed:" says nothing once all that it leads in to is cut.
+    for number, piece in sorted(kept.items(), reverse=True):
+        is_bare = piece.text.endswith((":", "：")) and number + 1 < len(pieces) and number + 1 not in kept
+        if is_bare and len(piece.text) < _SHORT_LEAD_IN and len(kept) > 1:
+            del kept[number]
     gaps = (number for number in range(len(pieces)) if number not in kept and (not number or number - 1 in kept))
     marks = {n: Piece(CUT, Need.BULK) for n in gaps if not (n and kept[n - 1].text.endswith(CUT))}
     return tuple(piece for _, piece in sorted((kept | marks).items()))

@@ -55,7 +55,7 @@ _LABELS = {
     },
     "Environment": {
         "environment": "", "git": "", "result": "", "uncommitted": "Uncommitted: ", "file": "Changed ",
-        "logged": "From the log, not from git: ",
+        "logged": "From the log, not from git: ", "document": "A document that the user named: ",
     },
     "Changed": {"change": "", "conflict": "Conflict, so stop and ask: "},
     "Next": {

@@ -97,6 +97,7 @@ def lines_of(state: State, edits: Iterable[Edit], frame: Frame) -> list[Line]:
         *conversation,
         *settled.findings(state.review),
         *_environment(state, frame),
+        *_documents(state),
         *settled.checks(state),
         *settled.next_steps(state),
         *summarised.lines(state),
@@ -153,3 +154,9 @@ def _environment(state: State, frame: Frame) -> Iterable[Line]:
         yield fixed("environment", frame.at, f"Pull request: {state.repository.pull_request}", Rank.OBSERVED)
     if frame.project:
         yield fixed("environment", frame.at, frame.project, Rank.EARLIER)
+
+
+def _documents(state: State) -> Iterable[Line]:
+    for path, at in state.documents.items():
+        if at >= state.fresh_start:
+            yield fixed("document", at, path, Rank.OBSERVED)

@@ -49,7 +49,9 @@ def without_repeats(lines: Sequence[Line], shown: Shown) -> list[Line]:
 
 
 def without_extracts(shown: Shown) -> list[Item]:
-    """Leaves out each single sentence that a fuller quotation has too."""
+    """Leaves out each single sentence, and each document's name, that a fuller quotation has too."""
+    quoted = " ".join(item["text"] for line, item in shown if line.kind != "document")
+    shown = [(line, item) for line, item in shown if line.kind != "document" or item["text"] not in quoted]
     return [item for line, item in shown if not (line.is_extract and _is_in_its_source(line, shown))]
 
 

@@ -127,7 +127,7 @@ def next_steps(state: State) -> Iterator[Line]:
         return
     if last.ending != "finished":
         yield fixed("next", last.at, "Finish the turn under “Where it stopped”.", Rank.NEXT)
-    closing = reply_pieces(last.reply)[-2:]
+    closing = [piece for piece in reply_pieces(last.reply) if any(map(str.isalnum, piece.text))][-2:]
     if asked := [piece.text for piece in closing if is_open_question(piece.text)]:
         # "Want me to do that?" needs the sentence before it.
         text = " ".join(asked if subject(" ".join(asked)) else [piece.text for piece in closing])

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from warmstart.handoff.session.exchanges import Exchange, exchanges
 from warmstart.handoff.session.record import Session, Turn
-from warmstart.handoff.state import checks, decisions, findings, notes, rules, summaries, tasks
+from warmstart.handoff.state import checks, decisions, documents, findings, notes, rules, summaries, tasks
 from warmstart.handoff.state.routine import Routine
 from warmstart.handoff.state.state import Fact, State
 from warmstart.text.sentences import is_inquiry
@@ -51,6 +51,7 @@ def advance(state: State, exchange: Exchange, turn: Turn) -> None:
     decisions.take(state, exchange, turn)
     notes.take(state, exchange, turn)
     checks.take(state, exchange, turn)
+    documents.take(state, exchange)
     summaries.take(state, exchange, turn)
     if exchange.role == "work":
         if task_lists := turn.of_kind("todos"):

@@ -131,6 +131,8 @@ class State(Struct, omit_defaults=True):
     checks: list[Check] = []
     todos: tuple[Todo, ...] = ()
     repository: Repository = field(default_factory=Repository)
+    documents: dict[str, float] = {}
+    """The last few that the user named, and when."""
     title: str = ""
     """The first that a CLI gave to a session."""
     recap: str = ""
