@@ -148,9 +148,9 @@ def test_a_command_that_only_reads_is_not_shown_whatever_it_quotes(command):
 @pytest.mark.parametrize("named", ["docs/plans/export.md", "@docs/plans/export.md,", "(./docs/plans/export.md)"])
 def test_a_document_that_the_user_named_outlasts_the_message(named):
     later = [line for n in range(70) for line in (f"Widen export column {n}.", wrote("export.py"), agent("Done."))]
-    message = f"Widen the export. {'It has grown a good deal over time. ' * 12}The export follows {named} now."
+    first = ["Widen the export.", wrote("export.py"), agent("Done.")]
 
-    shown = environment(message, wrote("export.py"), agent("Done."), *later)
+    shown = environment(*first, f"Widen the export as {named} says.", wrote("export.py"), agent("Done."), *later)
 
     assert "docs/plans/export.md" in shown
 
