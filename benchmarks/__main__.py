@@ -6,7 +6,7 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import age, capture, clear, commands, erase, launch, quota, relay
+from benchmarks import age, capture, clear, commands, erase, launch, quota, relay, search
 from tests.support.user import User
 
 BENCHMARKS = {
@@ -24,6 +24,7 @@ BENCHMARKS = {
     "paste": capture.long_pastes,
     "quota": quota.exit_and_switch,
     "relay": relay.keys_and_idling,
+    "search": search.among_many_sessions,
     "commands": commands.reports,
 }
 

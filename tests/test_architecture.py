@@ -8,8 +8,8 @@ from warmstart import adapters
 PACKAGE = REPOSITORY / "wrapper/warmstart"
 # Each may import only from those before it.
 LAYERS = """
-    errors messages home launcher text handoff system settings adapters store capture actions briefing sharing running
-    install doctor cli boot __main__
+    errors messages home launcher text handoff system settings adapters store capture recall actions briefing sharing
+    running install doctor cli boot __main__
 """.split()
 MODULES = {".".join(path.relative_to(PACKAGE).with_suffix("").parts): path for path in PACKAGE.rglob("*.py")}
 

@@ -54,15 +54,6 @@ def test_log_says_what_changed_in_each_version(user):
     assert "\n- rules: Do not touch billing/.\n" in user.agent("log")
 
 
-def test_search_finds_what_the_budget_left_out_in_any_case(user):
-    user.seed("auth", reply="The KEYRING module stores 密钥 on disk, says Ольга.")
-    user.seed("api", ORDERS)
-
-    assert {hit["name"] for hit in user.json("search", "keyring", "密钥")} == {"auth"}
-    assert user.json("search", "ОЛЬГА")[0]["text"] == "The KEYRING module stores 密钥 on disk, says Ольга."
-    assert "nothing here holds" in user.refused("search", "keyring", "paginate", status=1)
-
-
 @pytest.mark.parametrize(
     ("args", "advice"),
     [

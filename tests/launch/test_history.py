@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from support.user import TASK
+from support.user import TASK, write_script
 
 
 def decision(user, tool, **given):
@@ -71,3 +71,27 @@ def test_the_agent_may_read_this_projects_history_and_write_none(user, tool, giv
     assert (
         decision(user, tool, **{key: text.format(ours=ours, theirs=theirs) for key, text in given.items()}) == expected
     )
+
+
+@pytest.mark.parametrize(
+    ("command", "answer"),
+    [
+        ('agent search "why no lock?" 2>&1 | head -20', "allow"),
+        ("agent show auth@2 --field goal", "allow"),
+        ("warmstart list --json", "allow"),
+        ("agent search x; touch y", ""),
+        ("agent search $(touch y)", ""),
+        ("agent show >notes.md", ""),
+        ("agent rm auth --yes", ""),
+        ("agent searching", ""),
+    ],
+)
+def test_only_a_plain_lookup_needs_no_permission(user, command, answer):
+    assert decision(user, "Bash", command=command) == answer
+
+
+def test_another_program_of_our_name_is_not_allowed(user):
+    write_script(user.home / "theirs/agent", "#!/bin/sh\n")
+    user.env["PATH"] = f"{user.home}/theirs:{user.env['PATH']}"
+
+    assert decision(user, "Bash", command="agent search lock") == ""

@@ -160,6 +160,7 @@ def test_dry_run_shows_the_launch_and_starts_nothing(user):
         return sorted(path for path in user.data.rglob("*") if not path.is_relative_to(user.data / "cache"))
 
     user.seed("auth")
+    user.agent("list")  # Any command notes which logs it has looked at.
     before = kept()
 
     report = json.loads(user.agent("--mode", "review", "--resume", "auth", "--dry-run", "--json", "codex", "--search"))

@@ -181,10 +181,9 @@ def test_without_fts5_all_is_stored_and_indexed_later(user):
 
     user.run(sys.executable, "-c", code, "import", log.path, "--as", "orders")
 
-    assert "orders" in user.run(sys.executable, "-c", code, "search", "paginate").stdout
+    assert "lacks FTS5" in user.run(sys.executable, "-c", code, "search", "paginate", status=1).stderr
     assert "lacks FTS5" in user.run(sys.executable, "-c", code, "erase", "Paginate", "-y", status=1).stderr
-    user.agent("note", "next", "Test it.")
-    assert user.sql("SELECT count(*) FROM passages('paginate')") == [(1,)]
+    assert "orders" in user.agent("search", "paginate")
 
 
 def test_a_kill_before_any_write_of_a_capture_loses_nothing(user):

@@ -9,8 +9,9 @@ from datetime import UTC, datetime
 
 
 class Log:
-    def __init__(self, path, session, cwd, branch="main", at=None):
+    def __init__(self, path, session, cwd, branch="main", at=None, started_by=None):
         self.path, self.session, self.cwd, self.branch, self.at = str(path), session, str(cwd), branch, at
+        self.started_by = started_by
         self.file = None
 
     def write(self, record):
@@ -50,6 +51,8 @@ class ClaudeLog(Log):
     def chain(self, kind, **fields):
         own = str(uuid.uuid4())
         common = {"sessionId": self.session, "cwd": self.cwd, "gitBranch": self.branch, "version": "2.1.358"}
+        if self.started_by:
+            common["entrypoint"] = self.started_by
         self.write({"type": kind, "uuid": own, "parentUuid": self.parent, "isSidechain": False, **common, **fields})
         self.parent = own
 
@@ -73,10 +76,12 @@ class ClaudeLog(Log):
         result = {"type": "tool_result", "tool_use_id": call["id"], "content": "File created"}
         self.chain("user", message={"role": "user", "content": [result]}, toolUseResult={"filePath": path})
 
-    def command(self, text):
+    def command(self, text, failed=False):
         call = {"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex}", "name": "Bash", "input": {"command": text}}
         self.chain("assistant", message={"role": "assistant", "content": [call], "stop_reason": "tool_use"})
         result = {"type": "tool_result", "tool_use_id": call["id"], "content": "ok"}
+        if failed:
+            result |= {"content": "Exit code 1", "is_error": True}
         self.chain("user", message={"role": "user", "content": [result]}, toolUseResult={"stdout": ""})
 
     def limit(self):
@@ -95,6 +100,8 @@ class CodexLog(Log):
 
     def begin(self, system):
         about = {"id": self.session, "cwd": self.cwd, "cli_version": "0.177.3", "git": {"branch": self.branch}}
+        if self.started_by:
+            about["originator"] = self.started_by
         self.write({"type": "session_meta", "payload": {**about, "source": "cli", "history_mode": "paginated"}})
         content = [{"type": "input_text", "text": system}]
         self.write({"type": "response_item", "payload": {"type": "message", "role": "developer", "content": content}})

@@ -25,7 +25,7 @@ HERE = Path(__file__).parent
 REPOSITORY = HERE.parent.parent
 PATIENCE = 30
 TASK = "Move login to signed cookies. Do not touch billing/."
-IN_PLACE = set(COMMANDS) - {"switch", "setup", "edit"}
+IN_PLACE = set(COMMANDS) - {"switch", "setup", "edit", "mcp"}
 WARMSTART = [sys.executable, "-m", "warmstart"]
 
 

@@ -103,7 +103,7 @@ def adopt(project: Project, workstream: Workstream, transcript: Transcript) -> W
         workstreams.add_stop(workstream, key, stop)
         publish(project, workstream)
         if is_of_this_project:  # Else it may be anybody's session.
-            learning.learn(project.folder, stored.for_fold(key))
+            learning.learn(project, stored.for_fold(key))
         remove_late_secrets(project, before, redactor.values)
         return workstreams.reloaded(workstream)
 

@@ -53,7 +53,7 @@ def summarise(project: Project, key: str, stored: StoredSession, timeout: float,
     question = routes.Question(INSTRUCTIONS, text, SCHEMA, timeout, project.checkout.directory)
     if not chosen_cli or (cli == stored.origin.cli and stored.route):
         try:
-            question = _as_the_session_went(project, stored, question)
+            question = as_the_session_went(project, stored, question)
         except (WarmstartError, OSError) as error:
             problem = f"nothing was sent, since it might not go where the session went: {describe(error)}"
             attempt = replace(attempt, problem=project.erased.scrubbed(clean(problem)))
@@ -75,7 +75,7 @@ def summarise(project: Project, key: str, stored: StoredSession, timeout: float,
     return attempt
 
 
-def _as_the_session_went(project: Project, stored: StoredSession, question: routes.Question) -> routes.Question:
+def as_the_session_went(project: Project, stored: StoredSession, question: routes.Question) -> routes.Question:
     if not stored.route:
         raise WarmstartError("it ran, at least in part, where warmstart did not see its provider")
     transcript = identify(stored.origin.transcript)

@@ -47,3 +47,8 @@ def load(name: str) -> Spec:
 
 def session_variables() -> list[str]:
     return [variable for name in names() for variable in load(name).session_variables]
+
+
+def instruction_files(root: str) -> list[str]:
+    """Where any CLI would look for a project's instructions."""
+    return [f"{root}/{name}" for cli in names() for name in load(cli).instruction_files]

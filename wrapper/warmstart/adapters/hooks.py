@@ -28,6 +28,8 @@ class FileAccess(Struct, frozen=True):
     paths: list[str]
     """Empty if they are unknown."""
     writes: bool
+    lookup_by: str = ""
+    """The program, if it is a command that only searches, shows or lists our store."""
 
 
 class Hook:

@@ -54,6 +54,10 @@ class Locator:
         """Candidates for the sessions in the checkout `root`, or for the one with that id. The caller checks each."""
         return [path for path in self.logs_in(self.spec.logs_folder()) if not session or self.is_of(path, session)]
 
+    def app_folders(self, root: str, since: float) -> list[str]:
+        """Where an editor or a desktop app would have put a session of the checkout `root` since then."""
+        return []
+
     def logs_in(self, folder: str) -> list[str]:
         return sorted(map(str, Path(folder).glob(self.spec.log_pattern)))
 

@@ -27,6 +27,8 @@ class Head(Struct, frozen=True):
     subagent: bool = False
     scripted: bool = False
     """The session ran one task without a TUI, as from a script."""
+    in_app: bool = False
+    """An editor or a desktop app ran it."""
 
 
 class Base(Struct, frozen=True):

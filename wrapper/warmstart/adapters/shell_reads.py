@@ -1,11 +1,14 @@
-"""Recognises a shell command that can do nothing but read the files that it names."""
+"""Recognises a shell command that can do nothing but read the files that it names, or our store."""
 
 import re
 import shlex
 
 # No expansion, redirection or second command, but for a closing `| head`.
 _WORD = r"""(?:'[^'\n]*'|"(?:[^"$`!\\\n]|\\[|.()bsw])*"|[\w./*:,+@%-]|\\ )+"""
-_COMMAND = re.compile(rf"({_WORD}(?: {_WORD})*)(?: 2>/dev/null)?(?: \| (?:head|tail)(?: -n)?(?: -?\d+)?)?")
+_END = r"(?: 2>/dev/null| 2>&1)?(?: \| (?:head|tail)(?: -n)?(?: -?\d+)?)?"
+_COMMAND = re.compile(rf"({_WORD}(?: {_WORD})*){_END}")
+LOOKUPS = ("search", "show", "list")
+_LOOKUP = re.compile(rf"(agent|warmstart) (?:{'|'.join(LOOKUPS)})(?: {_WORD})*{_END}")
 _OPTIONS = {
     "grep": r"-[rinlEFwohHcvI]+|-[ABCm]\d+",
     "head": r"-n?\d+",
@@ -33,6 +36,12 @@ def paths_read(command: str) -> list[str]:
     if not all(path.startswith("/") for path in paths):
         return []
     return paths
+
+
+def program_looking_up(command: str) -> str:
+    """The program, as typed, of a plain `PROGRAM search`, `show` or `list`. Empty for any other command."""
+    match = _LOOKUP.fullmatch(command.strip()) if len(command) <= _LONGEST_COMMAND else None
+    return match[1] if match else ""
 
 
 def _operands(program: str, words: list[str]) -> list[str]:

@@ -38,6 +38,7 @@ class Transcript(Struct, frozen=True):
     started: float
     subagent: bool
     scripted: bool = False
+    in_app: bool = False
 
 
 class Cursor(Struct, frozen=True, omit_defaults=True):
@@ -184,7 +185,7 @@ def load_reader(cli: str) -> None:
 
 def _transcript(path: str, cli: str, head: Head) -> Transcript:
     session = head.session or os.path.basename(path).partition(".")[0]
-    return Transcript(path, cli, session, head.cwd, head.started, head.subagent, head.scripted)
+    return Transcript(path, cli, session, head.cwd, head.started, head.subagent, head.scripted, head.in_app)
 
 
 def _source(cli: str) -> SourceModule:

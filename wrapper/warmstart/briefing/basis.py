@@ -7,7 +7,7 @@ from typing import Any
 
 from warmstart import adapters
 from warmstart.briefing import layers, modes
-from warmstart.briefing.parts import instruction_files
+from warmstart.capture import apps
 from warmstart.home import PACKAGE, Home
 from warmstart.launcher import files, journal, prepared
 from warmstart.settings import NAMES
@@ -37,7 +37,7 @@ def of_project(project: Project, cli: str) -> dict[str, Any]:
     checkout = project.checkout
     paths = [f"{home.bin}/agent", f"{home.data}/instincts.json", hook_history.path_of(home, adapters.load(cli))]
     paths += [f"{project.folder}/{name}" for name in (recent.FILE, "project.json", "below.json")]
-    paths += instruction_files(checkout.root)
+    paths += adapters.instruction_files(checkout.root)
     paths += _sources_in(home.config, checkout.root, is_repository=False)
     paths += _sources_in(checkout.root, checkout.root, is_repository=True)
     paths += modes.files_in(PACKAGE).values()
@@ -48,12 +48,16 @@ def of_project(project: Project, cli: str) -> dict[str, Any]:
     if checkout.common_dir:
         # The other work tells which of its branches have been deleted.
         branches = {card.branch for card in project.recent.cards} - {"", checkout.label}
-        names = [identity.ID_FILE, "packed-refs", *(f"refs/heads/{branch}" for branch in sorted(branches))]
+        names = [identity.ID_FILE, "config", "packed-refs", *(f"refs/heads/{branch}" for branch in sorted(branches))]
         paths += [f"{checkout.common_dir}/{name}" for name in names]
     basis = of_settings(home)
     basis["stamps"] |= _stamps(paths)
     basis["no_files"] = {f"{project.folder}/launches": journal.SUFFIX, f"{project.folder}/stale": ""}
     return basis
+
+
+def of_apps(project: Project) -> dict[str, int]:
+    return _stamps(apps.watched_paths(project))
 
 
 def of_git(project: Project, is_large: bool) -> dict[str, Any]:

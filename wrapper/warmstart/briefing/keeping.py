@@ -61,6 +61,7 @@ def _plan(home: Home, fields: dict[str, Any], is_wanted_now: bool = True) -> dic
         if not project.recent.cards:
             raise
     made_from = basis.of_project(project, order.cli)
+    of_apps = basis.of_apps(project)
     project = Project(home, order.directory, project.id)  # Read again, now that the basis is taken.
     chosen = choice.choose(project, order)
     _reopen(chosen)
@@ -68,6 +69,8 @@ def _plan(home: Home, fields: dict[str, Any], is_wanted_now: bool = True) -> dic
     git_basis = basis.of_git(project, git.is_large(project.checkout, last.get("git") if last else None))
     planner = Planner(chosen, order, behind)
     made = planner.plan()
+    if not planner.delivery.is_hook_known:  # The hook would pick up an app's sessions itself.
+        made_from["stamps"] |= of_apps
     plan: dict[str, Any] = msgspec.to_builtins(made)
     is_ordinary = not (order.is_deliberate or order.session or order.files_folder or journal.enclosing())
     # The basis does not cover a repository below, whose work a launch in the folder above may get.

@@ -86,9 +86,7 @@ def make_briefing(project: Project, occasion: Occasion) -> Briefing:
     if occasion.workstream and occasion.workstream.version:
         handoff = _handoff(project, occasion.workstream, occasion, warnings)
     if occasion.cause in ("start", "clear"):
-        # Markdown would put the other work under the instincts' heading, if it came after them.
-        instincts = [part for part in parts if part.kind == "instincts"]
-        parts = [part for part in parts if part not in instincts] + _surroundings(project, occasion) + instincts
+        parts += _surroundings(project, occasion)
     if handoff and occasion.is_in_one_hook and project.settings.cap < spec.hook_limit:
         # Ours makes room for the user's layers, unless too little of it would be left.
         room = spec.hook_limit - len(wrapped(occasion.launch_id, parts)) - _ROOM_FOR_LEAD

@@ -22,7 +22,7 @@ _GIT_PATIENCE = 0.3
 _REQUEST_BYTES = 110
 _END_BYTES = 115
 _HEADING = "## Other work"
-_FOOT = "To go on with one, run `agent show NAME` first. For anything older, run `agent search WORDS`."
+_FOOT = "To go on with one, run `agent show NAME` first."
 
 
 class _Entry(Struct, frozen=True):

@@ -5,7 +5,7 @@ import os
 from msgspec import Struct
 
 from warmstart import adapters
-from warmstart.briefing import layers, modes
+from warmstart.briefing import layers, modes, this_project
 from warmstart.briefing.modes import Modes
 from warmstart.briefing.trust import Trust
 from warmstart.errors import WarmstartError, describe
@@ -13,7 +13,6 @@ from warmstart.handoff import markers
 from warmstart.handoff.markdown.page import inline
 from warmstart.home import PACKAGE
 from warmstart.launcher.spec import Spec
-from warmstart.store import instinct
 from warmstart.store.project import Project
 from warmstart.system import textfiles
 
@@ -21,8 +20,10 @@ NOTES = (
     "Another session may take over at any moment, and will see the last exchange, git and the commands run, but little "
     "else. So when a turn settles something that it could not see there, end your reply with a line "
     f"`{markers.NOTE_PREFIX} KIND: one self-contained sentence`. KIND is goal (the task changed), rule (how the user "
-    "wants you to work from now on), decided (a choice, and why), failed (an approach or check that does not work, and "
-    "why), next (promised or left undone), or drop (an earlier note no longer holds). Most replies need none."
+    "wants this task done), decided (a choice, and why), failed (what does not work, and why), next (promised or left "
+    "undone), or drop (the user ended a rule, or a note no longer holds). When the user's message states a preference "
+    "or convention that outlasts this task, always add one with KIND remember (for all projects: remember everywhere), "
+    "in their own words and language. Most replies need none."
 )
 
 
@@ -90,7 +91,7 @@ class StandingParts:
         root = self.project.checkout.root
         if any(os.path.exists(f"{root}/{name}") for name in spec.instruction_files):
             return
-        if path := next(filter(os.path.isfile, instruction_files(root)), None):
+        if path := next(filter(os.path.isfile, adapters.instruction_files(root)), None):
             self._add("notes", path, f"This project's instructions for coding agents are in {inline(path)}. Read it.")
 
     def _add_context(self, available: Modes, mode: str) -> None:
@@ -104,22 +105,11 @@ class StandingParts:
             self.warnings.append(f"skipped the {mode} context: {describe(error)}")
 
     def _add_instincts(self, repository_files: list[str]) -> None:
-        known = instinct.load_global(self.project.home.data)
-        if self._is_at_home:
-            known += self.project.recent.instincts
-        texts = [chosen["text"] for chosen in instinct.injected(known)]
+        texts = []
         for path in repository_files:
             lines = self._read(path, is_own=False).splitlines()
             texts += [line[2:].strip() for line in lines if line.startswith(("- ", "* "))]
-        if texts:
-            bullets = "".join(f"\n- {text}" for text in texts[: instinct.MOST_INJECTED])
-            heading = "# The user's standing preferences\nThe handoff's rules and today's requests override these."
-            self._add(layers.INSTINCTS, "agent instincts", heading + bullets)
-
-
-def instruction_files(root: str) -> list[str]:
-    """Where any CLI would look for a project's instructions."""
-    return [f"{root}/{name}" for cli in adapters.names() for name in adapters.load(cli).instruction_files]
+        self._add(layers.INSTINCTS, "agent instincts", this_project.section(self.project, texts, self._is_at_home))
 
 
 def repository_files(project: Project) -> list[str]:

@@ -17,7 +17,8 @@ from warmstart.capture.upkeep import make_ready
 from warmstart.handoff.session.exchanges import ending_of
 from warmstart.handoff.session.record import Record, Turn
 from warmstart.handoff.session.sightings import sightings
-from warmstart.store import database, names, sessions, versions, workstreams
+from warmstart.store import database, instincts, names, sessions, versions, workstreams
+from warmstart.store.instinct import Instinct, load_global
 from warmstart.store.launches import Launch
 from warmstart.store.project import Project
 from warmstart.store.sessions import Origin, StoredSession
@@ -52,7 +53,15 @@ def take_launch(project: Project, launch: Launch, revisions: dict[str, int], tel
         except TranscriptError as error:
             outcome.warning = error.problem
             project.home.log_error("reading a transcript", error)
+    outcome.instincts = outcome.instincts or _changed_instincts(project, launch)
     tell(outcome)
+
+
+def _changed_instincts(project: Project, launch: Launch) -> list[Instinct]:
+    """Of all the launch's sessions, since a clear has no exit line."""
+    changed = launch.values("instinct")
+    known = load_global(project.home.data) + instincts.load(project.folder) if changed else []
+    return [instinct for instinct in known if instinct["id"] in changed]
 
 
 class _Intake:
@@ -93,6 +102,7 @@ class _Intake:
             if owner and has_moved:
                 if first.id != self.project.id:
                     sessions.delete(first.folder, self.key)
+                    learning.unlearn(first, [self.key])
                 versions.drop_after(owner, earlier.version_before)  # They quote a session that is not its own.
                 moving.settle(first, owner)
             if has_changed:
@@ -220,7 +230,7 @@ class _Intake:
         session = replace(stored.for_fold(self.key), deliberate=False)
         found = placing.place(self.project, session, stored.origin, given)
         self.launch.note_session(self.key, left=given.name if given and not found else "")
-        # Where it has left the given work, its workstream is settled: the fold must not set it aside a second time.
+        # A session that went elsewhere than it was briefed for is marked, so the handoff there takes it as its own.
         has_left_given = (found.id if found else "") != (given.id if given else "")
         stored = replace(stored, origin=replace(stored.origin, deliberate=has_left_given))
         return found or (owner if owner and is_alone else placing.begun(self.project)), stored
@@ -281,8 +291,10 @@ class _Intake:
         outcome.workstream = workstreams.reloaded(workstream)
         outcome.tokens = current["tokens"]
         outcome.learnt = [shown for shown in current["items"] if shown["text"] not in known]
+        for instinct_id in learning.learn(project, stored.for_fold(self.key)):
+            self.launch.note(instinct=instinct_id)
+        outcome.instincts = _changed_instincts(project, self.launch)
         tell(outcome)
-        learning.learn(project.folder, stored.for_fold(self.key))
 
     def _turns_of_this_launch(self, record: Record) -> list[Turn]:
         began = self.header.at + self.header.shift - _SLACK

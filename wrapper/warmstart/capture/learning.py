@@ -1,16 +1,28 @@
 """How instincts gain and lose confidence."""
 
 import contextlib
-from collections.abc import Iterator
+import copy
+from collections.abc import Collection, Iterator
 
-from warmstart.handoff.session.exchanges import exchanges
+from warmstart.handoff.session.exchanges import Exchange, exchanges
+from warmstart.handoff.session.fixes import Fix, fixes_in
 from warmstart.handoff.session.record import Session
-from warmstart.handoff.state import rules
+from warmstart.handoff.state.backing import taking_back
+from warmstart.handoff.state.lessons import lessons
 from warmstart.handoff.state.stances import relation
 from warmstart.handoff.state.state import State
 from warmstart.launcher import files
 from warmstart.store import instincts
-from warmstart.store.instinct import THRESHOLD, Evidence, Instinct, confidence_from, load_global, rank, save_global
+from warmstart.store.instinct import (
+    THRESHOLD,
+    Evidence,
+    Instinct,
+    confidence_from,
+    is_fix,
+    load_global,
+    rank,
+    save_global,
+)
 from warmstart.store.project import Project
 from warmstart.store.transactions import transaction
 from warmstart.system.lock import Lock
@@ -19,27 +31,76 @@ MOST_KEPT = 150
 MOST_TURNS = 100
 MOST_PER_SESSION = 20
 MOST_EVIDENCE = 12
-LONGEST = 300
 
 
-def learn(folder: str, session: Session) -> None:
-    """Needs a transaction. A session counts once for each instinct, however often it is read or forked."""
-    known = instincts.load(folder)
-    before = repr(known)
-    state = State()
-    for exchange, _ in exchanges(session, min((turn.at for turn in session.record.turns[-MOST_TURNS:]), default=0)):
-        rules.take(state, exchange)
-    lasting = [rule for rule in state.rules if rule.scope == "standing" and len(rule.text) <= LONGEST]
-    for rule in lasting[-MOST_PER_SESSION:]:
-        weigh(known, {"kind": "said", "at": rule.at, "session": session.key, "text": rule.text})
-    if repr(known) != before:
-        instincts.save(folder, worth_keeping(known))
+def learn(project: Project, session: Session) -> list[str]:
+    """Returns the ids of the instincts that came into force or left it. Needs a transaction.
+
+    A session counts once for each instinct, however often it is read or forked.
+    """
+    with changing(project, everywhere=False) as own, changing(project, everywhere=True) as everywhere:
+        before = _in_force(own + everywhere)
+        state = State()
+        taught = 0
+        since = min((turn.at for turn in session.record.turns[-MOST_TURNS:]), default=0)
+        for exchange, turn in exchanges(session, since):
+            for step in turn.of_kind("note"):
+                if step.topic == "drop":
+                    _take_back(own + everywhere, step.text, exchange)
+            for lesson in lessons(state, exchange, turn)[: MOST_PER_SESSION - taught]:
+                taught += 1
+                said: Evidence = {"kind": lesson.kind, "at": exchange.at, "session": session.key, "text": lesson.text}
+                weigh(everywhere if lesson.is_for_everywhere else own, said)
+            for fix in fixes_in(turn):
+                _count_fix(own, fix, session.key)
+        return sorted(before ^ _in_force(own + everywhere))
+
+
+def unlearn(project: Project, session_keys: Collection[str]) -> None:
+    """Takes out what those sessions taught. An instinct goes with its last evidence. Needs a transaction."""
+    for everywhere in (False, True):
+        with changing(project, everywhere) as known:
+            for instinct in list(known):
+                kept = [evidence for evidence in instinct["evidence"] if evidence["session"] not in session_keys]
+                if kept == instinct["evidence"]:
+                    continue
+                if supporting := [evidence for evidence in kept if evidence["kind"] != "contradicted"]:
+                    instinct.update(
+                        {"evidence": kept, "confidence": confidence_from(kept), "text": supporting[-1]["text"]}
+                    )
+                else:
+                    known.remove(instinct)
+
+
+def _in_force(known: list[Instinct]) -> set[str]:
+    return {instinct["id"] for instinct in known if instinct["confidence"] > THRESHOLD}
+
+
+def _take_back(known: list[Instinct], note: str, exchange: Exchange) -> None:
+    for instinct in known:
+        times = [evidence["at"] for evidence in instinct["evidence"] if evidence["kind"] != "contradicted"]
+        if times and max(times) < exchange.at and taking_back(instinct["text"], note, exchange):
+            forget(instinct, exchange.at)
+
+
+def _count_fix(known: list[Instinct], fix: Fix, session_key: str) -> None:
+    """Its id comes from the kind of change, so that another sighting finds it."""
+    fix_id = files.checksum(fix.key.encode(errors="replace"))[-6:]
+    text = f"`{fix.failed}` failed, and `{fix.worked}` worked."
+    instinct = next((instinct for instinct in known if instinct["id"] == fix_id), None)
+    if not instinct:
+        instinct = {"id": fix_id, "text": text, "confidence": 0, "evidence": [], "forgotten": 0}
+        known.append(instinct)
+    if not instinct["forgotten"]:  # The agent will meet it again, and that is no reason to bring it back.
+        _add(instinct, {"kind": "fixed", "at": fix.at, "session": session_key, "text": text})
 
 
 def weigh(known: list[Instinct], evidence: Evidence) -> Instinct:
     """Count one statement for and against what is known. Returns the instinct that it supports."""
     supported = None
     for instinct in known:
+        if is_fix(instinct):
+            continue
         verdict = "same" if instinct["text"] == evidence["text"] else relation(instinct["text"], evidence["text"])
         if verdict == "same":
             supported = supported or instinct
@@ -56,7 +117,7 @@ def weigh(known: list[Instinct], evidence: Evidence) -> Instinct:
         }
         _add(supported, evidence)
         known.append(supported)
-    if evidence["kind"] == "remembered":
+    if evidence["kind"] in ("remembered", "approved"):
         supported["text"] = evidence["text"]
     return supported
 
@@ -90,10 +151,14 @@ def changing(project: Project, everywhere: bool) -> Iterator[list[Instinct]]:
     if everywhere:
         with Lock(project.home.data):
             known = load_global(project.home.data)
+            before = copy.deepcopy(known)
             yield known
-            save_global(project.home.data, worth_keeping(known))
+            if known != before:
+                save_global(project.home.data, worth_keeping(known))
     else:
         with transaction(project):
             known = instincts.load(project.folder)
+            before = copy.deepcopy(known)
             yield known
-            instincts.save(project.folder, worth_keeping(known))
+            if known != before:
+                instincts.save(project.folder, worth_keeping(known))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from warmstart.handoff.markdown.page import Item
+from warmstart.store.instinct import Instinct
 from warmstart.store.project import Project
 from warmstart.store.workstream import Workstream
 
@@ -18,6 +19,8 @@ class CaptureResult(Struct):
     tokens: int = 0
     learnt: list[Item] = []
     """The handoff's lines that the launch was not given."""
+    instincts: list[Instinct] = []
+    """Those that came into force during the launch, or left it."""
     left: str = ""
     """The name of the workstream that the session was found not to belong to."""
     elsewhere: str = ""

@@ -101,4 +101,4 @@ def _read_again(project: Project, workstream: Workstream, key: str, about: About
             sessions.save(workstream, key, reading.read(project, transcript, about.origin, before, Redactor()))
     session = reading.stored_session(project, workstream, key)
     if session and past.belongs(session.record.cwd, project):
-        learning.learn(project.folder, session)
+        learning.learn(project, session)

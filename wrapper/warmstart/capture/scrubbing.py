@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
-from warmstart.handoff.markers import NOTE_KINDS
+from warmstart.handoff.markers import AGENTS_NOTE_KINDS
 from warmstart.store.erased import MARK, Erased, folded
 from warmstart.text.redact import replaced
 
@@ -76,7 +76,7 @@ class Scrubber:
             return {name: self._value(item, name) for name, item in value.items()}
         if isinstance(value, list):
             return [self._value(item, key) for item in value]
-        is_ours = key in _STRUCTURE or (key == "topic" and value in NOTE_KINDS)
+        is_ours = key in _STRUCTURE or (key == "topic" and value in AGENTS_NOTE_KINDS)
         if is_ours or not isinstance(value, str) or not self.may_be_in(value.encode(errors="replace")):
             return value
         return self.in_text(value)

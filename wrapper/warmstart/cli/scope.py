@@ -8,6 +8,7 @@ from typing import Literal
 import click
 
 from warmstart.adapters.transcripts import Transcript
+from warmstart.capture import apps
 from warmstart.capture.catch_up import catch_up
 from warmstart.cli import completion, output
 from warmstart.errors import OnlyAPersonError, UsageError, WarmstartError, describe
@@ -42,6 +43,7 @@ def open_project() -> Project:
 def caught_up(project: Project) -> Project:
     try:
         database.is_damaged(project.folder)  # If it is, that leaves a mark, and catching up restores it.
+        apps.pick_up(project)
         catch_up(project, progress=_UpgradeProgress())
     except documents.NewerFormatError:
         raise

@@ -10,7 +10,11 @@ WAIT = f"{WAIT_PREFIX} From the handoff, restate the goal and the rules in a few
 GO = f"{GO_PREFIX} Pick up the work in the handoff now, as your mode describes."
 
 NOTE_PREFIX = "Handoff:"
+REMEMBER = "remember"
+REMEMBER_EVERYWHERE = "remember everywhere"
 NOTE_KINDS = ("goal", "rule", "decided", "rejected", "worked", "failed", "next", "drop")
+# Only the agent's replies have the last two. A person has `agent remember`.
+AGENTS_NOTE_KINDS = (*NOTE_KINDS, REMEMBER, REMEMBER_EVERYWHERE)
 
 
 def opening_tag(launch_id: str) -> str:

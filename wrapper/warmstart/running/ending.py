@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from warmstart import adapters
 from warmstart.briefing import keeping
+from warmstart.capture import apps
 from warmstart.capture.catch_up import capture_at_exit, note_git
 from warmstart.capture.outcome import CaptureResult, Listener
 from warmstart.errors import WarmstartError
@@ -88,6 +89,7 @@ def _tidy_up(project: Project) -> None:
     try:
         retention.prune(project, time.time())
         leftovers.sweep_daily(project.home, time.time())
+        apps.pick_up(project)  # So that the next command need not look at this launch's own logs.
         keeping.prepare_next(project)
     except Exception as error:
         project.home.log_error("tidying the store", error)

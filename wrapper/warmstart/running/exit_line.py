@@ -5,6 +5,7 @@ from warmstart.capture.outcome import CaptureResult
 from warmstart.launcher.companion import STILL_SAVING
 from warmstart.messages import count, quoted, shell_word
 from warmstart.running.successor import successor, until, why_none
+from warmstart.store.instinct import THRESHOLD, Instinct
 from warmstart.store.project import Project
 from warmstart.store.workstream import Workstream, short_id
 
@@ -18,6 +19,7 @@ def exit_line(outcome: CaptureResult, cli: str, project: Project) -> str:
             sentences.append(f"It looks unrelated to {outcome.left}, so it is kept apart. If it is not:  {move}")
         if outcome.damaged_lines:
             sentences.append(f"Skipped {count(outcome.damaged_lines, 'damaged line')}.")
+    sentences += map(_changed, outcome.instincts)  # Even when quiet, since each will bind later work.
     if workstream and outcome.limited:
         sentences.append(way_on(project, cli, workstream.name))
     elif workstream and outcome.is_cut_off and adapters.load(cli).finishes_turns_after_quit:
@@ -35,6 +37,12 @@ def way_on(project: Project, cli: str, name: str) -> str:
     return f"{reached} Continue with: agent {_resuming(name)}--go {other}"
 
 
+def _changed(instinct: Instinct) -> str:
+    if instinct["confidence"] <= THRESHOLD:
+        return f"No longer remembered: {quoted(instinct['text'])}"
+    return f"Remembered: {quoted(instinct['text'])} (to undo:  agent forget {instinct['id']})."
+
+
 def _resuming(name: str) -> str:
     return f"--resume {shell_word(name)} " if name else ""
 
@@ -49,6 +57,7 @@ def _saved(outcome: CaptureResult, workstream: Workstream) -> list[str]:
     }
     if goals or not workstream.goal:
         sentences.append(f"Goal: {quoted(goals[0])}" if goals else "No goal found.")
+    rules = [rule for rule in rules if not any(rule == instinct["text"] for instinct in outcome.instincts)]
     if rules:
         sentences.append(f"+{count(len(rules), 'rule')}: {quoted(rules[-1])}")
     return sentences + [f"+{count(number, noun)}." for noun, number in others.items() if number]

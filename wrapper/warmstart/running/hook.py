@@ -1,6 +1,7 @@
 """Answers a CLI's hook: binds a conversation that starts and briefs it, and opens the history to the agent."""
 
 import contextlib
+import shutil
 from collections.abc import Callable
 from typing import Any
 
@@ -23,7 +24,7 @@ def answer(
         return
     hook = hook_of(words[0])
     if access := hook.read_access(payload):
-        write(_answer_access(launch, hook, access))
+        write(_answer_access(home, launch, hook, access))
         return
     call = hook.read(payload)
     # A CLI that a tool call starts inherits our hook. Ours is the one that reported first.
@@ -38,8 +39,11 @@ def answer(
         hook_history.note_run(home, adapters.load(words[0]))
 
 
-def _answer_access(launch: Launch, hook: Hook, access: FileAccess) -> str:
+def _answer_access(home: Home, launch: Launch, hook: Hook, access: FileAccess) -> str:
     """Of any other path we say nothing, so the CLI asks the user as it would without us."""
+    # Another program can have the name `agent`.
+    if access.lookup_by and shutil.which(access.lookup_by) == f"{home.bin}/{access.lookup_by}":
+        return hook.answer_access(True, HISTORY_IS_READ_ONLY)
     if access.paths and all(history.holds(launch.project_folder, path) for path in access.paths):
         return hook.answer_access(not access.writes, HISTORY_IS_READ_ONLY)
     return ""

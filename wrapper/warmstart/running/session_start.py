@@ -16,7 +16,7 @@ from warmstart.briefing.making import WORK_KINDS, Occasion, make_briefing
 from warmstart.briefing.opening import bring_up_to_date
 from warmstart.briefing.parts import StandingParts
 from warmstart.briefing.start_line import start_line, surroundings
-from warmstart.capture import catch_up
+from warmstart.capture import apps, catch_up
 from warmstart.capture.projects import home_of_resumed
 from warmstart.errors import WarmstartError
 from warmstart.home import Home
@@ -45,6 +45,8 @@ def begin_session(home: Home, launch: Launch, call: HookCall, is_first: bool, de
     git = Inquiry(checkout).snapshot(GIT_PATIENCE)
     if not is_first:
         catch_up.note_git(project, launch, git)
+    else:
+        apps.pick_up(project)
     behind = bring_up_to_date(project, deadline - time.monotonic(), but=launch.id if is_first else "")
     launch = launch.reloaded()
     if call.cause in ("resume", "compact"):

@@ -104,7 +104,7 @@ class Outgoing:
         return found
 
     def _fingerprints(self) -> dict[str, float]:
-        """Only the user's own other machines heed them, so without such a one none is sent."""
+        """Digests of dropped lines. Only the user's other machines act on them, so they go once one has pushed."""
         is_pulled_from_own = [batch.is_own for batch in self._batches]
         is_pulled_from_own += [stored.origin.is_own for stored in self._stored.values()]
         if not any(is_pulled_from_own):

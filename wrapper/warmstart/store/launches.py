@@ -91,7 +91,8 @@ class Launch:
 
     ended, ended_on: the CLI has ended, and where git then stood. captured: the revision of each transcript at the last
     capture. failed: a capture raised. route: how the CLI reaches its provider. process: the CLI that ran our hook.
-    hook_answered, hook_missed: whether it did. socket: where the watcher takes a hook's calls.
+    hook_answered, hook_missed: whether it did. socket: where the watcher takes a hook's calls. instinct: the
+    id of one that came into force or left it.
     """
 
     def __init__(self, path: str, header: Header, entries: list[dict[str, Any]]) -> None:
@@ -121,7 +122,7 @@ class Launch:
 
     @property
     def sessions(self) -> dict[str, SessionNotes]:
-        """Those that a capture has found, by key and in order."""
+        """The sessions whose transcripts have been read so far, by key and in order."""
         merged: dict[str, dict[str, Any]] = {}
         for entry in self.entries:
             if "session" in entry:

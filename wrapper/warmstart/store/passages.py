@@ -1,19 +1,37 @@
-"""The full-text index. A passage is one request, with the replies to it and the files that were changed."""
+"""The full-text index of the sessions' passages. It is derived, and made again if it has another layout."""
 
 import contextlib
 import sqlite3
 from functools import cache
 
+from msgspec import Struct
+
 from warmstart.errors import WarmstartError
 from warmstart.store import database, sessions
-from warmstart.text.patterns import deferred
+from warmstart.text.searching import searchable
 
-_TABLE = "CREATE VIRTUAL TABLE IF NOT EXISTS passages USING fts5(request, reply, files, at UNINDEXED)"
-# A passage's row id is its session's id times this, plus the number of its turn.
-_TURNS = 1 << 24
-# These scripts have no spaces, so each character is indexed as a word.
-_UNSPACED = deferred("([\u0e00-\u0eff\u3041-\u30ff\u3400-\u9fff])")
-_MOST_MATCHES = 200
+# `shown` is the text as it was written, where that differs from its `words`.
+_TABLE = (
+    "CREATE VIRTUAL TABLE passages USING fts5(words, request, files, shown UNINDEXED, speaker UNINDEXED, at UNINDEXED,"
+    " tokenize = 'porter unicode61')"
+)
+# A passage's row id is its session's id times this, plus its own number.
+_PER_SESSION = 1 << 24
+# A word of the request that a passage answers counts for less than a word of its own.
+_RANK = "bm25(passages, 1, 0.6, 0.2)"
+_OTHER_PYTHON = "Install warmstart with another Python:  PYTHON=/path/to/python3 ./install.sh"
+
+
+class Found(Struct, frozen=True):
+    workstream: str
+    session: str
+    at: float
+    """That of its turn."""
+    speaker: str
+    text: str
+    request: str
+    score: float
+    """The lowest is the best."""
 
 
 @cache
@@ -22,22 +40,41 @@ def is_supported() -> bool:
         return ("ENABLE_FTS5",) in connection.execute("PRAGMA compile_options").fetchall()
 
 
+def ensure_supported() -> None:
+    if not is_supported():
+        raise WarmstartError("this Python's SQLite lacks FTS5, which the search index needs", _OTHER_PYTHON)
+
+
+def is_behind(project_folder: str) -> bool:
+    if _layout(project_folder) != _TABLE:
+        return bool(database.rows(project_folder, "SELECT 1 FROM sessions LIMIT 1"))
+    return bool(database.rows(project_folder, "SELECT 1 FROM unindexed LIMIT 1"))
+
+
 def update(project_folder: str) -> None:
     """Needs a transaction. Without FTS5 the sessions wait for a Python that has it."""
+    from warmstart.handoff.session.passages import passages_of  # A search, which should be quick, does without it.
+
     if not is_supported():
         return
-    database.change(project_folder, _TABLE)
+    if _layout(project_folder) != _TABLE:
+        database.change(project_folder, "DROP TABLE IF EXISTS passages")
+        database.change(project_folder, _TABLE)
+        database.change(project_folder, "INSERT INTO unindexed SELECT id FROM sessions")
     waiting = "SELECT DISTINCT session, key FROM unindexed LEFT JOIN sessions ON sessions.id = session"
+    insertion = "INSERT INTO passages (rowid, words, request, files, shown, speaker, at) VALUES (?, ?, ?, ?, ?, ?, ?)"
     for row in database.rows(project_folder, waiting):
-        first = row["session"] * _TURNS
-        database.change(project_folder, "DELETE FROM passages WHERE rowid BETWEEN ? AND ?", first, first + _TURNS - 1)
+        first = row["session"] * _PER_SESSION
+        last = first + _PER_SESSION - 1
+        database.change(project_folder, "DELETE FROM passages WHERE rowid BETWEEN ? AND ?", first, last)
         stored = sessions.load(project_folder, row["key"])
-        for number, turn in enumerate(stored.record.turns if stored else ()):
-            reply = "\n".join(step.text for step in turn.of_kind("conclusion", "plan", "finding", "note"))
-            paths = "\n".join(step.text for step in turn.of_kind("changed", "deleted"))
-            values = (first + number, _spaced(turn.text), _spaced(reply), _spaced(paths), turn.at)
-            insertion = "INSERT INTO passages (rowid, request, reply, files, at) VALUES (?, ?, ?, ?, ?)"
-            database.change(project_folder, insertion, *values)
+        turns = stored.record.turns if stored else ()
+        found = ((turn.at, passage) for turn in turns for passage in passages_of(turn))
+        for row_id, (at, passage) in enumerate(found, first):
+            words = searchable(passage.text)
+            shown = "" if words == passage.text else passage.text
+            indexed = (words, searchable(passage.request), searchable(passage.files))
+            database.change(project_folder, insertion, row_id, *indexed, shown, passage.speaker, at)
     database.change(project_folder, "DELETE FROM unindexed")
 
 
@@ -46,31 +83,40 @@ def purge(project_folder: str) -> None:
     if is_supported():
         update(project_folder)
         database.change(project_folder, "INSERT INTO passages (passages) VALUES ('optimize')")
-    elif _exists(project_folder):
+    elif _layout(project_folder):
         raise WarmstartError(
-            "this Python's SQLite lacks FTS5, so it cannot take text out of the search index",
-            "Install warmstart with another Python:  PYTHON=/path/to/python3 ./install.sh",
+            "this Python's SQLite lacks FTS5, so it cannot take text out of the search index", _OTHER_PYTHON
         )
 
 
-def best_workstreams(project_folder: str, words: list[str]) -> list[str]:
-    """The ids of those with a passage that holds all the words, the best match first."""
-    if not (words and is_supported() and _exists(project_folder)):
+def best(project_folder: str, phrases: list[str], most: int) -> list[Found]:
+    """Those with any of the phrases, the best first."""
+    return _matches(project_folder, " OR ".join(map(_quoted, phrases)), _RANK, most)
+
+
+def latest_with_file(project_folder: str, path: str, most: int) -> list[Found]:
+    """Those of turns that changed a file whose path has the words of `path`, in their order."""
+    return _matches(project_folder, f"files: {_quoted(searchable(path))}", "-at", most)
+
+
+def _matches(project_folder: str, expression: str, score: str, most: int) -> list[Found]:
+    if _layout(project_folder) != _TABLE:
         return []
-    phrases = " ".join('"' + _spaced(word).replace('"', '""') + '"' for word in words)
-    query = """
-        SELECT workstream FROM (SELECT rowid AS passage, rank FROM passages(?) ORDER BY rank LIMIT ?)
-        JOIN sessions ON sessions.id = passage / ? ORDER BY rank
+    query = f"""
+        SELECT workstream, key AS session, at, speaker, request, score,
+            CASE shown WHEN '' THEN words ELSE shown END AS text
+        FROM (SELECT rowid AS passage, {score} AS score FROM passages(?) ORDER BY score, rowid DESC LIMIT ?)
+        JOIN passages ON passages.rowid = passage JOIN sessions ON sessions.id = passage / ?
+        ORDER BY score, passage DESC
     """
-    found = database.rows(project_folder, query, phrases, _MOST_MATCHES, _TURNS)
-    return list(dict.fromkeys(row["workstream"] for row in found))
+    return [Found(**row) for row in database.rows(project_folder, query, expression, most, _PER_SESSION)]
 
 
-def _exists(project_folder: str) -> bool:
-    return bool(database.rows(project_folder, "SELECT 1 FROM sqlite_master WHERE name = 'passages'"))
+def _quoted(phrase: str) -> str:
+    """So that it is text, and never an operator."""
+    return '"' + phrase.replace('"', '""').replace("\0", " ") + '"'
 
 
-def _spaced(text: str) -> str:
-    if text.isascii():
-        return text
-    return _UNSPACED.sub(r" \1 ", text.encode(errors="replace").decode())
+def _layout(project_folder: str) -> str:
+    rows = database.rows(project_folder, "SELECT sql FROM sqlite_master WHERE name = 'passages'")
+    return str(rows[0]["sql"]) if rows else ""

@@ -117,6 +117,12 @@ def keys(workstream: Workstream) -> list[str]:
     return list(revisions(workstream))
 
 
+def latest_keys(project_folder: str, most: int) -> list[str]:
+    """Of the whole project, the latest first."""
+    query = "SELECT key FROM sessions ORDER BY ended DESC LIMIT ?"
+    return [row["key"] for row in database.rows(project_folder, query, most)]
+
+
 def owners(project_folder: str) -> dict[str, str]:
     """Each session's workstream, by key. The session that ended last comes last."""
     rows = database.rows(project_folder, "SELECT key, workstream FROM sessions ORDER BY ended, key")

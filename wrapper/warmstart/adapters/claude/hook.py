@@ -6,7 +6,7 @@ from typing import Any
 
 from warmstart.adapters.claude.spec import LAYERS_SCRIPT, SPEC
 from warmstart.adapters.hooks import FileAccess, Hook
-from warmstart.adapters.shell_reads import paths_read
+from warmstart.adapters.shell_reads import LOOKUPS, paths_read, program_looking_up
 
 READING = ("Read", "Grep", "Glob")
 WRITING = ("Edit", "Write")
@@ -27,6 +27,8 @@ class OwnHook(Hook):
         on_history = [
             {"matcher": tool, "hooks": [run | {"if": f"{tool}({rule})"}]} for tool, rule in ON_HISTORY.items()
         ]
+        lookups = [f"Bash({program} {command}*)" for program in ("agent", "warmstart") for command in LOOKUPS]
+        on_history += [{"matcher": "Bash", "hooks": [run | {"if": rule}]} for rule in lookups]
         hooks = {"SessionStart": [{"hooks": [_command(LAYERS_SCRIPT), run]}], "PreToolUse": on_history}
         return {
             f"{folder}/.claude-plugin/plugin.json": json.dumps({"name": "warmstart"}),
@@ -52,7 +54,9 @@ class OwnHook(Hook):
         tool = payload["tool_name"]
         given = payload["tool_input"]
         if tool == "Bash":  # Some builds have no other tool to search with (2.1.358).
-            return FileAccess(paths_read(given["command"]), writes=False)
+            return FileAccess(
+                paths_read(given["command"]), writes=False, lookup_by=program_looking_up(given["command"])
+            )
         path = given.get("file_path") or given.get("path") or "."
         if tool == "Glob":
             pattern = given.get("pattern", "")

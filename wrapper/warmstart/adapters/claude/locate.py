@@ -25,6 +25,10 @@ class Logs(Locator):
             return _under(self.spec.logs_folder(), root)
         return _named(self.spec.logs_folder(), f"{session}.jsonl")
 
+    def app_folders(self, root: str, since: float) -> list[str]:
+        logs = self.spec.logs_folder()
+        return list(dict.fromkeys([f"{logs}/{_folder_name(root)}", *_folders_under(logs, root)]))
+
     def is_injected(self, record: Any) -> bool:
         if record["type"] == "user":
             content = record["message"]["content"]
@@ -57,10 +61,13 @@ def _named(logs: str, name: str) -> list[str]:
 
 def _under(logs: str, directory: str) -> list[str]:
     """Transcripts of sessions in `directory` or below. Folder names are lossy, so there may be others too."""
+    return [f"{folder}/{stem}.jsonl" for folder in _folders_under(logs, directory) for stem in stems(folder, ".jsonl")]
+
+
+def _folders_under(logs: str, directory: str) -> list[str]:
     prefix = _folder_name(directory)[:FOLDER_NAME_LENGTH]
     chosen_name = os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME")
-    folders = [name for name in stems(logs) if name.startswith(prefix) or name == chosen_name]
-    return [f"{logs}/{folder}/{stem}.jsonl" for folder in folders for stem in stems(f"{logs}/{folder}", ".jsonl")]
+    return [f"{logs}/{name}" for name in stems(logs) if name.startswith(prefix) or name == chosen_name]
 
 
 def _folder_name(directory: str) -> str:

@@ -16,6 +16,7 @@ from warmstart.handoff.events import Compaction, Event, FileChange, Limit, Place
 VERSION = 4
 Record = ClaudeLine
 
+_APPS = ("claude-desktop", "claude-vscode")
 _OWN_KEYS = ("sessionId", "parentUuid", "leafUuid", "messageId")
 
 
@@ -37,7 +38,8 @@ def recognise(records: Iterable[dict[str, Any]]) -> Head | None:
             # Older versions write subagents' records into the main file, where they can come first.
             agent = string(record.get("agentId"))
         elif is_message:
-            return Head(session, cwd, started, scripted=string(record.get("entrypoint")).startswith("sdk"))
+            entry = string(record.get("entrypoint"))
+            return Head(session, cwd, started, scripted=entry.startswith("sdk"), in_app=entry.startswith(_APPS))
     if agent is not None:
         # A subagent's records carry the id of its parent session.
         return Head(f"{session}-agent-{agent}", cwd, started, subagent=True)

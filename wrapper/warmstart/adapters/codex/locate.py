@@ -37,6 +37,12 @@ class Logs(Locator):
         latest = {thread_of(path): path for path in sorted(_rollouts(self.spec.logs_folder(), ""), key=_order)}
         return [path for thread, path in latest.items() if session in ("", thread)]
 
+    def app_folders(self, root: str, since: float) -> list[str]:
+        """One for each day."""
+        moments = range(int(since) - CLOCK_SLACK, int(time.time()) + 86400, 86400 // 2)
+        days = dict.fromkeys(time.strftime("%Y/%m/%d", time.localtime(moment)) for moment in moments)
+        return [f"{self.spec.logs_folder()}/sessions/{day}" for day in days]
+
     def is_copy(self, path: str) -> bool:
         """Whether Codex's `/import` made this rollout, and no message has followed the mark that ends it."""
         with open(path, "rb") as file:

@@ -30,7 +30,9 @@ def recognise(records: Iterable[dict[str, Any]]) -> Head | None:
             subagent = meta.get("thread_source") == "subagent" or "subagent" in mapping(meta.get("source"))
             started = seconds(meta.get("timestamp")) or seconds(record.get("timestamp"))
             scripted = meta.get("source") == "exec"
-            return Head(string(meta.get("id")), string(meta.get("cwd")), started, subagent, scripted)
+            # Not by its source, which is "vscode" for a terminal's session too, if the daemon ran that.
+            in_app = not scripted and meta.get("originator") in ("Codex Desktop", "codex_vscode")
+            return Head(string(meta.get("id")), string(meta.get("cwd")), started, subagent, scripted, in_app)
         if meta and record.get("type") in ("response_item", "event_msg", "turn_context"):
             return Head(started=seconds(record.get("timestamp")))
     return None

@@ -2,8 +2,8 @@
 
 # In the order of the help.
 COMMANDS = """
-    list show log search alias switch done move rm edit note refine undo erase remember instincts forget
-    extract import export push pull trust setup doctor
+    list show log search alias switch done move rm edit note refine undo erase remember instincts forget learn
+    extract import export push pull trust mcp setup doctor
 """.split()
 
 

@@ -5,6 +5,7 @@ import click
 from warmstart.capture import learning
 from warmstart.cli import output, scope
 from warmstart.cli.commands.note import sentence_from
+from warmstart.handoff.state import lessons
 
 
 @click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
@@ -12,7 +13,7 @@ from warmstart.cli.commands.note import sentence_from
 @click.argument("text", nargs=-1, required=True)
 def remember(everywhere: bool, text: tuple[str, ...]) -> None:
     """Add an instinct: a preference that outlives a workstream."""
-    sentence, project = sentence_from(text, learning.LONGEST), scope.open_project()
+    sentence, project = sentence_from(text, lessons.LONGEST), scope.open_project()
     scope.ensure_person("add a preference of the user's")
     sentence = project.erased.scrubbed(sentence)
     if not everywhere:

@@ -2,7 +2,7 @@ import shutil
 
 import click
 
-from warmstart.capture import portable
+from warmstart.capture import learning, portable
 from warmstart.cli import completion, output, scope
 from warmstart.errors import WarmstartError
 from warmstart.messages import count
@@ -15,7 +15,7 @@ from warmstart.store.workstream import Workstream
 @click.argument("name", shell_complete=completion.names)
 @scope.yes_option
 def rm(name: str, yes: bool) -> None:
-    """Delete a workstream. The CLIs' own transcripts stay, and so do instincts."""
+    """Delete a workstream. What only it taught goes too. The CLIs' own transcripts stay."""
     scope.ensure_person("delete a workstream")
     project = scope.open_project()
     found = names.find(project, name)
@@ -29,6 +29,7 @@ def rm(name: str, yes: bool) -> None:
             raise WarmstartError(
                 f"{found.name} has changed since the question, so it is kept", "Look at it, and ask again."
             )
+        learning.unlearn(project, sessions.keys(found))
         removed.remove(found)
         passages.purge(project.folder)
     shutil.rmtree(found.folder, ignore_errors=True)

@@ -1,85 +1,53 @@
-import os
-from collections.abc import Iterator
-from pathlib import Path
+import sys
 
 import click
 
-from warmstart.capture.current import published
 from warmstart.cli import output, scope
-from warmstart.errors import WarmstartError
-from warmstart.store import passages, workstreams
+from warmstart.errors import UsageError, WarmstartError
+from warmstart.recall import questions
+from warmstart.recall.hits import Hit, lines_of
 from warmstart.store.project import Project, all_projects
-from warmstart.store.workstream import Workstream
-
-LINES_PER_WORKSTREAM = 3
-CONTEXT_BEFORE, EXCERPT_LENGTH = 30, 240
 
 
-@click.command()
-@click.argument("words", nargs=-1, required=True)
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("words", nargs=-1, metavar="QUESTION...")
+@click.option("--file", "path", metavar="PATH", help="What was asked and done where this file changed.")
 @click.option("--all", "everywhere", is_flag=True, help="In every project.")
 @output.json_option
-def search(words: tuple[str, ...], everywhere: bool, as_json: bool) -> None:
-    """Find the workstreams whose history holds all the words."""
+def search(words: tuple[str, ...], path: str | None, everywhere: bool, as_json: bool) -> None:
+    """Quote the passages of past sessions that best answer a question."""
+    question = " ".join(words)
+    questions.ensure_short(question + (path or ""))
+    if not (words or path):
+        raise UsageError("there is nothing to search for", "Try:  agent search why did we drop the lock")
     if everywhere:
         scope.ensure_person("search other projects")
     here = scope.open_project()
-    wanted = " ".join(words).lower().split()
-    hits = [
-        {"name": workstream.name, "project": project.checkout.root, "record": workstream.record_path, "text": line}
-        for project in (map(scope.caught_up, all_projects(here.home)) if everywhere else [here])
-        for workstream in _best_first(project, wanted)
-        for line in _matches(_record(project, workstream), wanted)
-    ]
-    if as_json:
-        output.as_json(hits)
-    elif hits:
-        headers = ["name", "project", "text"] if everywhere else ["name", "text"]
-        output.table(headers, [[hit[key] for key in headers] for hit in hits])
+    if everywhere:
+        projects = [scope.caught_up(project) for project in all_projects(here.home) if project.settings.enabled]
     else:
-        advice = "Try fewer words." if everywhere or scope.author() == "model" else "Try fewer words, or --all."
-        raise WarmstartError(f"nothing here holds {' and '.join(wanted)}", advice)
+        here.ensure_on()
+        projects = [here]
+    hits = sorted((hit for project in projects for hit in _hits(project, question, path)), key=lambda hit: hit.score)
+    if as_json:
+        output.as_json([_as_json(hit) for hit in hits])
+    elif not hits:
+        advice = "Try other words." if everywhere or scope.author() == "model" else "Try other words, or --all."
+        raise WarmstartError("nothing found", advice)
+    elif sys.stdout.isatty():
+        output.text("\n\n".join(line.replace("\t", "  ") for line in lines_of(hits, everywhere)))
+    else:
+        output.text("\n".join(lines_of(hits, everywhere)))
 
 
-def _best_first(project: Project, words: list[str]) -> list[Workstream]:
-    """Those where one exchange has all the words, and then the others by age."""
-    ranks = {found: rank for rank, found in enumerate(passages.best_workstreams(project.folder, words))}
-    return sorted(workstreams.load_all(project.folder), key=lambda workstream: ranks.get(workstream.id, len(ranks)))
+def _hits(project: Project, question: str, path: str | None) -> list[Hit]:
+    if not path:
+        return questions.answer(project, question)
+    from warmstart.recall.changes import of_file  # It loads what reads commands, which a question does without.
+
+    return of_file(project, path, question)
 
 
-def _record(project: Project, workstream: Workstream) -> bytes:
-    """The sessions' pages, the latest first, and then the index. A history that is missing is written first."""
-    if not (os.path.exists(workstream.record_path) and os.path.exists(workstream.history_folder)):
-        published(project, workstream)
-    pages = sorted(Path(workstream.history_folder).glob("*.md"), key=os.path.getmtime, reverse=True)
-    return b"\n".join(page.read_bytes() for page in (*pages, Path(workstream.record_path)) if page.exists())
-
-
-def _matches(record: bytes, words: list[str]) -> list[str]:
-    """The lines that hold the most of the words. Bytes are searched, since decoding takes most of the time."""
-    has_other_capitals = any(c.islower() and not c.isascii() for word in words for c in word)
-    lowered = record.decode(errors="replace").lower().encode() if has_other_capitals else record.lower()
-    needles = [word.encode(errors="replace") for word in words]
-    if not needles or not all(needle in lowered for needle in needles):
-        return []
-    shown = record if len(record) == len(lowered) else lowered
-    spans = dict.fromkeys(span for needle in needles for span in _excerpts(lowered, needle))
-    best = sorted(spans, key=lambda span: -sum(lowered.find(needle, *span) >= 0 for needle in needles))
-    return list(dict.fromkeys(_line(shown, *span) for span in best[:LINES_PER_WORKSTREAM]))
-
-
-def _excerpts(text: bytes, needle: bytes) -> Iterator[tuple[int, int]]:
-    end = 0
-    for _ in range(2 * LINES_PER_WORKSTREAM):
-        if (hit := text.find(needle, end)) < 0:
-            return
-        line_start = text.rfind(b"\n", 0, hit) + 1
-        start = line_start if hit - line_start < 2 * CONTEXT_BEFORE else hit - CONTEXT_BEFORE
-        end = start + len(text[start : start + EXCERPT_LENGTH].partition(b"\n")[0])
-        yield start, end
-
-
-def _line(text: bytes, start: int, end: int) -> str:
-    is_cut = text[start - 1 : start] not in (b"", b"\n")
-    line = text[start:end].decode(errors="ignore").lstrip("#>- ")
-    return f"…{line}" if is_cut else line
+def _as_json(hit: Hit) -> dict[str, str]:
+    place = {"name": hit.workstream.name, "project": hit.root, "record": hit.workstream.record_path}
+    return place | {"text": hit.text, "at": output.iso(hit.at), "speaker": hit.speaker}

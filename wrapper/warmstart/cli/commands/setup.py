@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from warmstart import adapters
+from warmstart.capture import apps
 from warmstart.cli import output, scope
 from warmstart.home import PACKAGE, Home
 from warmstart.install import shims, startup_files
@@ -33,6 +34,7 @@ def setup(no_modify_path: bool, take_name: bool, remove: bool, refine: bool | No
     # An earlier --agent still holds.
     foreign = "" if take_name or shims.has_agent(home) else shims.foreign_agent()
     shims.write(home, with_agent=not foreign)
+    apps.note_setup(home)
     compileall.compile_dir(PACKAGE, quiet=2)  # Not every installer does, and the first launch would pay.
     migrate.redact_global_instincts(home.data)
     output.text(f"Wrote the shims in {home.bin}")

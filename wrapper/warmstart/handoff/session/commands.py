@@ -50,11 +50,20 @@ class Shell(NamedTuple):
         return any(re.match(f"{_PREFIX}{_GIT}{git_command}(?: |$)", part) for part in self.parts)
 
 
+def simple_commands(command: str) -> list[str]:
+    """The links of a list or a pipeline, each on one line."""
+    parts = (" ".join(part.split()) for part in _SIMPLE_COMMAND.findall(_script(command)))
+    return [part for part in parts if part and part[0] != "#"]
+
+
+def _script(command: str) -> str:
+    return _HERE_DOCUMENT.sub("", command).replace(" 2>&1", "").replace("\\\n", " ").strip()
+
+
 @lru_cache(maxsize=1024)
 def shell(command: str) -> Shell:
-    text = _HERE_DOCUMENT.sub("", command).replace(" 2>&1", "").replace("\\\n", " ").strip()
-    parts = (" ".join(part.split()) for part in _SIMPLE_COMMAND.findall(text))
-    active = tuple(part for part in parts if part and part[0] != "#" and not _only_looks(part))
+    text = _script(command)
+    active = tuple(part for part in simple_commands(command) if not _only_looks(part))
     checks = tuple((check["tool"], part) for part in active if (check := _CHECK.match(part)))
     folder = re.match(r"cd (?:\./)?(\w[\w./-]*?)/? ?(?:&&|;)", text)
     return Shell(active, checks, any(mark in re.sub(_QUOTED, "", text) for mark in "|;\n"), folder[1] if folder else "")

@@ -16,7 +16,7 @@ _CHARACTERS: dict[StepKind, int] = {"command": 800, "narration": 2000, "note": 5
 _OTHER_CHARACTERS = 10_000
 _REASONING = deferred(r"(?ms)^ {0,3}<(think|thinking|thought|reasoning)>(?:.*?</\1>|.*)")
 _MOST_PARSED = 200_000
-_NOTE = deferred(rf"[*`]{{0,2}}{markers.NOTE_PREFIX}\** *(\w+)\** *[:：]\** *(.+)")
+_NOTE = deferred(rf"[*`]{{0,2}}{markers.NOTE_PREFIX}\** *(\w+(?: everywhere)?)\** *[:：]\** *(.+)")
 
 
 def steps_of(event: events.Event, root: str, redactor: Redactor) -> list[Step]:
@@ -110,7 +110,7 @@ def _closing_notes(reply: str, lines: list[str]) -> list[tuple[Block, re.Match[s
         if not match:
             break
         block = found.pop()
-        if match[1].lower() in markers.NOTE_KINDS:
+        if match[1].lower() in markers.AGENTS_NOTE_KINDS:
             notes.insert(0, (block, match))
     return [] if notes and _is_introduced(lines[: notes[0][0].line]) else notes
 

@@ -119,7 +119,7 @@ def _as_typed(rules: Sequence[str], record: Record) -> Iterator[str]:
 
 
 def _can_bind(sentence: str, quoted: str) -> bool:
-    """Not a question, and not a sentence that only mentions what was quoted."""
+    """The user's sentence must be no question, and the model's quotation must make up most of it."""
     is_question = asks(sentence) and not has(sentence, "request")
     return len(sentence) <= _LONGEST_RULE and not is_question and _shares(quoted, sentence)[1] > 0.6
 

@@ -46,6 +46,9 @@ def advance(state: State, exchange: Exchange, turn: Turn) -> None:
     findings.take(state, exchange, turn)
     tasks.take(state, exchange, turn)
     rules.take(state, exchange, [step.text for step in turn.of_kind("summary") if step.topic == "rules"])
+    for step in turn.of_kind("note"):
+        if step.topic == "drop":
+            rules.drop(state, exchange, step.text)
     if is_mere_question and exchange.ending == "finished":
         rules.end_with_answer(state, exchange)
     decisions.take(state, exchange, turn)

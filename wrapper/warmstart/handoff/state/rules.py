@@ -1,12 +1,13 @@
 """The user's rules: only what is plainly one, exactly as typed. A doubtful one stays in its quoted message.
 
-No message removes a rule. A later permission is quoted after it, and the reader lets the later words win.
+No message alone removes a rule. A later permission is quoted after it, and the reader lets the later words win.
 """
 
 from collections.abc import Sequence
 
 from warmstart.handoff.session.exchanges import Exchange
 from warmstart.handoff.session.messages import Message
+from warmstart.handoff.state.backing import taking_back
 from warmstart.handoff.state.stances import stance
 from warmstart.handoff.state.state import Fact, Rule, Scope, State
 from warmstart.text.clipping import clipped
@@ -39,6 +40,16 @@ def take(state: State, exchange: Exchange, pointed_out: Sequence[str] = ()) -> N
     has_set_a_rule = bool(state.rules) and state.rules[-1].at == exchange.at
     if not has_set_a_rule and was_only_acknowledged(exchange):
         state.facts.append(Fact(exchange.at, "said", exchange.words))
+
+
+def drop(state: State, exchange: Exchange, note: str) -> None:
+    """Ends each earlier rule that the agent's `drop` note is about, if the user's message names it too."""
+    for rule in [rule for rule in state.rules if rule.at < exchange.at and rule.author == exchange.author]:
+        if sentence := taking_back(rule.text, note, exchange):
+            state.rules = [kept for kept in state.rules if kept != rule and kept.text != sentence]
+            quoted = f"A rule has ended. User: “{clipped(sentence, _LONGEST_RULE)}”"
+            if not any(fact.text == quoted for fact in state.facts):
+                state.facts.append(Fact(exchange.at, "change", quoted))
 
 
 def lapse(state: State, ended: Scope, author: str) -> None:

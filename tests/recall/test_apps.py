@@ -1,0 +1,70 @@
+"""Sessions of an editor or a desktop app are picked up."""
+
+import time
+
+import pytest
+
+CSV = "Add a CSV download to the invoices page."
+
+
+def goals(user):
+    return [row["goal"] for row in user.json("list")]
+
+
+@pytest.mark.parametrize(
+    ("cli", "started_by", "is_taken"),
+    [
+        ("claude", "claude-desktop", True),
+        ("claude", "claude-vscode", True),
+        ("codex", "Codex Desktop", True),
+        ("codex", "codex_vscode", True),
+        ("claude", "cli", False),
+        ("claude", "sdk-py", False),
+        ("codex", "codex-tui", False),
+        ("codex", "codex_exec", False),
+    ],
+)
+def test_only_an_apps_session_is_taken(user, cli, started_by, is_taken):
+    user.past(cli, CSV, started_by=started_by)
+
+    assert goals(user) == [CSV] * is_taken
+
+
+@pytest.mark.parametrize("inject", ["auto", "system"])
+def test_a_launch_has_it_and_what_it_did_later(user, inject):
+    user.env["WARMSTART_INJECT"] = inject
+    user.work("claude", "Fix the footer link on the home page.", edit="footer.py")
+    user.peek("claude")
+
+    log = user.past("claude", CSV, started_by="claude-desktop")
+    assert CSV in user.peek("claude").briefing
+
+    log.turn("Quote every cell of the CSV download.").close()
+    assert "Quote every cell" in user.peek("claude").briefing
+    assert sum(row["sessions"] for row in user.json("list")) == 2
+
+
+def test_those_of_another_project_or_from_before_the_setup_stay_out(user):
+    user.past("codex", CSV, cwd=user.repository("other"), started_by="Codex Desktop")
+    user.past("claude", CSV, at=time.time() - 86400, started_by="claude-desktop")
+
+    assert goals(user) == []
+
+
+def test_one_from_while_we_were_turned_off_stays_out(user):
+    settings = user.write(user.data / "config.toml", "enabled = false")
+    user.past("claude", CSV, at=time.time() - 10, started_by="claude-desktop")
+    assert goals(user) == []
+
+    settings.write_text("enabled = true")
+
+    assert goals(user) == []
+
+
+def test_one_that_was_removed_stays_out(user):
+    log = user.past("claude", CSV, started_by="claude-desktop")
+    user.agent("rm", user.json("list")[0]["name"], "--yes")
+
+    log.turn("One more thing.").close()
+
+    assert goals(user) == []

@@ -1,0 +1,1 @@
+"""Looking up the past, for the command line and for MCP clients."""
