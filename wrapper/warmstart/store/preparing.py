@@ -9,6 +9,7 @@ from warmstart.store.recent import STALE_SECONDS, Card, Recent
 from warmstart.store.workstream import Workstream
 
 LATEST = 20
+MOST_BRANCHES = 200
 
 
 def current(project_folder: str) -> Recent:
@@ -21,7 +22,7 @@ def current(project_folder: str) -> Recent:
             if at >= oldest:
                 latest_by_branch[branch] = max(latest_by_branch.get(branch, (0.0, "")), (at, workstream.id))
     wanted = {workstream.id for workstream in under_way[:LATEST]}
-    wanted.update(workstream_id for _, workstream_id in latest_by_branch.values())
+    wanted.update(workstream_id for _, workstream_id in sorted(latest_by_branch.values())[-MOST_BRANCHES:])
     return Recent(
         cards=[_card(workstream) for workstream in under_way if workstream.id in wanted],
         instincts=injected(instincts.load(project_folder)),

@@ -4,7 +4,6 @@ import os
 import unicodedata
 from typing import Any
 
-from warmstart.adapters.claude.live_session import LiveSession
 from warmstart.adapters.locating import Locator, ProcessWatch, Trail
 from warmstart.launcher.files import stems
 from warmstart.system.checkout import locate
@@ -38,6 +37,8 @@ class Logs(Locator):
         return record["attachment"]["type"] in ("prompt_snapshot", "hook_additional_context")
 
     def watch(self, pid: int) -> ProcessWatch:
+        from warmstart.adapters.claude.live_session import LiveSession  # It loads psutil, which commands do without.
+
         return LiveSession(pid, self.spec.logs_folder())
 
 

@@ -5,7 +5,7 @@ import time
 from typing import Any
 
 from warmstart.adapters.codex.markup import IMPORT_MARK
-from warmstart.adapters.codex.open_rollouts import TIME_END, OpenRollouts, is_rollout, thread_of
+from warmstart.adapters.codex.rollout_names import TIME_END, is_rollout, thread_of
 from warmstart.adapters.jsonl.marked import carries_marker
 from warmstart.adapters.locating import Locator, ProcessWatch, Trail
 from warmstart.handoff.markers import BRIEFING_OPEN
@@ -57,6 +57,8 @@ class Logs(Locator):
         return bool(message["role"] == "developer" or message["content"][0]["text"].startswith(BRIEFING_OPEN))
 
     def watch(self, pid: int) -> ProcessWatch:
+        from warmstart.adapters.codex.open_rollouts import OpenRollouts  # It loads psutil, which commands do without.
+
         return OpenRollouts(pid)
 
 
