@@ -158,3 +158,17 @@ def test_a_document_that_the_user_named_outlasts_the_message(named):
 @pytest.mark.parametrize("named", ["docs/plans/export.md", "https://example.com/docs/export.md"])
 def test_a_document_has_no_line_while_its_message_is_quoted(named):
     assert "export.md" not in environment(f"Build the export from {named} today.", wrote("export.py"), agent("Done."))
+
+
+@pytest.mark.parametrize("message", ["back to the stats", "ok, the cache thing again", "volvamos a lo de antes"])
+@pytest.mark.parametrize("bug", ["Hold on, checkout crashes.", "New task: checkout crashes on an empty basket."])
+def test_a_few_words_that_go_back_to_earlier_work_restore_its_goal(message, bug):
+    feature = "Add hit and miss statistics to the cache."
+    left = agent("Counters are in.\n\nNext steps:\n1. Count expirations.")
+    first = session(0, feature, wrote("stats.py"), left, bug, wrote("basket.py"), agent("Fixed."))
+    later = session(1, message, ran("agent show stats"), wrote("expiry.py"), agent("They are counted."))
+
+    shown = handoff(first, later)
+
+    assert section(shown, "Goal").splitlines()[0] == feature
+    assert message in section(shown, "Where it stopped")

@@ -28,6 +28,7 @@ _SIMPLE_COMMAND = deferred(rf"(?:{_QUOTED}|[^|;&\n])+")
 _HERE_DOCUMENT = deferred(r"""(?ms)<<-?['"]?(\w+)['"]?\n(?:.*?^\1$|.*)""")
 _INLINE = deferred(rf"{_PREFIX}(?:python3?|node|bun|ruby|perl|bash|sh)(?: -[ce] | -$|$)")
 _GIT = r"git(?: -[cC] \S+)* "
+_SHOW = deferred(r"""(?:^|[\s;&|(/])(?:agent|warmstart) +show +(?:--json +)?["']?([^\s"'@;&|)<>-][^\s"'@;&|)<>]*)""")
 _SUBJECT = deferred(r"""(?: -\w*m|--message)[ =]?(?:"\$\(cat <<\S+\s+(.+)|@?"\s*([^"\n]+)|@?'\s*([^'\n]+)|(\S+))""")
 
 
@@ -77,3 +78,8 @@ def _only_looks(part: str) -> bool:
 def commit_subject(command: str) -> str:
     match = _SUBJECT.search(command.partition("commit")[2])
     return next(filter(None, match.groups())).strip() if match else ""
+
+
+def workstream_shown(command: str) -> str:
+    """The NAME of its last `agent show NAME`. Empty if it has none."""
+    return str(next(reversed(_SHOW.findall(command)), ""))

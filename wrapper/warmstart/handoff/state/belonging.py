@@ -6,7 +6,7 @@ from enum import Enum
 from math import sqrt
 from typing import NamedTuple
 
-from warmstart.handoff.session.commands import shell
+from warmstart.handoff.session.commands import shell, workstream_shown
 from warmstart.handoff.session.exchanges import is_quick_question
 from warmstart.handoff.session.messages import message_of
 from warmstart.handoff.session.record import Session, Turn
@@ -17,7 +17,6 @@ from warmstart.text.terms import overlap, subject
 # Names of files, of things in code, of flags and of tickets.
 _NAME = deferred(r"(?a)\b[A-Za-z][\w-]{0,60}\.[a-z]{1,4}\b|\b[A-Za-z][a-z]{0,30}[A-Z_]\w+|--[a-z-]+|#\d+")
 _EXTENSION = deferred(r"(?a)(?<=\w)\.[a-z]{1,4}\b")
-_SHOW = deferred(r"""(?:^|[\s;&|(/])(?:agent|warmstart) +show +(?:--json +)?["']?([^\s"'@;&|)<>-][^\s"'@;&|)<>]*)""")
 _TURNS_COMPARED = 8
 _EARLIER_TURNS = 60
 _MOST_CHARACTERS = 3000
@@ -70,9 +69,9 @@ def looked_up(session: Session) -> str:
     work_before = 0
     work = 0
     for step in (step for turn in session.record.turns for step in turn.steps):
-        if step.kind == "command" and not step.status and (shown := _SHOW.findall(step.text)):
+        if step.kind == "command" and not step.status and (shown := workstream_shown(step.text)):
             if not name or work == work_before:  # Of several that it reads before it works, the last counts.
-                name = shown[-1]
+                name = shown
                 work_before = work
         elif step.kind in ("changed", "deleted", "seen_change") or (step.kind == "command" and shell(step.text).parts):
             work += 1

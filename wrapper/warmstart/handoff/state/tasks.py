@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from warmstart.handoff.session.commands import shell
+from warmstart.handoff.session.commands import shell, workstream_shown
 from warmstart.handoff.session.exchanges import Exchange
 from warmstart.handoff.session.messages import reply_pieces
 from warmstart.handoff.session.record import Turn
@@ -19,6 +19,9 @@ _TELLING_TERMS = 2
 _TERMS_OF_A_TASK = 6
 _ONE_WORD = 1
 _FEW_WORDS = 3
+_WORDS_OF_A_RETURN = 8
+# People shorten words, as "statistics" to "stats".
+_SHORT_FORM = 4
 _RELATED = 0.34
 _APART = 0.15
 _MOST_REQUESTS = 30
@@ -69,7 +72,9 @@ def theme(state: State) -> Request | None:
 
 
 def _follow(state: State, exchange: Exchange, turn: Turn) -> None:
-    request = None if _only_continues(state, exchange, turn) else _request(exchange, state.before(exchange))
+    request = _gone_back_to(state, exchange, turn)
+    if not request and not _only_continues(state, exchange, turn):
+        request = _request(exchange, state.before(exchange))
     if not request and not state.tasks and exchange.message.pieces:
         pieces = within(exchange.message.pieces, _REQUEST_BYTES)
         if _ran_only_git(turn) or (_is_very_short(exchange.words, _ONE_WORD) and not exchange.files):
@@ -104,6 +109,22 @@ def _follow(state: State, exchange: Exchange, turn: Turn) -> None:
     task.is_committed = bool(exchange.commits) or (task.is_committed and not exchange.files)
     if exchange.reply and (exchange.files or not task.files):
         task.outcome = excerpt(reply_pieces(exchange.reply), _CONTEXT_BYTES)
+
+
+def _gone_back_to(state: State, exchange: Exchange, turn: Turn) -> Request | None:
+    """The earlier request that a few words such as "back to the stats" name, where the agent then looked work up."""
+    has_looked_up = any(workstream_shown(step.text) for step in turn.of_kind("command") if not step.status)
+    if not has_looked_up or not state.requests or not _is_very_short(exchange.words, _WORDS_OF_A_RETURN):
+        return None
+    named = {term[:_SHORT_FORM] for term in subject(exchange.words)}
+
+    def likeness(request: Request) -> int:
+        return len(named & {term[:_SHORT_FORM] for term in subject(joined(request.pieces))})
+
+    best = max(state.requests, key=likeness)
+    if likeness(best):
+        return best
+    return next((task for task in reversed(state.tasks) if task.left), state.tasks[-1]).opening if state.tasks else None
 
 
 def _only_continues(state: State, exchange: Exchange, turn: Turn) -> bool:
