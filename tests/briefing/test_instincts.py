@@ -84,6 +84,15 @@ def test_a_note_for_everywhere_reaches_other_projects_until_its_work_is_removed(
     assert "British" not in injected(user, cwd=other) + user.all_stored()
 
 
+def test_rm_also_takes_out_what_was_forgotten(user):
+    user.work("agent --new a claude", f"Add a page. {RUFF}")
+    user.agent("forget", "ruff")
+
+    user.agent("rm", "a", "--yes")
+
+    assert "ruff" not in user.all_stored()
+
+
 def test_rm_keeps_what_the_user_asked_to_remember(user):
     user.work("agent --new a claude", f"Add a page. {RUFF}")
     user.agent("remember", RULE)
@@ -93,7 +102,10 @@ def test_rm_keeps_what_the_user_asked_to_remember(user):
     assert [row["text"] for row in user.json("instincts")] == [RULE]
 
 
-@pytest.mark.parametrize(("message", "ends"), [("The ruff rule is over, we have hooks.", True), ("Read NOTES.", False)])
+@pytest.mark.parametrize(
+    ("message", "ends"),
+    [("The ruff rule is over, we have hooks.", True), ("Read NOTES.", False), ("Skip ruff this once.", False)],
+)
 def test_a_drop_ends_a_rule_and_its_instinct_only_if_the_user_names_it(user, message, ends):
     user.work("agent --new a claude", f"Add a CSV download. {RUFF}")
 

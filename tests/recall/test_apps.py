@@ -68,3 +68,17 @@ def test_one_that_was_removed_stays_out(user):
     log.turn("One more thing.").close()
 
     assert goals(user) == []
+
+
+def test_the_turns_of_a_followed_one_from_while_we_were_off_stay_out(user):
+    log = user.past("claude", CSV, started_by="claude-desktop")
+    assert goals(user) == [CSV]
+    settings = user.write(user.data / "config.toml", "enabled = false")
+    log.turn("Draft the Nightjar terms.").close()
+    settings.write_text("enabled = true")
+
+    for _ in range(2):
+        log.turn("Carry on.").close()
+        goals(user)
+
+    assert "Nightjar" not in user.all_stored()

@@ -36,7 +36,7 @@ class _Seen(Struct):
     looked: dict[str, float] = {}
     """By checkout. Its logs that have not changed since then have been looked at."""
     followed: dict[str, int] = {}
-    """The stamp of each log that was picked up, the latest last."""
+    """The stamp of each log that was picked up, the latest last. 0 if it is followed no further."""
 
 
 def note_setup(home: Home) -> None:
@@ -51,7 +51,7 @@ def pick_up(project: Project) -> None:
     began = time.time()
     seen = _seen(project)
     since = max(seen.looked.get(project.checkout.root, 0.0), _allowed_since(project.home))
-    changed = [path for path, stamp in seen.followed.items() if files.stamp(path) not in (stamp, 0)]
+    changed = [path for path, stamp in seen.followed.items() if stamp and files.stamp(path) not in (stamp, 0)]
     changed += [path for path in _logs_changed(project, since) if path not in seen.followed]
     ours = {path for launch in launches.pending(project.folder) for path in launch.reported}
     if changed := [path for path in changed if path not in ours]:
@@ -76,10 +76,12 @@ def _take(project: Project, paths: list[str], seen: _Seen, began: float) -> None
             transcript = identify(path)
         except TranscriptError:
             continue
-        if _is_wanted(project, transcript, was_taken=path in seen.followed):
+        if _is_wanted(project, transcript, seen.followed.get(path, 0)):
             project.create()
             _write_journal(project, transcript)
-        elif path not in seen.followed:
+        elif path in seen.followed:
+            stamp = 0
+        else:
             continue
         seen.followed.pop(path, None)
         seen.followed[path] = stamp
@@ -89,14 +91,16 @@ def _take(project: Project, paths: list[str], seen: _Seen, began: float) -> None
         documents.write(f"{project.folder}/{FILE}", msgspec.to_builtins(_Seen(looked, followed)), durable=False)
 
 
-def _is_wanted(project: Project, transcript: "Transcript", was_taken: bool) -> bool:
+def _is_wanted(project: Project, transcript: "Transcript", last_stamp: int) -> bool:
+    """`last_stamp` is the log's when it was last picked up, if it was."""
     if not transcript.in_app or transcript.subagent or locator(transcript.cli).is_copy(transcript.path):
         return False
     if not os.path.isabs(transcript.cwd) or not project.checkout_at(transcript.cwd):
         return False
-    if was_taken:  # Unless the user has removed it since.
-        return workstreams.owner_of(project.folder, session_key(transcript.cli, transcript.session)) is not None
-    return transcript.started >= _allowed_since(project.home) - 1
+    if not last_stamp:
+        return transcript.started >= _allowed_since(project.home) - 1
+    is_stored = workstreams.owner_of(project.folder, session_key(transcript.cli, transcript.session)) is not None
+    return is_stored and last_stamp / 1e9 >= _allowed_since(project.home)
 
 
 def _write_journal(project: Project, transcript: "Transcript") -> None:

@@ -18,7 +18,7 @@ from warmstart.handoff.session.exchanges import ending_of
 from warmstart.handoff.session.record import Record, Turn
 from warmstart.handoff.session.sightings import sightings
 from warmstart.store import database, instincts, names, sessions, versions, workstreams
-from warmstart.store.instinct import Instinct, load_global
+from warmstart.store.instinct import Instinct
 from warmstart.store.launches import Launch
 from warmstart.store.project import Project
 from warmstart.store.sessions import Origin, StoredSession
@@ -57,11 +57,11 @@ def take_launch(project: Project, launch: Launch, revisions: dict[str, int], tel
     tell(outcome)
 
 
-def _changed_instincts(project: Project, launch: Launch) -> list[Instinct]:
+def _changed_instincts(project: Project, launch: Launch) -> list[tuple[str, Instinct]]:
     """Of all the launch's sessions, since a clear has no exit line."""
     changed = launch.values("instinct")
-    known = load_global(project.home.data) + instincts.load(project.folder) if changed else []
-    return [instinct for instinct in known if instinct["id"] in changed]
+    known = instincts.with_reach(project.folder, project.home.data) if changed else []
+    return [(reach, instinct) for reach, instinct in known if instinct["id"] in changed]
 
 
 class _Intake:

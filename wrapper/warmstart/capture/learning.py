@@ -79,20 +79,19 @@ def _in_force(known: list[Instinct]) -> set[str]:
 def _take_back(known: list[Instinct], note: str, exchange: Exchange) -> None:
     for instinct in known:
         times = [evidence["at"] for evidence in instinct["evidence"] if evidence["kind"] != "contradicted"]
-        if times and max(times) < exchange.at and taking_back(instinct["text"], note, exchange):
+        if instinct["confidence"] and max(times) < exchange.at and taking_back(instinct["text"], note, exchange):
             forget(instinct, exchange.at)
 
 
 def _count_fix(known: list[Instinct], fix: Fix, session_key: str) -> None:
     """Its id comes from the kind of change, so that another sighting finds it."""
     fix_id = files.checksum(fix.key.encode(errors="replace"))[-6:]
-    text = f"`{fix.failed}` failed, and `{fix.worked}` worked."
     instinct = next((instinct for instinct in known if instinct["id"] == fix_id), None)
     if not instinct:
-        instinct = {"id": fix_id, "text": text, "confidence": 0, "evidence": [], "forgotten": 0}
+        instinct = {"id": fix_id, "text": fix.text, "confidence": 0, "evidence": [], "forgotten": 0}
         known.append(instinct)
     if not instinct["forgotten"]:  # The agent will meet it again, and that is no reason to bring it back.
-        _add(instinct, {"kind": "fixed", "at": fix.at, "session": session_key, "text": text})
+        _add(instinct, {"kind": "fixed", "at": fix.at, "session": session_key, "text": fix.text})
 
 
 def weigh(known: list[Instinct], evidence: Evidence) -> Instinct:
@@ -124,7 +123,10 @@ def weigh(known: list[Instinct], evidence: Evidence) -> Instinct:
 
 def forget(instinct: Instinct, at: float) -> None:
     """It stays as a marker, or capturing an old session again would bring it back."""
-    instinct["evidence"], instinct["confidence"], instinct["forgotten"] = [], 0, at
+    # The sessions are kept so that the marker can go with them.
+    instinct["evidence"] = [{**evidence, "kind": "forgotten"} for evidence in instinct["evidence"]]
+    instinct["confidence"] = 0
+    instinct["forgotten"] = at
 
 
 def worth_keeping(known: list[Instinct]) -> list[Instinct]:

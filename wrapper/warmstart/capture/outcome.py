@@ -19,8 +19,8 @@ class CaptureResult(Struct):
     tokens: int = 0
     learnt: list[Item] = []
     """The handoff's lines that the launch was not given."""
-    instincts: list[Instinct] = []
-    """Those that came into force during the launch, or left it."""
+    instincts: list[tuple[str, Instinct]] = []
+    """Those that came into force during the launch, or left it, each after its reach."""
     left: str = ""
     """The name of the workstream that the session was found not to belong to."""
     elsewhere: str = ""

@@ -4,6 +4,7 @@ import os
 import unicodedata
 from pathlib import Path
 
+from warmstart.errors import UsageError
 from warmstart.handoff.session.passages import changed_in, commits_in
 from warmstart.handoff.session.record import Turn
 from warmstart.recall.hits import Hit
@@ -22,6 +23,8 @@ def of_file(project: Project, path: str, question: str = "") -> list[Hit]:
     """The latest first, or those that best fit the question. `path` may be a folder, or only the end of a path."""
     bring_index_up_to_date(project)
     wanted = _from_the_root(project, path)
+    if wanted in ("", "."):
+        raise UsageError(f"{path} is the whole project", "Name a file or a folder in it.")
     told: list[list[Hit]] = []
     for found in passages.latest_with_file(project.folder, wanted, _LOOKED_AT):
         stored = sessions.load(project.folder, found.session)

@@ -19,7 +19,8 @@ def exit_line(outcome: CaptureResult, cli: str, project: Project) -> str:
             sentences.append(f"It looks unrelated to {outcome.left}, so it is kept apart. If it is not:  {move}")
         if outcome.damaged_lines:
             sentences.append(f"Skipped {count(outcome.damaged_lines, 'damaged line')}.")
-    sentences += map(_changed, outcome.instincts)  # Even when quiet, since each will bind later work.
+    # Even when quiet, since each will bind later work.
+    sentences += [_changed(reach, instinct) for reach, instinct in outcome.instincts]
     if workstream and outcome.limited:
         sentences.append(way_on(project, cli, workstream.name))
     elif workstream and outcome.is_cut_off and adapters.load(cli).finishes_turns_after_quit:
@@ -37,10 +38,11 @@ def way_on(project: Project, cli: str, name: str) -> str:
     return f"{reached} Continue with: agent {_resuming(name)}--go {other}"
 
 
-def _changed(instinct: Instinct) -> str:
+def _changed(reach: str, instinct: Instinct) -> str:
     if instinct["confidence"] <= THRESHOLD:
         return f"No longer remembered: {quoted(instinct['text'])}"
-    return f"Remembered: {quoted(instinct['text'])} (to undo:  agent forget {instinct['id']})."
+    where = " for every project" if reach == "global" else ""
+    return f"Remembered{where}: {quoted(instinct['text'])} (to undo:  agent forget {instinct['id']})."
 
 
 def _resuming(name: str) -> str:
@@ -57,7 +59,7 @@ def _saved(outcome: CaptureResult, workstream: Workstream) -> list[str]:
     }
     if goals or not workstream.goal:
         sentences.append(f"Goal: {quoted(goals[0])}" if goals else "No goal found.")
-    rules = [rule for rule in rules if not any(rule == instinct["text"] for instinct in outcome.instincts)]
+    rules = [rule for rule in rules if not any(rule == instinct["text"] for _, instinct in outcome.instincts)]
     if rules:
         sentences.append(f"+{count(len(rules), 'rule')}: {quoted(rules[-1])}")
     return sentences + [f"+{count(number, noun)}." for noun, number in others.items() if number]

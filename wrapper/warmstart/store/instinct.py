@@ -6,7 +6,7 @@ from warmstart.system import documents
 
 
 class Evidence(TypedDict):
-    kind: Literal["remembered", "declared", "noted", "approved", "said", "fixed", "contradicted"]
+    kind: Literal["remembered", "declared", "noted", "approved", "said", "fixed", "contradicted", "forgotten"]
     at: float
     session: str
     text: str

@@ -1,7 +1,7 @@
 """A project's instincts in its database."""
 
 from warmstart.store import database
-from warmstart.store.instinct import Evidence, Instinct, confidence_from
+from warmstart.store.instinct import Evidence, Instinct, confidence_from, load_global
 
 
 def load(project_folder: str) -> list[Instinct]:
@@ -22,6 +22,12 @@ def load(project_folder: str) -> list[Instinct]:
             }
         )
     return known
+
+
+def with_reach(project_folder: str, data_folder: str) -> list[tuple[str, Instinct]]:
+    """The global ones and the project's, each after "global" or "project"."""
+    found = [("global", instinct) for instinct in load_global(data_folder)]
+    return found + [("project", instinct) for instinct in load(project_folder)]
 
 
 def save(project_folder: str, known: list[Instinct]) -> None:

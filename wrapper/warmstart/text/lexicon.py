@@ -23,8 +23,11 @@ CUES = {
         |^keep .{{1,60}} (?:short|simple)$|必须|一定要|以后都|^永远|先问我""",
     "list_of_rules": r"^(?:do not|dont|never|always|rules|constraints|不要|规则)$",
     "lasting": r"<(?:never|always|ever|from now on|every time)>|永远|以后|每次",
-    "declaration": r"<from now on>|^remember(?: that>| to>|$)|从现在起|^记住",
-    "beyond_the_task": r"<in this (?:project|repo|repository|codebase)>|<going forward>|<in (?:the )?future>|以后|今后",
+    "declaration": r"""<from now on>|^remember$|^remember that (?!.*<(?:we|i|you) \w+ed>)|^remember to (?:always|never)>
+        |^in this (?:project|repo|repository|codebase) we (?:use|never|always|dont)>|从现在起|^记住$""",
+    "beyond_the_task": r"""^in this (?:project|repo|repository|codebase)>|<going forward>|^in (?:the )?future>
+        |^以后|^今后""",
+    "one_off": r"<(?:this once|this time|for now|today|for this \w+)>|这次|今天|暂时",
     "passing": r"<(?:yet|right now)>|先别|先不",
     # Later words that are quoted after the rule, the choice or the work that they are about.
     "permit": r"<(?:is|are) (?:fine|allowed)>|^(?:you|we) (?:can|may)>(?! not)|(?<![不可])可以(?!不)",

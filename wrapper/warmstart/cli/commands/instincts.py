@@ -4,7 +4,7 @@ import click
 
 from warmstart.cli import output, scope
 from warmstart.store import instincts, workstreams
-from warmstart.store.instinct import Evidence, Instinct, injected, load_global, rank
+from warmstart.store.instinct import Evidence, Instinct, injected, rank
 from warmstart.store.project import Project
 
 
@@ -43,6 +43,5 @@ def _with_source(project: Project, evidence: Evidence) -> dict[str, Any]:
 
 def known_instincts(project: Project) -> list[tuple[str, Instinct]]:
     """Each with its reach, the surest first."""
-    found = [("global", instinct) for instinct in load_global(project.home.data)]
-    found += [("project", instinct) for instinct in instincts.load(project.folder)]
+    found = instincts.with_reach(project.folder, project.home.data)
     return sorted((pair for pair in found if pair[1]["confidence"]), key=lambda pair: rank(pair[1]))

@@ -1,6 +1,5 @@
 """A command that failed, and the changed one that worked straight after it."""
 
-import re
 import shlex
 from collections.abc import Iterator
 
@@ -10,25 +9,27 @@ from warmstart.handoff.session.commands import shell, simple_commands
 from warmstart.handoff.session.record import Step, Turn
 from warmstart.text.patterns import deferred
 
-# What forces, resets, deletes, raises rights, reaches a server by hand, or switches a check off.
-_UNSAFE = deferred(
-    r"(?i)(?:^|[\s/])(?:sudo|doas|su|rm|rmdir|dd|kill|pkill|killall|chmod|chown|curl|wget|ssh|scp|eval|unset)(?=\s|$)"
-    r"|\s(?:reset|clean|restore|stash|prune|drop|delete|destroy|commit-tree|update-ref)(?=\s|$)"
-    r"|\s--(?:no-|force|hard|skip|ignore|allow|disable|unsafe|insecure|dangerous|admin|break|legacy|yes|delete|accept"
-    r"|privileged|trust|bypass|overwrite)"
-    r"|\bgit(?: -C \S+)? (?:(?-i:-c)|config|checkout --)|\bpush .*\s\+"
+# The only changes that count besides quoting. A new flag is none, since too many of them force or skip something.
+_RUNNER = deferred(
+    r"(?:(?:uv|poetry|pdm|pipenv|hatch|pixi) run|(?:bundle|npm|pnpm|yarn) exec|mise (?:exec|x)(?: \S+)? --|npx|bunx"
+    r"|uv|pnpm|yarn|(?:\S*/)?python3? -m|PYTHONPATH=\S+)"
 )
-_UNSAFE_SHORT_FLAG = deferred(r"-[a-zA-Z]*[fnkyDu][a-zA-Z]*")
-_DEMANDING_FLAG = deferred(r"check|dry|frozen|locked|strict|verify")
-_ASSIGNMENT = deferred(r"\w+=.*")
+_ALIKE_PROGRAMS = (
+    {"python", "python3"}, {"pip", "pip3"}, {"npm", "pnpm", "yarn", "bun"}, {"npx", "bunx"}, {"docker", "podman"},
+    {"gradle", "gradlew"}, {"mvn", "mvnw"}, {"make", "gmake"}, {"sed", "gsed"}, {"sh", "bash"},
+)  # fmt: skip
+# Even then, a command that does one of these is not recommended.
+_UNSAFE = deferred(
+    r"(?i)(?:^|[\s/])(?:sudo|doas|su|pkexec|rm|rmdir|dd|kill|pkill|chmod|chown|curl|wget|ssh|scp|eval)(?=\s|$)"
+    r"|\s(?:reset|clean|restore|stash|prune|drop|delete|destroy|push|publish|deploy|apply)(?=\s|$)"
+    r"|\s-\S*(?:no-|force|hard|skip|ignore|allow|disable|unsafe|insecure|danger|admin|break|approve|discard|false)"
+    r"|\s(?-i:-[a-z]?[fnD][a-z]?)(?=\s|$)|^(?!PYTHONPATH=)\w+=|^env |\bgit -c "
+)
 _WORD = deferred(r"""(?:"[^"]*"|'[^']*'|\\.|[^\s"'\\])+""")
-# A status of 1 from these is an answer, and no failure.
-_ANSWERS_BY_STATUS = ("grep", "rg", "test", "[", "diff", "cmp", "which", "ls", "cat", "find", "cd", "echo", "pgrep")
 _SHELL_MARKS = frozenset("[(*?{!")
 _NEXT_COMMANDS = 3
 _LONGEST_SHOWN = 100
 _MOST_WORDS = 60
-_MOST_CHANGED = 4
 
 
 class Fix(Struct, frozen=True):
@@ -37,6 +38,13 @@ class Fix(Struct, frozen=True):
     """The same for the same change, whatever files it was made for."""
     failed: str
     worked: str
+    mark: str = ""
+    """The character that the shell took for its own, where quotes were the fix."""
+
+    @property
+    def text(self) -> str:
+        cause = f"A word with `{self.mark}` needs quotes: " if self.mark else ""
+        return f"{cause}`{self.failed}` failed, and `{self.worked}` worked."
 
 
 def fixes_in(turn: Turn) -> Iterator[Fix]:
@@ -63,52 +71,32 @@ def _fix(failed: Step, worked: Step) -> Fix | None:
         return None
     # The first link that changed is the one that failed, since the links after it never ran.
     old_words, new_words = gone[0][:_MOST_WORDS], new[0][:_MOST_WORDS]
-    if not old_words or not new_words or old_words[0] in _ANSWERS_BY_STATUS:
+    if not old_words or not new_words:
         return None
-    key = _quoting_key(old_words, new_words) or _wording_key(old_words, new_words)
-    if not key:
-        return None
-    return Fix(worked.at, key, _shown(old_words, new_words), _shown(new_words, old_words))
+    mark = _mark_quoted(old_words, new_words)
+    key = f"{old_words[0]} {mark}" if mark else _other_way_to_run(old_words, new_words)
+    return Fix(worked.at, key, _shown(old_words, new_words), _shown(new_words, old_words), mark) if key else None
 
 
-def _quoting_key(old: list[str], new: list[str]) -> str:
-    """Where a word was only put in quotes, the marks that the shell had taken for its own."""
-    bare = {word for word in old if word not in new}
-    quoted = [_unquoted(word) for word in new if word not in old and _unquoted(word) in bare]
-    marks = sorted(set("".join(quoted)) & _SHELL_MARKS)
-    return f"quoting {marks[0]}" if marks and (old[:2] == new[:2] or (old[0] == new[0] and old[1] in bare)) else ""
-
-
-def _wording_key(old: list[str], new: list[str]) -> str:
-    """Only where it is plainly the same deed: through another program, or with other flags."""
-    removed = [word for word in old if word not in new]
-    added = [word for word in new if word not in old]
-    changed = removed + added
-    if not changed or len(changed) > _MOST_CHANGED or any(map(_is_risky, added)):
+def _mark_quoted(old: list[str], new: list[str]) -> str:
+    """Empty unless the commands differ in nothing but quotes."""
+    if list(map(_unquoted, old)) != list(map(_unquoted, new)):
         return ""
-    has_other_program = len(old) > 1 and old[1:] == new[1:]
-    has_runner = len(new) > len(old) and new[-len(old) :] == old
-    # Other flags may just make a check do less, and so may any command that only loses one.
-    may_do_less = bool(shell(" ".join(old)).checks) or not added or any(map(_DEMANDING_FLAG.search, removed))
-    has_other_flags = not may_do_less and all(word.startswith("-") for word in changed)
-    if has_other_program:
-        # Two programs, such as a linter and a formatter, may take the same file.
-        is_same = old[0] in new[0] or new[0] in old[0] or (not _is_target(old[1]) and old[1][0] != "-")
-    else:
-        is_same = has_runner or has_other_flags
-    return " ".join([old[0], *sorted(removed), "to", *sorted(added)]) if is_same else ""
+    bare = "".join(before for before, after in zip(old, new, strict=True) if before == _unquoted(after) != after)
+    return min(_SHELL_MARKS.intersection(bare), default="")
 
 
-def _is_risky(word: str) -> bool:
-    """A variable can switch a hook off. One that names a search path cannot."""
-    if _ASSIGNMENT.fullmatch(word):
-        return not word.partition("=")[0].endswith("PYTHONPATH")
-    return bool(_UNSAFE_SHORT_FLAG.fullmatch(word))
-
-
-def _is_target(word: str) -> bool:
-    """A file, a number or a text: what a command is used on this time."""
-    return not word.startswith("-") and "=" not in word and bool(re.search(r"""[/.'"]|^\d+$""", word))
+def _other_way_to_run(old: list[str], new: list[str]) -> str:
+    """The program before and after, if the same arguments went through a runner or to a program of the same kind."""
+    arguments = old[1:]
+    program = new[: len(new) - len(arguments)]
+    if not program or new[len(program) :] != arguments or program == old[:1]:
+        return ""
+    names = {word.rpartition("/")[2] for word in (old[0], program[-1])}
+    is_alike = len(names) == 1 or any(names <= group for group in _ALIKE_PROGRAMS)
+    is_run_so = len(program) == 1 or bool(_RUNNER.fullmatch(" ".join(program[:-1])))
+    has_become_a_subcommand = "-".join(program) == old[0]
+    return " ".join([old[0], "to", *program]) if (is_alike and is_run_so) or has_become_a_subcommand else ""
 
 
 def _shown(words: list[str], others: list[str]) -> str:

@@ -3,7 +3,7 @@
 from warmstart.handoff.session.exchanges import Exchange
 from warmstart.handoff.state.stances import relation
 from warmstart.text.patterns import deferred
-from warmstart.text.sentences import has
+from warmstart.text.sentences import asks, has, is_firm
 from warmstart.text.terms import folded, overlap, subject, terms
 
 # A path, a flag, an address or a variable: a word with a mark that prose does not put inside one.
@@ -24,12 +24,15 @@ def backed(note: str, exchange: Exchange) -> str:
     if not own or any(code.strip("-") not in message for code in _CODE.findall(folded(note))):
         return ""
     sentence = max(own, key=lambda text: len(wanted & _stems(text)))
+    if has(sentence, "one_off", "hedge") or (asks(sentence) and has(sentence, "question") and not is_firm(sentence)):
+        return ""
     is_reversed = has(note, "negation") != has(sentence, "negation") or relation(note, sentence) == "opposed"
     if overlap(wanted, _stems(message)) >= _NEARLY_ALL and not is_reversed:
         return note
     shared = wanted & _stems(sentence)
     is_enough = len(shared) >= min(2, len(wanted)) and overlap(wanted, shared) >= _ENOUGH
-    return sentence if is_enough else ""
+    is_the_task = sentence == own[0] and bool(exchange.files)
+    return sentence if is_enough and not is_the_task else ""
 
 
 def taking_back(rule: str, note: str, exchange: Exchange) -> str:
@@ -37,6 +40,7 @@ def taking_back(rule: str, note: str, exchange: Exchange) -> str:
     if max(overlap(terms(note), terms(rule)), overlap(terms(rule), terms(note))) < _SAME:
         return ""
     naming = [sentence for sentence in _own_sentences(exchange) if _stems(sentence) & _stems(rule)]
+    naming = [sentence for sentence in naming if not has(sentence, "one_off")]  # An exception leaves it standing.
     return max(naming, key=lambda sentence: len(_stems(sentence) & _stems(rule)), default="")
 
 

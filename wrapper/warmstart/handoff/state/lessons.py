@@ -50,7 +50,7 @@ def _declared(exchange: Exchange) -> Iterator[str]:
     if not exchange.is_typed or message.is_paste:
         return
     for sentence in message.binding[:_SENTENCES]:
-        if not has(sentence, "declaration", "beyond_the_task") or sentence.endswith((":", "：")):
+        if not has(sentence, "declaration", "beyond_the_task") or has(sentence, "one_off") or sentence[-1] in ":：":
             continue
         # "In this project the build is slow" only reports, so those words need an order beside them.
         binds = has(sentence, "declaration") or rules.is_rule(sentence, message)
