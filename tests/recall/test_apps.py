@@ -4,6 +4,10 @@ import time
 
 import pytest
 
+from support import seam
+from warmstart.capture import apps
+from warmstart.store.project import Project
+
 CSV = "Add a CSV download to the invoices page."
 
 
@@ -82,3 +86,14 @@ def test_the_turns_of_a_followed_one_from_while_we_were_off_stay_out(user):
         goals(user)
 
     assert "Nightjar" not in user.all_stored()
+
+
+def test_one_for_which_a_launch_had_no_time_is_taken_later(user):
+    user.work("claude", "Fix the footer link on the home page.", edit="footer.py")
+    user.past("claude", CSV, started_by="claude-desktop")
+
+    with seam.acting_as(user.env, user.project) as home:
+        apps.pick_up(Project(home), patience=-1)
+
+    assert not user.stored("launches/*")
+    assert CSV in goals(user)

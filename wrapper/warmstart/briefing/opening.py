@@ -18,7 +18,7 @@ UPGRADING = "the store is being upgraded in the background, so this briefing may
 def open_project(home: Home, directory: str = "") -> tuple[Project, str]:
     """Also returns why it may be behind, if it is."""
     project = nesting.ensure_in_reach(Project(home, directory or None))
-    apps.pick_up(project)
+    apps.pick_up(project, apps.LAUNCH_PATIENCE)
     return project, bring_up_to_date(project, LAUNCH_PATIENCE) if project.settings.enabled else ""
 
 

@@ -6,6 +6,7 @@ Each gets the journal of a launch that has ended, and is then captured as any ot
 import contextlib
 import os
 import time
+from math import inf
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
     from warmstart.adapters.transcripts import Transcript
 
 FILE = "apps.json"
+# In a new project, all the Codex logs since setup must be looked at.
+LAUNCH_PATIENCE = 0.25
 _LONGEST_LOOK_BACK = 90 * 86400
 _MOST_FOLLOWED = 200
 # A file's time can lag this far behind the clock.
@@ -45,7 +48,8 @@ def note_setup(home: Home) -> None:
         files.write_bytes(_setup_mark(home), b"")
 
 
-def pick_up(project: Project) -> None:
+def pick_up(project: Project, patience: float = inf) -> None:
+    """The logs for which there is no time wait for the next call."""
     if not project.settings.enabled:
         return
     began = time.time()
@@ -56,7 +60,7 @@ def pick_up(project: Project) -> None:
     ours = {path for launch in launches.pending(project.folder) for path in launch.reported}
     if changed := [path for path in changed if path not in ours]:
         with contextlib.suppress(OSError, WarmstartError):  # In a sandbox they wait for the next command.
-            _take(project, changed, seen, began)
+            _take(project, sorted(changed, key=files.stamp, reverse=True), seen, began, patience)
 
 
 def watched_paths(project: Project) -> list[str]:
@@ -67,10 +71,14 @@ def watched_paths(project: Project) -> list[str]:
     return [*folders, *list(_seen(project).followed)[-10:]]
 
 
-def _take(project: Project, paths: list[str], seen: _Seen, began: float) -> None:
+def _take(project: Project, paths: list[str], seen: _Seen, began: float, patience: float) -> None:
     from warmstart.adapters.transcripts import TranscriptError, identify  # Most commands find no new log.
 
+    looked = seen.looked | {project.checkout.root: began - _CLOCK_TICK}
     for path in paths:
+        if time.time() - began > patience:
+            looked = seen.looked
+            break
         stamp = files.stamp(path)
         try:
             transcript = identify(path)
@@ -86,7 +94,6 @@ def _take(project: Project, paths: list[str], seen: _Seen, began: float) -> None
         seen.followed.pop(path, None)
         seen.followed[path] = stamp
     if os.path.isdir(project.folder):
-        looked = seen.looked | {project.checkout.root: began - _CLOCK_TICK}
         followed = dict(list(seen.followed.items())[-_MOST_FOLLOWED:])
         documents.write(f"{project.folder}/{FILE}", msgspec.to_builtins(_Seen(looked, followed)), durable=False)
 
@@ -147,4 +154,7 @@ def _setup_mark(home: Home) -> str:
 
 
 def _seen(project: Project) -> _Seen:
-    return msgspec.convert(documents.read(f"{project.folder}/{FILE}", {"looked": dict, "followed": dict}) or {}, _Seen)
+    try:
+        return msgspec.convert(documents.read(f"{project.folder}/{FILE}", {}) or {}, _Seen)
+    except msgspec.ValidationError:
+        return _Seen()

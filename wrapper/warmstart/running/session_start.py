@@ -46,7 +46,7 @@ def begin_session(home: Home, launch: Launch, call: HookCall, is_first: bool, de
     if not is_first:
         catch_up.note_git(project, launch, git)
     else:
-        apps.pick_up(project)
+        apps.pick_up(project, apps.LAUNCH_PATIENCE)
     behind = bring_up_to_date(project, deadline - time.monotonic(), but=launch.id if is_first else "")
     launch = launch.reloaded()
     if call.cause in ("resume", "compact"):
