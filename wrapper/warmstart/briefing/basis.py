@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from warmstart import adapters
-from warmstart.briefing import layers, modes
+from warmstart.briefing import layers, modes, other_work
 from warmstart.capture import apps
 from warmstart.home import PACKAGE, Home
 from warmstart.launcher import files, journal, prepared
@@ -47,7 +47,10 @@ def of_project(project: Project, cli: str) -> dict[str, Any]:
         paths += [f"{checkout.git_dir}/HEAD", f"{checkout.git_dir}/reftable/tables.list"]
     if checkout.common_dir:
         # The other work tells which of its branches have been deleted.
-        branches = {card.branch for card in project.recent.cards} - {"", checkout.label}
+        branches = {card.branch for card in project.recent.cards[: other_work.MOST_LOOKED_AT + 1]} - {
+            "",
+            checkout.label,
+        }
         names = [identity.ID_FILE, "config", "packed-refs", *(f"refs/heads/{branch}" for branch in sorted(branches))]
         paths += [f"{checkout.common_dir}/{name}" for name in names]
     basis = of_settings(home)

@@ -17,7 +17,7 @@ from warmstart.text.clipping import clipped
 MOST_LINES = 6
 # However much older work is open, these many of the latest are listed. People mostly go back to one of them.
 _ALWAYS_LISTED = 4
-_MOST_LOOKED_AT = 14
+MOST_LOOKED_AT = 14
 _GIT_PATIENCE = 0.3
 _REQUEST_BYTES = 110
 _END_BYTES = 115
@@ -39,7 +39,7 @@ class _Entry(Struct, frozen=True):
 
 def section(project: Project, given: Workstream | None, git: Snapshot, launch_id: str, deadline: float) -> str:
     """Open work first, and then the latest. Empty if there is no other work."""
-    cards = [card for card in project.recent.cards if not given or card.id != given.id][:_MOST_LOOKED_AT]
+    cards = [card for card in project.recent.cards if not given or card.id != given.id][:MOST_LOOKED_AT]
     if not cards:
         return ""
     branches = openness.Branches(project, min(deadline, time.monotonic() + _GIT_PATIENCE))
