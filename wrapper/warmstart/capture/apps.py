@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from warmstart.adapters.transcripts import Transcript
 
 FILE = "apps.json"
-# In a new project, all the Codex logs since setup must be looked at.
+# Where a CLI files its logs by day, a new project must look at all of them since setup.
 LAUNCH_PATIENCE = 0.25
 _LONGEST_LOOK_BACK = 90 * 86400
 _MOST_FOLLOWED = 200
