@@ -145,7 +145,7 @@ def test_codex_resume_is_captured_and_hears_the_news(w):
     expect(w.work("codex", "Carry on.", "codex", "resume", "--last"), "Never use MD5.")
 
 
-def test_claude_hears_the_rules_after_compaction_and_a_warning_after_clear(w):
+def test_claude_hears_the_rules_after_compaction_and_its_work_as_background_after_clear(w):
     claude = w.start("claude")
     claude.say(TASK, claude.write("a.py"), {"text": "Started."})
     claude.type("/compact")
@@ -153,7 +153,8 @@ def test_claude_hears_the_rules_after_compaction_and_a_warning_after_clear(w):
     expect(claude.say("Carry on."), "The conversation was compacted", "- Do not touch billing/.")
     claude.type("/clear")
     claude.read(2)
-    expect(claude.say("Paginate the orders endpoint.", claude.write("b.py"), {"text": "Started."}), "only background")
+    sent = claude.say("Paginate the orders endpoint.", claude.write("b.py"), {"text": "Started."})
+    expect(sent, "The handoff below is background", "Do not touch billing/.")
     claude.quit()
     expect(w.run("agent", "show", "--field", "goal"), "Paginate")
 
