@@ -9,12 +9,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from warmstart import adapters
-from warmstart.actions.summarising import as_the_session_went
+from warmstart.actions.summarising import as_the_session_went, program_to_ask
 from warmstart.adapters import routes
 from warmstart.errors import WarmstartError
 from warmstart.handoff.session.messages import message_of
 from warmstart.handoff.state.lessons import LONGEST
-from warmstart.launcher.program import Program, find
 from warmstart.store import instincts, sessions
 from warmstart.store.instinct import THRESHOLD, load_global
 from warmstart.store.project import Project
@@ -119,10 +118,7 @@ def ask(project: Project, batch: Batch) -> list[Proposal]:
     adapter = adapters.load(batch.cli)
     if not adapter.can_ask:
         raise WarmstartError(f"{adapter.title} cannot be asked without starting a session")
-    if not (real := find(batch.cli)):
-        raise WarmstartError(f"{batch.cli} is not installed, or not on PATH", f"Install it:  {adapter.install_hint}")
-    program = Program(batch.cli, real, project.home.cache)
-    program.model = project.settings.model_for(batch.cli)
+    program = program_to_ask(project, batch.cli)
     try:
         answer = routes.summary_module(batch.cli).ask(program, replace(batch.question, text=batch.text))
     except subprocess.TimeoutExpired:

@@ -43,12 +43,9 @@ def summarise(project: Project, key: str, stored: StoredSession, timeout: float,
     """The session goes where it went before, unless the user has chosen another CLI, or we never knew where."""
     cli = chosen_cli or stored.origin.cli
     adapter, text = adapters.load(cli), reading_copy(replace(stored, attempts=()).for_fold(key))
-    if not (real := find(cli)):
-        raise WarmstartError(f"{cli} is not installed, or not on PATH", f"Install it:  {adapter.install_hint}")
+    program = program_to_ask(project, cli)
     if not adapter.can_ask:
         raise WarmstartError(f"{adapter.title} cannot be asked for a summary")
-    program = Program(cli, real, project.home.cache)
-    program.model = project.settings.model_for(cli)
     attempt = Attempt(time.time(), stored.record.ended, cli, program.model)
     question = routes.Question(INSTRUCTIONS, text, SCHEMA, timeout, project.checkout.directory)
     if not chosen_cli or (cli == stored.origin.cli and stored.route):
@@ -73,6 +70,16 @@ def summarise(project: Project, key: str, stored: StoredSession, timeout: float,
         attempt = replace(attempt, problem=project.erased.scrubbed(clean(describe(error))))
     _store(project, key, attempt)
     return attempt
+
+
+def program_to_ask(project: Project, cli: str) -> Program:
+    """The installed CLI, with the model that the settings choose for it."""
+    if not (real := find(cli)):
+        hint = adapters.load(cli).install_hint
+        raise WarmstartError(f"{cli} is not installed, or not on PATH", f"Install it:  {hint}")
+    program = Program(cli, real, project.home.cache)
+    program.model = project.settings.model_for(cli)
+    return program
 
 
 def as_the_session_went(project: Project, stored: StoredSession, question: routes.Question) -> routes.Question:

@@ -46,6 +46,11 @@ def overlap(part: frozenset[str], whole: frozenset[str]) -> float:
     return len(part & whole) / len(part) if part else 0.0
 
 
+def mutual_overlap(first: frozenset[str], second: frozenset[str]) -> float:
+    """The share of the smaller set that the larger one has too."""
+    return max(overlap(first, second), overlap(second, first))
+
+
 def _is_character(word: str) -> bool:
     return len(word) == 1 and word >= _UNSPACED and word not in _STOP
 

@@ -4,7 +4,7 @@ from warmstart.handoff.session.exchanges import Exchange
 from warmstart.handoff.state.stances import relation
 from warmstart.text.patterns import deferred
 from warmstart.text.sentences import asks, has, is_firm
-from warmstart.text.terms import folded, overlap, subject, terms
+from warmstart.text.terms import folded, mutual_overlap, overlap, subject, terms
 
 # A path, a flag, an address or a variable: a word with a mark that prose does not put inside one.
 _CODE = deferred(r"(?a)(?<![\w-])--?\w[\w-]*|\$\w+|\w[\w-]*(?:[./:@=_]+[\w-]+)+")
@@ -37,7 +37,7 @@ def backed(note: str, exchange: Exchange) -> str:
 
 def taking_back(rule: str, note: str, exchange: Exchange) -> str:
     """The user's sentence that names the rule which a `drop` note is about. Empty if there is none."""
-    if max(overlap(terms(note), terms(rule)), overlap(terms(rule), terms(note))) < _SAME:
+    if mutual_overlap(terms(note), terms(rule)) < _SAME:
         return ""
     naming = [sentence for sentence in _own_sentences(exchange) if _stems(sentence) & _stems(rule)]
     naming = [sentence for sentence in naming if not has(sentence, "one_off")]  # An exception leaves it standing.

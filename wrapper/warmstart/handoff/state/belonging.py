@@ -12,7 +12,7 @@ from warmstart.handoff.session.messages import message_of
 from warmstart.handoff.session.record import Session, Turn
 from warmstart.text.patterns import deferred
 from warmstart.text.sentences import has
-from warmstart.text.terms import overlap, subject
+from warmstart.text.terms import mutual_overlap, overlap, subject
 
 # Names of files, of things in code, of flags and of tickets.
 _NAME = deferred(r"(?a)\b[A-Za-z][\w-]{0,60}\.[a-z]{1,4}\b|\b[A-Za-z][a-z]{0,30}[A-Z_]\w+|--[a-z-]+|#\d+")
@@ -166,7 +166,7 @@ def _likeness(new: _Vocabulary, old: _Vocabulary) -> float:
     """The sum of four measures, each from 0 to 1."""
     lengths = [sum(count * count for count in words.counts.values()) for words in (new, old)]
     cosine = sum(count * old.counts[term] for term, count in new.counts.items()) / sqrt(lengths[0] * lengths[1] or 1)
-    names = max(overlap(new.names, old.names), overlap(old.names, new.names))
+    names = mutual_overlap(new.names, old.names)
     asked = overlap(new.asked, old.terms) * min(1, _TELLING_VOCABULARY / len(old.terms))
     return cosine + names + asked + overlap(new.files, old.files)
 

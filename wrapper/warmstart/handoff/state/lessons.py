@@ -11,7 +11,7 @@ from warmstart.handoff.session.record import Turn
 from warmstart.handoff.state import rules
 from warmstart.handoff.state.backing import backed
 from warmstart.handoff.state.state import State
-from warmstart.text.sentences import asks, has, is_firm
+from warmstart.text.sentences import has, is_firm
 from warmstart.text.terms import overlap, subject, terms
 
 LONGEST = 300
@@ -55,7 +55,7 @@ def _declared(exchange: Exchange) -> Iterator[str]:
         # "In this project the build is slow" only reports, so those words need an order beside them.
         binds = has(sentence, "declaration") or rules.is_rule(sentence, message)
         stands_alone = len(subject(sentence)) > 2 or (len(terms(sentence)) > 1 and not has(sentence, "pointer"))
-        if binds and stands_alone and is_firm(sentence) and not (asks(sentence) and not has(sentence, "request")):
+        if binds and stands_alone and is_firm(sentence):
             yield sentence
 
 

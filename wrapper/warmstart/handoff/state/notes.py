@@ -11,7 +11,7 @@ from warmstart.text.clipping import clipped
 from warmstart.text.excerpts import Need, Piece
 from warmstart.text.patterns import deferred
 from warmstart.text.sentences import asks, has, is_firm, pattern
-from warmstart.text.terms import folded, overlap, subject, terms
+from warmstart.text.terms import folded, mutual_overlap, overlap, subject, terms
 
 # Each kind of note, and the kind of line that shows it.
 LINE_KINDS = {
@@ -74,7 +74,10 @@ def take(state: State, exchange: Exchange, turn: Turn) -> None:
     kept = [old for old in state.facts if not any(_replaces(new, old) for new in found)]
     for step in notes:
         if step.topic == "drop":
-            kept = [fact for fact in kept if fact.kind not in AGENTS or _likeness(fact.text, step.text) < _SAME]
+            dropped = terms(step.text)
+            kept = [
+                fact for fact in kept if fact.kind not in AGENTS or mutual_overlap(terms(fact.text), dropped) < _SAME
+            ]
     state.facts = kept + found
 
 
@@ -146,9 +149,4 @@ def _replaces(new: Fact, old: Fact) -> bool:
     if _OPPOSITE_NOTES.get(new.kind) != old.kind:
         return False
     # The reason, after the comma, differs even where the subject is the same.
-    return _likeness(new.text.partition(",")[0], old.text.partition(",")[0]) >= 0.75
-
-
-def _likeness(first: str, second: str) -> float:
-    """The share of the shorter text's terms that the longer one has too."""
-    return max(overlap(terms(first), terms(second)), overlap(terms(second), terms(first)))
+    return mutual_overlap(terms(new.text.partition(",")[0]), terms(old.text.partition(",")[0])) >= 0.75
