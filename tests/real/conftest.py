@@ -13,6 +13,6 @@ def w():
         pytest.skip("the real CLIs are not installed; tests/real/run installs them")
     # Codex refuses to set up its helpers under /tmp.
     with tempfile.TemporaryDirectory(dir="/var/tmp", ignore_cleanup_errors=True) as root:
-        world = World(Path(root).resolve(), Path(clis))
+        world = World(Path(root).resolve(), Path(clis), Path(os.environ.get("WARMSTART_TEST_NEW_CLIS", clis)))
         yield world
         world.close()

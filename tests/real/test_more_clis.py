@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from real.more_clis import OWN_INSTRUCTIONS
+from real.clis import OWN_INSTRUCTIONS
 from real.world import expect, strings
 from support.user import TASK
 

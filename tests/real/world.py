@@ -18,25 +18,12 @@ from typing import Any
 import pexpect
 import psutil
 
-from real import anthropic_api, gemini_api, more_clis, openai_api
+from real.clis import drivers
 
 Json = dict[str, Any]
 PATIENCE = 60.0
-READY = {"claude": "❯", "codex": "state=(idle|working)", "opencode": r"ctrl\+p", "gemini": "Type your message"}
+DRIVERS = drivers()
 HOOK_REVIEW = b"new or changed"
-CODEX_CONFIG = """\
-model_provider = "mock"
-check_for_update_on_startup = false
-approval_policy = "never"
-sandbox_mode = "danger-full-access"
-analytics.enabled = false
-features = {{ plugins = false, daemon_updates = false }}
-[model_providers.mock]
-name = "mock"
-base_url = "http://127.0.0.1:{port}/v1"
-env_key = "MOCK_API_KEY"
-wire_api = "responses"
-"""
 
 
 def strings(value: object) -> Iterator[str]:
@@ -48,44 +35,36 @@ def strings(value: object) -> Iterator[str]:
 
 
 class World:
-    def __init__(self, root: Path, cli_dir: Path) -> None:
+    def __init__(self, root: Path, cli_dir: Path, new_cli_dir: Path | None = None) -> None:
         self.home, self.data = root, root / "warmstart"
-        self.logs = {cli: root / f"{cli}-requests.jsonl" for cli in READY}
-        self.apis: dict[str, Any] = {
-            "claude": anthropic_api.MockServer([], self.logs["claude"]),
-            "codex": openai_api.MockServer(0, [], self.logs["codex"]),
-            "opencode": anthropic_api.MockServer([], self.logs["opencode"]),
-            "gemini": gemini_api.MockServer([], self.logs["gemini"]),
-        }
-        for cli, api in self.apis.items():
-            self.logs[cli].touch()
-            threading.Thread(target=api.serve_forever, daemon=True).start()
-        for cli in ("claude", "codex", "gemini"):
-            (root / f".{cli}").mkdir()
-        node_folder = Path(shutil.which("node")).parent
+        self.cli_dir, self.new_cli_dir = cli_dir, new_cli_dir or cli_dir
         self.env = {
             "HOME": str(root),
-            "PATH": f"{self.data}/bin:{cli_dir}:{node_folder}:/usr/bin:/bin",
             "TERM": "xterm-256color",
             "LANG": "C.UTF-8",
             "SHELL": "/bin/bash",
             "WARMSTART_HOME": str(self.data),
-            "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{self.apis['claude'].server_port}",
-            "ANTHROPIC_API_KEY": "dummy-" + "0" * 20,
-            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-            "MOCK_API_KEY": "dummy",
         }
+        self.put_on_path("claude")
+        self.logs = {cli: root / f"{cli}-requests.jsonl" for cli in DRIVERS}
+        self.apis: dict[str, Any] = {}
+        for cli, driver in DRIVERS.items():
+            self.logs[cli].touch()
+            self.apis[cli] = api = driver.api(self.logs[cli])
+            threading.Thread(target=api.serve_forever, daemon=True).start()
+            self.env |= driver.set_up(root, api.server_port)
         self.codex_config = root / ".codex/config.toml"
-        self.codex_config.write_text(CODEX_CONFIG.format(port=self.apis["codex"].server_port))
-        permissions = {"disableAutoMode": "disable", "allow": ["Bash", "Write", "Edit"]}
-        (root / ".claude/settings.json").write_text(json.dumps({"permissions": permissions}))
         (root / ".gitconfig").write_text("[user]\nname = dev\nemail = dev@example.com\n")
-        self.env |= more_clis.set_up_opencode(root, self.apis["opencode"].server_port)
-        self.env |= more_clis.set_up_gemini(root, self.apis["gemini"].server_port)
-        self.trusted: Json = {}
+        self.trusted: list[str] = []
         self.approves_hooks = True
         self.project = self.repository("shop")
         self.run(sys.executable, "-m", "warmstart", "setup", "--no-modify-path")
+
+    def put_on_path(self, cli: str) -> None:
+        """Puts that CLI's npm folder before the other."""
+        folders = [self.new_cli_dir, self.cli_dir] if DRIVERS[cli].is_new else [self.cli_dir, self.new_cli_dir]
+        node_folder = Path(shutil.which("node")).parent
+        self.env["PATH"] = ":".join(map(str, [self.data / "bin", *folders, node_folder, "/usr/bin", "/bin"]))
 
     def close(self) -> None:
         for process in psutil.process_iter():
@@ -105,12 +84,9 @@ class World:
 
     def trust(self, path: Path) -> Path:
         """Answer the CLIs' first-run dialogs for a directory."""
-        self.trusted[str(path)] = {"hasTrustDialogAccepted": True}
-        state = {"hasCompletedOnboarding": True, "customApiKeyResponses": {"approved": ["0" * 20]}}
-        (self.home / ".claude.json").write_text(json.dumps(state | {"projects": self.trusted}))
-        (self.home / ".gemini/trustedFolders.json").write_text(json.dumps(dict.fromkeys(self.trusted, "TRUST_FOLDER")))
-        with self.codex_config.open("a", encoding="utf-8") as config:
-            config.write(f'[projects."{path}"]\ntrust_level = "trusted"\n')
+        self.trusted.append(str(path))
+        for driver in DRIVERS.values():
+            driver.trust(self.home, self.trusted)
         return path
 
     def run(self, *argv: str, cwd: Path | None = None) -> str:
@@ -128,12 +104,13 @@ class World:
 
     def start(self, cli: str, *argv: str, cwd: Path | None = None, ready: str = "") -> Terminal:
         """Launch `argv`, by default the bare shim, which is expected to open the TUI of `cli`."""
-        return Terminal(self, cli, argv or (cli,), cwd or self.project, ready or READY[cli])
+        self.put_on_path(cli)
+        return Terminal(self, cli, argv or (DRIVERS[cli].command,), cwd or self.project, ready or DRIVERS[cli].ready)
 
     def work(self, cli: str, prompt: str, *argv: str, cwd: Path | None = None) -> str:
         """Run a whole session in which the agent writes a file; return what the model was sent."""
         terminal = self.start(cli, *argv, cwd=cwd)
-        name = f"step{sum(len(self.requests(one)) for one in READY)}.py"
+        name = f"step{sum(len(self.requests(one)) for one in DRIVERS)}.py"
         sent = terminal.say(prompt, terminal.write(name), {"text": f"Added {name}."})
         terminal.quit()
         return sent
@@ -148,8 +125,7 @@ class Terminal:
         )
         self.child.logfile_read = self.screen = io.BytesIO()
         self.child.expect([ready.encode(), HOOK_REVIEW])
-        # Gemini CLI loses what is typed while it is still loading.
-        self.read({"opencode": 3, "gemini": 8}.get(cli, 1))
+        self.read(DRIVERS[cli].loading_seconds)
         self.was_asked_about_hooks = HOOK_REVIEW in self.screen.getvalue()
         if self.was_asked_about_hooks:
             self.answer_hook_review()
@@ -163,18 +139,11 @@ class Terminal:
         self.child.expect([pexpect.TIMEOUT, pexpect.EOF], timeout=seconds)
 
     def write(self, name: str) -> Json:
-        """A scripted turn in which the agent creates a file with its own edit tool."""
-        if self.cli == "codex":
-            return {"calls": [{"patch": f"*** Begin Patch\n*** Add File: {name}\n+pass\n*** End Patch"}]}
-        tool = {"claude": "Write", "opencode": "write", "gemini": "write_file"}[self.cli]
-        key = "filePath" if self.cli == "opencode" else "file_path"
-        return {"tools": [{"name": tool, "input": {key: str(self.cwd / name), "content": "pass\n"}}]}
+        return DRIVERS[self.cli].write(self.cwd / name)
 
     def type(self, text: str) -> None:
         self.child.send(f"\x1b[200~{text}\x1b[201~".encode())
-        self.read(
-            2 if self.cli == "gemini" else 0.5
-        )  # An Enter that arrives with the text counts as part of the paste.
+        self.read(DRIVERS[self.cli].paste_seconds)
         self.child.send(b"\r")
 
     def say(self, prompt: str, *turns: Json) -> str:
@@ -193,7 +162,7 @@ class Terminal:
         return "\n".join(strings(requests[0]))
 
     def quit(self) -> None:
-        self.type("/exit" if self.cli == "claude" else "/quit")
+        self.type(DRIVERS[self.cli].quit)
         self.child.expect(pexpect.EOF)
         self.child.close()
         assert self.child.exitstatus == 0, f"{self.cli} exited {self.child.exitstatus}"
