@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _STRING = r'("(?:[^"\\]|\\.)*")'
 _COMMENT = r"//[^\n]*|/\*.*?\*/"
 _TRAILING_COMMA = r",(?=\s*[\]}])"
+_MOST_BRACES = 1000
 
 
 def settings_in(data: bytes, source: str) -> dict[str, Any]:
@@ -35,11 +36,26 @@ def read_settings(path: str) -> dict[str, Any]:
 
 
 def object_in(reply: str) -> object:
-    """The JSON object in a model's reply, which may have words or a code fence around it. None if there is none."""
-    try:
-        return quick_json.loads(reply[reply.find("{") : reply.rfind("}") + 1].encode())
-    except (ValueError, RecursionError):
-        return None
+    """The longest JSON object in a model's reply, which may have words with braces around it. None if it has none."""
+    import json
+
+    answer = reply.rpartition("</think>")[2] if reply.lstrip().startswith("<think>") else reply
+    found, longest = None, 0
+    start = answer.find("{")
+    for _ in range(_MOST_BRACES):
+        if start < 0:
+            break
+        try:
+            value, end = json.JSONDecoder().raw_decode(answer, start)
+        except json.JSONDecodeError as error:
+            end = max(error.pos, start + 1)  # What lies inside a broken object is no answer.
+        except RecursionError:
+            break
+        else:
+            if end - start > longest:
+                found, longest = value, end - start
+        start = answer.find("{", end)
+    return found
 
 
 def _loads_with_comments(data: bytes, source: str) -> object:
