@@ -15,7 +15,7 @@ MODULES = {".".join(path.relative_to(PACKAGE).with_suffix("").parts): path for p
 
 
 # These run before the CLI starts. What they import inside a function is for another process, or for a rare case.
-LAUNCH_PATH = re.compile(r"launcher\.|home$|adapters\.\w+\.(spec|config)$")
+LAUNCH_PATH = re.compile(r"launcher\.|home$|adapters\.[\w.]+\.(spec|config)$")
 
 
 def imports(module):
@@ -55,5 +55,6 @@ def test_imports_run_one_way():
 def test_nothing_outside_the_adapters_names_a_cli():
     paths = [path for name, path in MODULES.items() if not name.startswith("adapters.")]
     paths += [*(REPOSITORY / "shims").iterdir(), *(REPOSITORY / "contexts").iterdir()]
+    name = re.compile(f"(?i)(?<![a-z])(?:{'|'.join(adapters.names())})(?![a-z])")
 
-    assert [path.name for path in paths if re.search("|".join(adapters.names()), path.read_text(), re.IGNORECASE)] == []
+    assert [path.name for path in paths if name.search(path.read_text())] == []

@@ -22,7 +22,9 @@ def scratch_home(tmp_path, monkeypatch):
 
 def inject(cli, args, system="OURS", message=""):
     args = shlex.split(args) if isinstance(args, str) else args
-    return adapters.load(cli).inject(args, NO_PROGRAM, Injection(system, message, "/ours.md", "/plugin"))
+    return adapters.load(cli).inject(
+        args, NO_PROGRAM, Injection(system, message, "/ours.md", "/plugin", with_hook=cli == "claude")
+    )
 
 
 def instructions(command):

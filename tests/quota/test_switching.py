@@ -3,8 +3,10 @@ import time
 import psutil
 import pytest
 
+from support.seam import acting_as
 from support.user import TASK, until
-from warmstart.home import Home
+from warmstart import adapters
+from warmstart.adapters.routes import route_of
 from warmstart.launcher.terminal.banner import typed_in
 from warmstart.store import limits
 
@@ -19,7 +21,9 @@ def limited(user, command, on_limit):
 
 
 def at_its_limit(user, cli):
-    limits.note_limit(Home(str(user.data), ""), cli, time.time(), time.time() + 7200)
+    with acting_as(user.env, user.project) as home:
+        account = limits.account_key(adapters.load(cli).logs_folder(), route_of(cli, [], ".", home.data).digests)
+        limits.note_limit(home, cli, account, time.time(), time.time() + 7200)
 
 
 @pytest.mark.parametrize(("on_limit", "shown", "key"), [("switch", "any key cancels", ""), ("ask", "[y/N]", "y")])

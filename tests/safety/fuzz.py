@@ -21,6 +21,7 @@ from warmstart.handoff.markdown.render import Frame, lines_of, render
 from warmstart.handoff.session.record import Record, Session
 from warmstart.handoff.session.recording import extend
 from warmstart.handoff.state.fold import fold
+from warmstart.home import Home
 from warmstart.launcher.program import Program
 from warmstart.launcher.spec import Injection
 from warmstart.system import textfiles
@@ -81,7 +82,7 @@ def arguments(random, folder):
     with contextlib.suppress(OSError, UnicodeError):  # An argument names a file that cannot be opened.
         if adapter.classify(args, program).kind != "other":
             adapter.inject(args, program, Injection("System", random.choice(["", "First"]), "/file", str(folder)))
-    launch_options.parse(args)
+    launch_options.parse(Home(str(folder), str(folder)), args)
 
 
 def exports(random, folder):

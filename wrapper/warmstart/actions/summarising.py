@@ -14,7 +14,7 @@ from warmstart.errors import WarmstartError, describe
 from warmstart.handoff.markdown.reading_copy import reading_copy
 from warmstart.handoff.session.exchanges import is_quick_question
 from warmstart.handoff.session.summary import INSTRUCTIONS, SCHEMA, Attempt, checked
-from warmstart.launcher.program import Program, find
+from warmstart.launcher.program import Program
 from warmstart.store import sessions, workstreams
 from warmstart.store.project import Project
 from warmstart.store.sessions import StoredSession
@@ -74,10 +74,9 @@ def summarise(project: Project, key: str, stored: StoredSession, timeout: float,
 
 def program_to_ask(project: Project, cli: str) -> Program:
     """The installed CLI, with the model that the settings choose for it."""
-    if not (real := find(cli)):
+    if not (program := adapters.installed(project.home, cli)):
         hint = adapters.load(cli).install_hint
         raise WarmstartError(f"{cli} is not installed, or not on PATH", f"Install it:  {hint}")
-    program = Program(cli, real, project.home.cache)
     program.model = project.settings.model_for(cli)
     return program
 

@@ -8,12 +8,13 @@ from __future__ import annotations
 import os
 import sys
 
-from warmstart.launcher.program import find
+from warmstart.launcher.program import Program, find
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import ModuleType
 
+    from warmstart.home import Home
     from warmstart.launcher.spec import Spec
 
 DEFAULT = "claude"
@@ -24,9 +25,15 @@ def names() -> list[str]:
     return sorted(name for name in os.listdir(_FOLDER) if has_part(name, "spec"))
 
 
-def offered() -> list[str]:
+def installed(home: Home, name: str) -> Program | None:
+    """None if the name is not on PATH, or is an unrelated program's there."""
+    program = Program(name, find(name), home.cache)
+    return program if program.path and load(name).for_program(program) else None
+
+
+def offered(home: Home) -> list[str]:
     """The CLIs that get a shim: all but the optional ones that are not installed."""
-    return [name for name in names() if not load(name).is_optional or find(name)]
+    return [name for name in names() if not load(name).is_optional or installed(home, name)]
 
 
 def has_part(name: str, module: str) -> bool:

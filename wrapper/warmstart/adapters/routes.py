@@ -66,6 +66,8 @@ def summary_module(cli: str) -> SummaryModule:
 
 
 def route_of(cli: str, args: list[str], directory: str, salt: str) -> Route:
+    if not adapters.load(cli).can_ask:
+        return Route()
     try:
         flags = tuple(summary_module(cli).routing_flags(args))
         return Route(flags, _digests(cli, directory, flags, salt))

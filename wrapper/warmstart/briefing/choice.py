@@ -11,8 +11,8 @@ from warmstart.briefing import modes
 from warmstart.briefing.opening import open_project
 from warmstart.briefing.order import Order
 from warmstart.errors import UsageError, WarmstartError
+from warmstart.home import Home
 from warmstart.launcher import files, journal
-from warmstart.launcher.program import find
 from warmstart.store import handoffs, names, workstreams
 from warmstart.store.project import Project
 from warmstart.store.workstream import Workstream, session_key
@@ -50,11 +50,11 @@ def workstream_by_id(project: Project, workstream_id: str) -> Workstream | None:
     return handoffs.workstream_of(project.folder, workstream_id) or workstreams.load(project.folder, workstream_id)
 
 
-def cli_for(workstream: Workstream | None) -> str:
+def cli_for(home: Home, workstream: Workstream | None) -> str:
     """The last one used, then the default; but one that is installed before one that is not."""
     known = adapters.names()
     choices = [name for name in (workstream.cli if workstream else "", adapters.DEFAULT, *known) if name in known]
-    return next((name for name in choices if find(name)), choices[0])
+    return next((name for name in choices if adapters.installed(home, name)), choices[0])
 
 
 def mode_for(order: Order, setting: str, workstream: Workstream | None, available: modes.Modes) -> tuple[str, str]:

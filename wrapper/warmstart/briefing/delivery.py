@@ -9,18 +9,28 @@ from warmstart.store.project import Project
 
 
 class Delivery(Struct, frozen=True):
+    with_hook: bool
+    """The hook is added, so it reports the sessions, and briefs the one after a clear."""
     by_hook: bool
     """The hook gives the briefing, if it runs."""
     is_hook_known: bool
     """It has been seen to work, so no other way need be up to date."""
-    is_renewed: bool
-    """After a clear, the hook gives a new briefing."""
     as_path: bool
     """The system text or the message holds only the path of the briefing."""
     by_system: bool
     by_message: bool
     with_work: bool
     """False where a resumed session ignores new system text, and a handoff there would surface stale later."""
+
+    @property
+    def way(self) -> str:
+        """In words for a person. Empty if there is none."""
+        if self.by_hook:
+            return "by its hook"
+        if not (self.by_message or self.by_system):
+            return ""
+        place = "in the first message" if self.by_message else "in its instructions"
+        return f"by a path {place}" if self.as_path else place
 
 
 def delivery_for(project: Project, order: Order, has_handoff: bool) -> Delivery:
@@ -30,13 +40,14 @@ def delivery_for(project: Project, order: Order, has_handoff: bool) -> Delivery:
     if order.takes_hook:
         hook = hook_history.state_in(project.home, spec, order.logs, order.hook_approval)
     is_hook_known = inject == "auto" and hook == hook_history.WORKS
-    if spec.hook == "adds_if_approved":
-        # The user can approve it only if it is there, so it is added before it is known to work.
-        by_hook = is_renewed = inject == "auto" and hook != hook_history.OFF
+    needs_approval = spec.hook == "adds_if_approved"
+    if spec.is_system_public:
+        # The other way gives only a path, so the hook is relied on before it is known to work.
+        by_hook = inject == "auto" and hook != hook_history.OFF
     else:
         fits = not spec.hook_limit or project.settings.cap < spec.hook_limit
         by_hook = spec.hook == "adds" and is_hook_known and fits and order.kind == "session"
-        is_renewed = order.takes_hook
+    with_hook = by_hook if needs_approval else order.takes_hook
     is_hook_known = is_hook_known and by_hook
     is_private = spec.is_system_public and inject in ("auto", "file")
     # Ours would replace the user's own instructions, and joining them would show theirs in `ps`.
@@ -50,9 +61,9 @@ def delivery_for(project: Project, order: Order, has_handoff: bool) -> Delivery:
         is_wanted = inject == "message" or not by_system
         by_message = is_wanted and (order.has_prompt or order.needs_prompt)
     return Delivery(
+        with_hook=with_hook,
         by_hook=by_hook,
         is_hook_known=is_hook_known,
-        is_renewed=is_renewed,
         as_path=is_private or (inject == "file" and not spec.reads_own_files_only),
         by_system=by_system,
         by_message=by_message,

@@ -80,7 +80,7 @@ class Planner:
             deadline=time.monotonic() + RENEWAL_PATIENCE,
             is_chosen=order.is_deliberate,
             with_work=self.delivery.with_work and order.new is None,
-            is_renewed=self.delivery.is_renewed or order.kind != "session" or not self.delivery.with_work,
+            is_renewed=self.delivery.with_hook or order.kind != "session" or not self.delivery.with_work,
             is_behind=bool(behind),
             is_in_one_hook=self.delivery.by_hook and self.spec.is_system_public,
         )
@@ -104,7 +104,7 @@ class Planner:
             header=self._header(shift, lasting),
             system=system,
             message=message,
-            with_hook=self.delivery.by_hook,
+            with_hook=self.delivery.with_hook,
             files=self._files,
             line=inert(project.home.as_installed(self._line())),
             warnings=self.warnings,
@@ -185,6 +185,7 @@ class Planner:
             by_hook=self.delivery.by_hook,
             lasting_parts=[part.kind for part in lasting],
             in_layers_hook=self._in_layers_hook,
+            way=self.delivery.way,
         )
 
     def _line(self) -> str:

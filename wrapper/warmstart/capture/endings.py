@@ -2,6 +2,9 @@
 
 import time
 
+import msgspec
+
+from warmstart.adapters.routes import Route, route_of
 from warmstart.handoff.session.record import Record
 from warmstart.home import Home
 from warmstart.store import limits
@@ -39,9 +42,14 @@ def stop_of(launch: Launch, key: str, stored: StoredSession, checkout: Checkout 
 
 
 def note_limit(home: Home, launch: Launch, record: Record) -> None:
-    """That the CLI is at its limit, or that it has answered again."""
+    """That the launch's account is at its limit, or that it has answered again."""
     header = launch.header
+    if not (record.limit or limits.has_any(home, header.cli)):
+        return
+    noted = launch.last("route")
+    route = msgspec.convert(noted, Route) if noted else route_of(header.cli, [], header.directory, home.data)
+    account = limits.account_key(header.logs, route.digests)
     if limit := record.limit:
-        limits.note_limit(home, header.cli, limit.at - header.shift, limit.status or 0)
+        limits.note_limit(home, header.cli, account, limit.at - header.shift, limit.status or 0)
     elif replies := [step for turn in record.turns[-1:] for step in turn.of_kind("conclusion", "narration")]:
-        limits.note_answer(home, header.cli, replies[-1].at - header.shift)
+        limits.note_answer(home, header.cli, account, replies[-1].at - header.shift)

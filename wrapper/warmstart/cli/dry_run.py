@@ -55,7 +55,7 @@ def describe_briefing(project: Project, name: str, as_json: bool) -> None:
     directory = project.checkout.directory
     chosen = choice.choose(project, Order(adapters.DEFAULT, directory, resume=name or None))
     launch = launches.enclosing()
-    cli = launch.header.cli if launch else choice.cli_for(chosen.workstream)
+    cli = launch.header.cli if launch else choice.cli_for(project.home, chosen.workstream)
     order = Order(cli, directory, resume=name or None, takes_hook=bool(adapters.load(cli).hook))
     plan = Planner(chosen, order, is_hurried=False)
     briefing = plan.briefing

@@ -31,10 +31,10 @@ def request_from(home: Home, args: list[str]) -> Request:
     if args and args[0].isascii() and args[0].isalpha() and args[0] not in adapters.names():
         error = unknown("command", args[0], [*COMMANDS, *adapters.names()])
         raise UsageError(str(error), f"To send it as a prompt:  agent -- {args[0]}")
-    request = launch_options.parse(args)
+    request = launch_options.parse(home, args)
     if request.resume == "" and request.cli and _has_workstream(home, request.cli):
         position = args.index(request.cli)
-        request = launch_options.parse([*args[:position], f"--resume={request.cli}", *args[position + 1 :]])
+        request = launch_options.parse(home, [*args[:position], f"--resume={request.cli}", *args[position + 1 :]])
     if request.resume == "" and not run.is_bypassed():
         from warmstart.cli.picker import pick_workstream  # prompt_toolkit is slow to import.
 
@@ -47,9 +47,9 @@ def _last_cli(home: Home, request: Request) -> str:
     try:
         project, _ = open_project(home)
         order = Order(adapters.DEFAULT, os.getcwd(), resume=request.resume, new=request.new)
-        return choice.cli_for(choice.choose(project, order).workstream)
+        return choice.cli_for(home, choice.choose(project, order).workstream)
     except Exception:  # The launch meets the same failure, says so, and starts the CLI anyway.
-        return choice.cli_for(None)
+        return choice.cli_for(home, None)
 
 
 def _has_workstream(home: Home, name: str) -> bool:

@@ -13,7 +13,7 @@ from warmstart.actions.summarising import attempts_of
 from warmstart.doctor.finding import Finding
 from warmstart.doctor.shell import check_shell
 from warmstart.home import Home
-from warmstart.launcher.program import Program, find
+from warmstart.launcher.program import find
 from warmstart.messages import age, count
 from warmstart.store import hook_history, launches, workstreams
 from warmstart.store.project import Project
@@ -25,7 +25,7 @@ ERROR_DAYS = 7
 
 def check_installation(home: Home) -> Iterator[Finding]:
     yield Finding("version", "ok", f"warmstart {version('warmstart')}, Python {platform.python_version()}")
-    missing = [name for name in ("warmstart", *adapters.offered()) if not os.access(f"{home.bin}/{name}", os.X_OK)]
+    missing = [name for name in ("warmstart", *adapters.offered(home)) if not os.access(f"{home.bin}/{name}", os.X_OK)]
     if missing:
         yield Finding("shims", "problem", f"{home.bin} lacks {', '.join(missing)}", "Run: warmstart setup")
     elif subprocesses.output_of([f"{home.bin}/warmstart", "--version"], VERSION_TIMEOUT) is None:
@@ -69,15 +69,13 @@ def _summaries(project: Project) -> Iterator[Finding]:
 
 
 def _real_programs(home: Home) -> Iterator[Finding]:
-    found = {cli: find(cli) for cli in adapters.offered()}
+    found = {cli: find(cli) for cli in adapters.offered(home)}
     for cli, real in found.items():
         fix = f"Install it: {adapters.load(cli).install_hint}"
         if not real:
             yield Finding(cli, "note" if any(found.values()) else "problem", "not installed, or not on PATH", fix)
         elif (said := subprocesses.output_of([real, "--version"], VERSION_TIMEOUT)) is None:
             yield Finding(cli, "problem", f"{real} --version fails", fix)
-        elif caveat := adapters.load(cli).caveat(Program(cli, real, home.cache)):
-            yield Finding(cli, "note", f"{_first_line(said)} at {real}: {caveat}")
         else:
             yield Finding(cli, "ok", f"{_first_line(said)} at {real}")
         adapter = adapters.load(cli)

@@ -14,7 +14,7 @@ from warmstart.launcher.program import is_shim
 
 
 def check_shell(home: Home) -> Iterator[Finding]:
-    shell, names = os.environ.get("SHELL") or "/bin/sh", adapters.offered()
+    shell, names = os.environ.get("SHELL") or "/bin/sh", adapters.offered(home)
     # Terminals start a login shell on macOS, and a plain one on Linux. tmux and ssh start a login shell on both.
     usual = sys.platform == "darwin"
     answers = shell_probe.what_runs(shell, names, login=usual) if os.access(shell, os.X_OK) else None

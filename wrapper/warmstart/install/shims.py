@@ -38,7 +38,7 @@ def write(home: Home, with_agent: bool) -> list[str]:
     if os.pathsep in home.data:
         raise WarmstartError(f'{home.data} has a ":", so it cannot be on PATH', "Set WARMSTART_HOME to another folder.")
     commands = ["warmstart", AGENT] if with_agent else ["warmstart"]
-    offered = adapters.offered()
+    offered = adapters.offered(home)
     scripts = {name: _script(home, "agent.sh", NAME=name) for name in commands}
     for cli in adapters.names():
         adapter = adapters.load(cli)

@@ -65,8 +65,8 @@ class Arguments:
     def _read_flags(self, index: int) -> int:
         """Reads a long flag, or a cluster of short ones such as `-pc`. Returns the index of the next unread word."""
         word = self.args[index]
-        if word.startswith("--"):
-            name, equals, attached = word.partition("=")
+        name, equals, attached = word.partition("=")
+        if word.startswith("--") or name in self._arities:  # A short flag can have several letters.
             return self._read_values(name, attached if equals else None, index)
         for position in range(1, len(word) - 1):
             name = f"-{word[position]}"

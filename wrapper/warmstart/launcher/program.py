@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 
 from warmstart.launcher import files
 from warmstart.launcher.terminal import signals
@@ -17,6 +18,8 @@ NOT_FOUND = 127
 # shims/cli.sh breaks loops between shims by this variable.
 LAST_SHIM_PID = "WARMSTART_SHIM_PID"
 HELP_TIMEOUT = 5.0
+HELP_LIFE = 3600
+SCRIPT_BYTES = 8192
 # A file of this name marks a folder of our shims.
 SHIM_FOLDER_MARK = ".warmstart-shims"
 
@@ -50,28 +53,32 @@ class Program:
         with open(real, "rb") as file:
             return real.endswith(".js") or file.read(2) != b"#!"
 
+    def is_from(self, *packages: str) -> bool:
+        """Whether it lies in one of these npm packages, or is a script that starts one, as pnpm writes."""
+        folders = [f"/{package}/" for package in packages]
+        if any(folder in os.path.realpath(self.path) for folder in folders):
+            return True
+        try:
+            with open(self.path, "rb") as file:
+                start = file.read(SCRIPT_BYTES)
+        except OSError:
+            return False
+        return start.startswith(b"#!") and any(folder.encode() in start for folder in folders)
+
     def help(self) -> str:
         """The output of `--help`, or an empty text if that fails. It is cached until the program's file changes."""
-        if not self.is_one_version():
-            return self._run_help() or ""
-        status = os.stat(self.path)
-        identity = os.fsencode(f"{os.path.realpath(self.path)} {status.st_ino} {status.st_size} {status.st_ctime_ns}\n")
-        cache = f"{self.cache_folder}/{self.name}-help.txt"
-        kept = files.read_small(cache) if os.path.isfile(cache) else b""
-        if kept.startswith(identity):
-            return kept.removeprefix(identity).decode(errors="replace")
-        text = self._run_help()
-        if text is not None:
-            try:
-                files.write_bytes(cache, identity + text.encode()[: files.MAX_TEXT_BYTES // 2], durable=False)
-            except OSError:
-                pass  # It is asked again next time.
-        return text or ""
+        if not os.path.isfile(self.path):
+            return ""
+        kept = files.read_small(self._help_path()) if os.path.isfile(self._help_path()) else b""
+        if kept.startswith(self._identity()):
+            return kept.removeprefix(self._identity()).decode(errors="replace")
+        return self._ask_for_help()
 
-    def remember_help(self) -> None:
-        """Caches the help at setup, so that the first launch need not wait for it."""
-        if self.is_one_version():
-            self.help()
+    def renew_help(self) -> None:
+        """A dispatcher may lead to another version by now. This is slow, so it is for after a session."""
+        path = self._help_path()
+        if os.path.isfile(path) and time.time() - os.path.getmtime(path) > HELP_LIFE and not self.is_one_version():
+            self._ask_for_help()
 
     def has_subcommand(self, word: str) -> bool:
         """Whether the help lists this word as a subcommand.
@@ -89,10 +96,24 @@ class Program:
                     return True
         return False
 
-    def _run_help(self) -> str | None:
+    def _help_path(self) -> str:
+        return f"{self.cache_folder}/{self.name}-help.txt"
+
+    def _identity(self) -> bytes:
+        status = os.stat(self.path)
+        return os.fsencode(f"{os.path.realpath(self.path)} {status.st_ino} {status.st_size} {status.st_ctime_ns}\n")
+
+    def _ask_for_help(self) -> str:
         from warmstart.system.subprocesses import output_of
 
-        return output_of([self.path, "--help"], HELP_TIMEOUT)
+        text = output_of([self.path, "--help"], HELP_TIMEOUT)
+        if text is not None:
+            try:
+                kept = self._identity() + text.encode()[: files.MAX_TEXT_BYTES // 2]
+                files.write_bytes(self._help_path(), kept, durable=False)
+            except OSError:
+                pass  # It is asked again next time.
+        return text or ""
 
 
 def become(real: str, args: list[str], extra: dict[str, str], plain_args: list[str] | None = None) -> NoReturn:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from warmstart import adapters
-from warmstart.launcher import files
+from warmstart.launcher import files, ways
 from warmstart.launcher.program import Program
 from warmstart.launcher.spec import Invocation
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from warmstart.home import Home
+    from warmstart.launcher.spec import Spec
 
 
 class Request:
@@ -31,16 +32,31 @@ class Request:
         self.json = False
         self.is_bare = bool(real) and not mode
         """The user typed just the CLI's name, and has asked nothing of us."""
+        self.just_refused: list[str] = []
+        """The ways that the CLI refused when this request was first tried."""
+        self.is_refusal_lasting = True
+        """False if it refused them only beside a flag of the user's."""
 
     def program(self, home: Home) -> Program:
         return Program(self.cli, self.real, home.cache)
 
+    def spec(self, home: Home) -> Spec:
+        spec = adapters.load(self.cli)
+        return (spec.for_program(self.program(home)) if self.real else None) or spec
+
     def invocation(self, home: Home) -> Invocation:
-        return adapters.load(self.cli).classify(self.args, self.program(home))
+        if self.real and not adapters.load(self.cli).for_program(self.program(home)):
+            return Invocation("other")
+        return self.spec(home).classify(self.args, self.program(home))
+
+    def refused(self, home: Home) -> list[str]:
+        return [*ways.refused(home, self.spec(home)), *self.just_refused]
 
     def order(self, home: Home, invocation: Invocation) -> dict[str, Any]:
         """All that a plan may know of this launch, as `briefing/order.py` reads it. It has none of the user's words."""
-        spec = adapters.load(self.cli)
+        spec = self.spec(home)
+        refused = self.refused(home)
+        takes_hook = ways.HOOK not in refused and spec.takes_hook(self.args, invocation, home.integration(self.cli))
         return {
             **vars(invocation),
             "directory": os.path.realpath(invocation.directory or files.working_directory()),
@@ -51,7 +67,9 @@ class Request:
             "go": self.go,
             "is_bare": self.is_bare,
             "logs": spec.logs_folder(),
-            "takes_hook": spec.takes_hook(self.args, invocation, home.integration(self.cli)),
+            "takes_hook": takes_hook,
+            "takes_system": invocation.takes_system and ways.SYSTEM not in refused,
+            "takes_message": invocation.takes_message and ways.MESSAGE not in refused,
             "hook_approval": spec.hook_approval(),
             "has_own_instructions": spec.has_own_instructions(self.args),
         }

@@ -1,4 +1,4 @@
-"""Runs a launch. Whatever fails before the CLI starts, it starts anyway; once it has, it is never started again."""
+"""Runs a launch. Whatever fails before the CLI starts, it starts anyway. A begun session is never run twice."""
 
 from __future__ import annotations
 
@@ -108,12 +108,21 @@ def _stay_until_the_end(home: Home, request: Request, start: Start, lock: int, r
     except Exception as error:  # The next launch catches up.
         home.log_error("watching a session", error)
     status = runner.wait(companion.on_activity if companion else lambda: None)
+    is_refused = False
     try:
+        output = runner.opening_output if isinstance(runner, Relay) and os.WEXITSTATUS(status) else None
+        if output or request.just_refused:
+            from warmstart.running import refusal
+
+            is_refused = refusal.judge(home, request, start, output)
         if companion:
             companion.finish()
         _say_notices(home, start.plan["project_folder"])
     except Exception as error:
         home.log_error("saving the handoff", error)
+    if is_refused:
+        os.close(lock)
+        launch(home, request)
     signals.end_like(status)
 
 

@@ -67,7 +67,7 @@ class Injection:
         self.integration = integration
         """The folder that holds the files of the CLI's hook."""
         self.with_hook = with_hook
-        """Whether to add a hook that needs the user's approval."""
+        """Whether to add our hook. Without it, nothing that loads the hook may be added."""
         self.git_dir = git_dir
         """Empty outside git."""
 
@@ -107,6 +107,10 @@ class Spec:
     install_hint: str
     is_optional = False
     """It gets a shim only where it is installed."""
+    packages: tuple[str, ...] = ()
+    """The npm packages that install it, where an unrelated program has the same name."""
+    help_mark = ""
+    """With `packages`: words that only its own help has."""
     session_variables: tuple[str, ...] = ()
     """Variables that the CLI sets for the commands that it runs. They show that we are inside a session."""
     instruction_files: tuple[str, ...] = ()
@@ -159,6 +163,12 @@ class Spec:
     """Without us, a turn goes on after the user quits. With us it stops, and the exit line must say so."""
     can_ask = False
     """Its package has a `summary.py`, as `routes.SummaryModule` describes."""
+
+    def for_program(self, program: Program) -> Spec | None:
+        """The spec that launches this installation. None if it is an unrelated program, which is left alone."""
+        if self.packages and not (program.is_from(*self.packages) or self.help_mark in program.help()):
+            return None
+        return self
 
     def parse(self, args: list[str]) -> Arguments:
         return Arguments(args, self.arities)
@@ -215,7 +225,3 @@ class Spec:
     def has_own_instructions(self, args: list[str]) -> bool:
         """With `is_system_public`: whether system text of ours would replace some of the user's."""
         return False
-
-    def caveat(self, program: Program) -> str:
-        """Why `doctor` should expect less of this installation, if there is a reason."""
-        return ""

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import time
 
-from warmstart import adapters
-from warmstart.launcher import files, journal
-from warmstart.launcher.spec import Injection
+from warmstart.launcher import files, journal, ways
+from warmstart.launcher.spec import CommandLine, Injection
 from warmstart.messages import age, shell_word
 
 TYPE_CHECKING = False
@@ -15,6 +14,8 @@ if TYPE_CHECKING:
 
     from warmstart.home import Home
     from warmstart.launcher.request import Request
+
+UNBRIEFED = "{} refused what we add, so it has no handoff. To try again:  agent setup --ask-again"
 
 
 class Start:
@@ -25,7 +26,7 @@ class Start:
         self.at = time.time()
         self.journal = journal.path_of(plan["project_folder"], self.id)
         own_file = journal.briefing_path(plan["files_folder"], self.id)
-        injection = Injection(
+        self.injection = Injection(
             self.filled(plan["system"]),
             self.filled(plan["message"]),
             own_file,
@@ -33,7 +34,11 @@ class Start:
             with_hook=plan["with_hook"],
             git_dir=plan["git_dir"],
         )
-        self.command = adapters.load(request.cli).inject(request.args, request.program(home), injection)
+        spec = request.spec(home)
+        if ways.ANY in request.refused(home):
+            self.command = CommandLine(request.args, warning=UNBRIEFED.format(spec.title), is_briefed=False)
+        else:
+            self.command = spec.inject(request.args, request.program(home), self.injection)
         self.files = {self.filled(path): self.filled(text) for path, text in plan["files"].items()}
         self.files |= self.command.files
         self.temporary_files = list(self.files)
@@ -63,5 +68,6 @@ class Start:
             "notice": "" if self.plan["is_quiet"] else self.line,
             "files": self.temporary_files,
             "leftover": self.command.leftover,
+            "way": self.plan["header"]["way"] if self.command.is_briefed else "",
         }
         return journal.begin(self.journal, header)

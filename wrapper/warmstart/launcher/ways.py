@@ -4,13 +4,29 @@ from __future__ import annotations
 
 import os
 
+from warmstart.launcher import files
 from warmstart.launcher.journal import BRIEFING_SUFFIX
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from warmstart.home import Home
     from warmstart.launcher.arguments import Arguments
+    from warmstart.launcher.spec import Spec
 
 OWN_FILE_LINE = "Also follow the instructions in this file: "
+# What a CLI can refuse. With ANY, nothing at all is added to its command line.
+HOOK, SYSTEM, MESSAGE, ANY = "hook", "system prompt", "first message", "additions"
+
+
+def refusals_path(home: Home, spec: Spec) -> str:
+    """A user can have several folders of one CLI, each under its own policy."""
+    return f"{home.data}/refused/{spec.name}/{files.checksum(os.fsencode(spec.logs_folder()))}"
+
+
+def refused(home: Home, spec: Spec) -> list[str]:
+    """The ways with which this CLI would not start."""
+    path = refusals_path(home, spec)
+    return files.read_small(path).decode(errors="replace").splitlines() if os.path.isfile(path) else []
 
 
 def prompt_in(parsed: Arguments, prompt_flags: dict[str, str]) -> str | None:

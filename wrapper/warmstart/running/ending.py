@@ -33,7 +33,7 @@ def save_launch(project: Project, launch: Launch, report: Callable[[str], object
         report(way_on(project, spec.name, ""))
     with contextlib.suppress(OSError, WarmstartError):  # If the settings broke meanwhile, the launch's will do.
         project = project_of_launch(project.home, launch)
-    if spec.hook == "adds" and launch.header.resumes and not launch.reported:
+    if spec.hook == "adds" and launch.header.resumes and not (launch.reported or launch.last("refused")):
         warning = f"{spec.title} did not say which session it resumed, as when its hooks are off. None was saved."
         project.home.log_error("finding a session", WarmstartError(warning))
         report(f"{warning} To bring it in:  agent import")

@@ -50,6 +50,7 @@ class Watcher:
         self.spec = adapters.load(request.cli)
         self.project = project_of_launch(home, launch)
         self._args = request.args
+        self._program = request.program(home)
         self._pid = pid
         self._nudges = nudges
         self._offer = offer
@@ -78,6 +79,7 @@ class Watcher:
         if self._process.has_begun and self.spec.hook == "adds_if_approved" and not self.spec.hook_approval():
             note_if_hook_was_missed(self.project, launch)
         save_launch(self.project, launch, report)
+        self._program.renew_help()
 
     def _hand_over(self, report: Callable[[str], object]) -> bool:
         """After an upgrade our modules may be gone, or half new. Any command of the new release saves the session."""
@@ -142,8 +144,7 @@ def note_beginning(project: Project, launch: Launch, args: list[str]) -> None:
     files.sync(os.path.dirname(launch.path))
     if header.version:
         Workstream(project.folder, header.workstream).mark_opened()
-    if adapters.load(header.cli).can_ask:
-        launch.note(route=msgspec.to_builtins(route_of(header.cli, args, header.directory, project.home.data)))
+    launch.note(route=msgspec.to_builtins(route_of(header.cli, args, header.directory, project.home.data)))
 
 
 def _installation(home: Home) -> list[int]:

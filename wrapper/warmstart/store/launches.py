@@ -48,6 +48,8 @@ class Header(Struct, frozen=True):
     """The kinds of part that every conversation of the launch has without the hook's answer. None stands for all."""
     in_layers_hook: list[str] = []
     """Those of them that a second hook gives."""
+    way: str = ""
+    """How its first session is briefed, in words for a person. Empty if it is not."""
 
 
 class SessionStart(Struct, frozen=True):
@@ -92,7 +94,7 @@ class Launch:
     ended, ended_on: the CLI has ended, and where git then stood. captured: the revision of each transcript at the last
     capture. failed: a capture raised. route: how the CLI reaches its provider. process: the CLI that ran our hook.
     hook_answered, hook_missed: whether it did. socket: where the watcher takes a hook's calls. instinct: the
-    id of one that came into force or left it.
+    id of one that came into force or left it. refused: the CLI would not start with what we added.
     """
 
     def __init__(self, path: str, header: Header, entries: list[dict[str, Any]]) -> None:

@@ -65,10 +65,9 @@ NO_HOOKS = ("--bare", "--safe-mode")
 PLUGIN_DIRS = "CLAUDE_CODE_PLUGIN_DIRS"
 # The plugin's second hook. One that an earlier release installed lacks it.
 LAYERS_SCRIPT = "layers.sh"
-_MANAGED_SETTINGS = (
-    "/etc/claude-code/managed-settings.json",
-    "/Library/Application Support/ClaudeCode/managed-settings.json",
-)
+_MANAGED_FOLDERS = ("/etc/claude-code", "/Library/Application Support/ClaudeCode")
+# With the last of these settings, it would not even start.
+_FORBIDDING = (b"disableAllHooks", b"allowManagedHooksOnly", b"disableSideloadFlags")
 
 
 class Claude(Spec):
@@ -110,7 +109,7 @@ class Claude(Spec):
     def inject(self, args: list[str], program: Program, injection: Injection) -> CommandLine:
         """The plugin with our hook comes by a variable, so it changes no argument and no setting."""
         command = super().inject(args, program, injection)
-        if not self.parse(args).named(*NO_HOOKS):
+        if injection.with_hook:
             others = [
                 path for path in os.environ.get(PLUGIN_DIRS, "").split(":") if path not in ("", injection.integration)
             ]
@@ -130,9 +129,17 @@ class Claude(Spec):
             return False
         project = f"{invocation.directory or '.'}/.claude"
         given = parsed.last_value("--settings")
-        paths = [f"{os.path.dirname(self.logs_folder())}/settings.json", given, *_MANAGED_SETTINGS]
+        own = os.path.dirname(self.logs_folder())
+        paths = [f"{own}/settings.json", f"{own}/remote-settings.json", given]
+        for folder in _MANAGED_FOLDERS:
+            parts = f"{folder}/managed-settings.d"
+            paths += [f"{folder}/managed-settings.json", *(f"{parts}/{name}" for name in _names_in(parts))]
         paths += [f"{project}/settings.json", f"{project}/settings.local.json"]
-        return not any(map(_turns_hooks_off, [os.fsencode(given), *map(_read, paths)]))
+        return not any(map(_forbids_our_hook, [os.fsencode(given), *map(_read, paths)]))
+
+
+def _names_in(folder: str) -> list[str]:
+    return files.stems(folder) if os.path.isdir(folder) and os.access(folder, os.R_OK) else []
 
 
 def _read(path: str) -> bytes:
@@ -142,11 +149,9 @@ def _read(path: str) -> bytes:
         return b""
 
 
-def _turns_hooks_off(settings: bytes) -> bool:
-    if b"Hooks" not in settings:
-        return False
+def _forbids_our_hook(settings: bytes) -> bool:
     squeezed = b"".join(settings.split())
-    return b'"disableAllHooks":true' in squeezed or b'"allowManagedHooksOnly":true' in squeezed
+    return any(b'"%s":true' % name in squeezed for name in _FORBIDDING)
 
 
 SPEC = Claude()

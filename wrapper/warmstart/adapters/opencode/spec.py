@@ -55,13 +55,13 @@ class OpenCode(Spec):
     can_ask = True
 
     def classify(self, args: list[str], program: Program) -> Invocation:
-        return Invocation("other") if self.caveat(program) else _classify(self.parse(args))
+        return _classify(self.parse(args))
 
     def inject(self, args: list[str], program: Program, injection: Injection) -> CommandLine:
         parsed = self.parse(args)
         invocation = _classify(parsed)
         words = _with_message(parsed, invocation, injection.message) if injection.message else list(args)
-        has_plugin = _loads_plugin(parsed, invocation)
+        has_plugin = injection.with_hook
         layer = {"instructions": [injection.file]}
         if has_plugin:
             layer["plugin"] = [_as_url(f"{injection.integration}/plugin.js")]
@@ -75,13 +75,9 @@ class OpenCode(Spec):
     def takes_hook(self, args: list[str], invocation: Invocation, integration: str) -> bool:
         return os.path.isfile(f"{integration}/hook.sh") and _loads_plugin(self.parse(args), invocation)
 
-    def caveat(self, program: Program) -> str:
-        # Asking for the help takes a second, so the folder of version 1's npm package is taken as proof.
-        if "/opencode-ai/" in os.path.realpath(program.path):
-            return ""
-        if "--standalone" in program.help():  # Only version 2 has this flag.
-            return "version 2 has another database and plugin interface, so it is passed through untouched"
-        return ""
+    def for_program(self, program: Program) -> Spec | None:
+        # Only version 2 has this flag.
+        return self if program.is_from("opencode-ai") or "--standalone" not in program.help() else None
 
     def logs_folder(self) -> str:
         """The database, which holds every project's sessions."""

@@ -10,6 +10,7 @@ from warmstart.cli import output, scope
 from warmstart.home import PACKAGE, Home
 from warmstart.install import shims, startup_files
 from warmstart.install.config_file import set_setting
+from warmstart.launcher import files, ways
 from warmstart.launcher.program import Program, find
 from warmstart.launcher.spec import Spec
 from warmstart.store import hook_history
@@ -21,7 +22,7 @@ from warmstart.store.migration import migrate
 @click.option("--agent", "take_name", is_flag=True, help="Use the name `agent` even if another program has it.")
 @click.option("--remove", is_flag=True, help="Undo the setup. Handoffs and settings stay.")
 @click.option("--refine/--no-refine", default=None, help="Have a model summarise each session after it ends, or not.")
-@click.option("--ask-again", is_flag=True, help="Let a CLI ask again about a hook that you declined.")
+@click.option("--ask-again", is_flag=True, help="Try again a hook or flag that you or a CLI refused.")
 def setup(no_modify_path: bool, take_name: bool, remove: bool, refine: bool | None, ask_again: bool) -> None:
     """Write the shims, and put them first on PATH. Safe to repeat."""
     home = scope.home()
@@ -42,9 +43,9 @@ def setup(no_modify_path: bool, take_name: bool, remove: bool, refine: bool | No
         output.text(
             f"{foreign} has the name `agent`, so use `warmstart` instead. To take the name: warmstart setup --agent"
         )
-    for cli in adapters.offered():
-        if real := find(cli):
-            Program(cli, real, home.cache).remember_help()
+    for cli in adapters.offered(home):
+        if (real := find(cli)) and not adapters.load(cli).is_optional:
+            Program(cli, real, home.cache).help()  # Cached now, so that the first launch need not wait for it.
         output.text(f"{cli}: {real or 'not found. When you want it: ' + adapters.load(cli).install_hint}")
         _announce_hook(home, adapters.load(cli), ask_again)
     _offer_summaries(home, refine)
@@ -57,10 +58,12 @@ def setup(no_modify_path: bool, take_name: bool, remove: bool, refine: bool | No
         except OSError as error:
             output.text(f"Cannot change {path} ({error.strerror}). Add this line to it yourself:")
             output.text(f"  {startup_files.line_for(home, path)}")
-    output.text(f"Open a new shell, and type {' or '.join(adapters.offered())} as usual.")
+    output.text(f"Open a new shell, and type {' or '.join(adapters.offered(home))} as usual.")
 
 
 def _announce_hook(home: Home, adapter: Spec, ask_again: bool) -> None:
+    if ask_again:
+        files.remove(ways.refusals_path(home, adapter))
     if adapter.hook != "adds_if_approved":
         return
     if ask_again:

@@ -20,6 +20,9 @@ CHUNK = 65536
 # More than a PTY can hold, so that only a grandchild that never stops writing is cut off.
 DRAIN_BYTES = 4 * CHUNK
 END_PATIENCE = 0.7
+OPENING_BYTES = 16384
+# Enter, Ctrl-C and Ctrl-D. A terminal's replies to a program's queries have none of these.
+ANSWER_KEYS = (b"\r", b"\n", b"\x03", b"\x04")
 
 
 class Relay:
@@ -32,6 +35,8 @@ class Relay:
         self.hung_up = False
         self.listeners: dict[int, Callable[[], None]] = {}
         """Called when their descriptors can be read."""
+        self.opening_output: bytes | None = b""
+        """The end of what the program has written. None once the user has entered or cancelled anything."""
         self._kill_at: float | None = None
         try:
             self._catch_signals()
@@ -140,6 +145,8 @@ class Relay:
             return
         except OSError:
             self.keys = b""
+        if self.opening_output is not None and any(key in self.keys for key in ANSWER_KEYS):
+            self.opening_output = None
         if self.keys:
             self._send_keys()
         else:
@@ -158,6 +165,8 @@ class Relay:
             return 0
         self._show(output)
         self.modes.follow(output)
+        if self.opening_output is not None:
+            self.opening_output = (self.opening_output + output[-OPENING_BYTES:])[-OPENING_BYTES:]
         return len(output)
 
     def _show(self, output: bytes) -> None:
