@@ -198,3 +198,15 @@ def test_a_new_repository_at_an_old_path_is_another_project(user):
 
     assert "billing" not in user.peek("codex", cwd=user.repository("app")).briefing
     assert "billing" in user.peek("codex", cwd=moved).briefing
+
+
+def test_outside_git_a_launch_in_a_subfolder_points_to_the_work_above(user):
+    (below := user.home / "notes/drafts").mkdir(parents=True)
+    (apart := user.home / "other").mkdir()
+    user.work("claude", cwd=user.home)
+    user.work("claude", "Add a CSV download.", cwd=below.parent)
+
+    screen = user.peek("codex", cwd=below).screen
+
+    assert "CSV download" in screen and f"start in {below.parent}" in screen
+    assert "above" not in user.peek("codex", cwd=apart).screen

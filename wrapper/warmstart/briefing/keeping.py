@@ -16,7 +16,7 @@ from warmstart.errors import UsageError, WarmstartError
 from warmstart.home import Home
 from warmstart.launcher import files, journal, prepared
 from warmstart.store import handoffs, nesting
-from warmstart.store.project import Project
+from warmstart.store.project import Project, project_above
 from warmstart.system import documents, git
 
 MOST_ORDERS = 6
@@ -73,8 +73,8 @@ def _plan(home: Home, fields: dict[str, Any], is_wanted_now: bool = True) -> dic
         made_from["stamps"] |= of_apps
     plan: dict[str, Any] = msgspec.to_builtins(made)
     is_ordinary = not (order.is_deliberate or order.session or order.files_folder or journal.enclosing())
-    # The basis does not cover a repository below, whose work a launch in the folder above may get.
-    if is_ordinary and (project.checkout.common_dir or not project.last_work_below):
+    # Outside git a launch may tell of work above or below its folder, which the basis does not cover.
+    if is_ordinary and (project.checkout.common_dir or not (project.last_work_below or project_above(project))):
         made_from["until"] = min(made_from["until"], chosen.until)
         is_sound = not (behind or made.header.shift or planner.git["problem"] in ("slow", "absent"))
         with contextlib.suppress(OSError, WarmstartError):

@@ -3,8 +3,8 @@
 from typing import Any
 
 from warmstart.handoff.markdown.page import MAIN_GOALS
-from warmstart.messages import count, quoted
-from warmstart.store.project import Project
+from warmstart.messages import count, quoted, shell_word
+from warmstart.store.project import Project, project_above
 from warmstart.store.workstream import Workstream
 
 OTHERS_LISTED = 4
@@ -28,4 +28,8 @@ def surroundings(project: Project, workstream: Workstream | None) -> list[str]:
     if others:
         lead = "Also here" if workstream else "Recent"
         sentences.append(f"{lead}: {', '.join(others[:OTHERS_LISTED])} (`agent --resume`).")
+    if above := project_above(project):
+        card = above.recent.cards[0]
+        root = shell_word(above.checkout.root)
+        sentences.append(f"A folder above has {card.name}: {quoted(card.goal)} To go on with that, start in {root}")
     return sentences

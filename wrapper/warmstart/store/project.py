@@ -106,3 +106,17 @@ def stored_project(home: Home, known_id: str) -> Project | None:
 
 def all_projects(home: Home) -> list[Project]:
     return list(filter(None, (stored_project(home, name) for name in files.stems(home.projects))))
+
+
+def project_above(project: Project) -> Project | None:
+    """Outside git, where each folder is a project: the nearest folder above that has work, if this one has none."""
+    if project.checkout.common_dir or project.recent.cards:
+        return None
+    for folder in Path(project.checkout.root).parents:
+        if folder == Path.home().resolve():  # Work there has no bearing on all that lies below it.
+            break
+        if os.path.isdir(f"{project.home.projects}/{project_id(project.home, locate(str(folder)))}"):
+            above = Project(project.home, str(folder))
+            if above.recent.cards and above.settings.enabled and not above.checkout.common_dir:
+                return above
+    return None
