@@ -225,3 +225,22 @@ def test_work_after_the_clock_was_set_back_is_still_the_newest(user):
 
     rules = user.json("show")["rules"]
     assert rules == ["Never use Redis.", "Redis is allowed now.", "Never use MD5."]
+
+
+def test_an_unreadable_log_is_named_once_and_read_when_it_has_changed(user):
+    session = user.start("claude").say("Add a signer. Never use MD5.", edit="a.py")
+    (log,) = user.home.glob(".claude/projects/*/*.jsonl")
+    whole = log.read_bytes()
+    log.write_text('{"from": "a later release"}\n')
+
+    session.quit()
+    until(lambda: not user.processes())
+
+    assert "unknown format" not in user.peek("codex").screen and not user.stored("launches/*.jsonl")
+    assert "not captured" in user.agent("doctor", status=None)
+
+    log.write_bytes(whole)
+
+    assert "Never use MD5." in user.agent("show") and not user.stored("launches/*")
+    assert (user.data / "errors.log").read_text().count("reading a transcript") == 1
+    assert "claude last launch: just now, briefed in its instructions, captured" in user.agent("doctor", status=None)

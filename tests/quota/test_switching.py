@@ -8,7 +8,9 @@ from support.user import TASK, until
 from warmstart import adapters
 from warmstart.adapters.routes import route_of
 from warmstart.launcher.terminal.banner import typed_in
+from warmstart.running.successor import successor
 from warmstart.store import limits
+from warmstart.store.project import Project
 
 pytestmark = pytest.mark.on_terminal
 
@@ -93,3 +95,14 @@ def test_a_kill_during_the_wait_loses_nothing_and_restores_the_terminal(user):
 def test_what_a_terminal_sends_by_itself_is_no_key():
     assert typed_in(b"\x1b[I\x1b[<35;4;2M\x1b[?62c\x1b[13;1:3u\x1b]11;rgb:0/0/0\x07") == b""
     assert typed_in(b"\x1b[O\x1b[121u") == b"y"
+
+
+@pytest.mark.parametrize("other_account", [{"CODEX_HOME": "/nowhere"}, {"OPENAI_API_KEY": "another"}])
+def test_a_limit_is_one_accounts(user, other_account):
+    at_its_limit(user, "codex")
+
+    def successor_of_claude(**variables):
+        with acting_as(user.env | variables, user.project) as home:
+            return successor(Project(home), "claude")
+
+    assert (successor_of_claude(), successor_of_claude(**other_account)) == ("", "codex")

@@ -11,10 +11,11 @@ from collections.abc import Callable
 
 from warmstart import adapters
 from warmstart.adapters.locating import Trail, locator
-from warmstart.capture.outcome import Listener
+from warmstart.capture.outcome import CaptureResult, Listener
 from warmstart.handoff.snapshot import Snapshot, redacted
 from warmstart.launcher import files, journal
-from warmstart.store import database, launches, layout
+from warmstart.store import database, last_launch, launches, layout, unread
+from warmstart.store.last_launch import Capture, LastLaunch
 from warmstart.store.launches import Launch
 from warmstart.store.project import Project
 from warmstart.system import documents
@@ -29,7 +30,7 @@ _TROUBLES_OF_THE_STORE = (OSError, documents.NewerFormatError, layout.Unavailabl
 
 def is_behind(project: Project, but: str = "") -> bool:
     """`but` is the id of a launch to leave out."""
-    return project.needs_upkeep() or bool(_with_news(project, but))
+    return project.needs_upkeep() or bool(_with_news(project, but) or _readable_now(project))
 
 
 def catch_up(
@@ -43,6 +44,8 @@ def catch_up(
     with project.lock(patience):
         project.read_recent()
         _make_ready(project, progress)
+        for launch in _readable_now(project):
+            unread.take_up(launch)
         for launch in _with_news(project, but):
             _capture_unseen(project, launch)
 
@@ -92,6 +95,11 @@ def _with_news(project: Project, but: str) -> list[Launch]:
     return [launch for launch in launches.pending(project.folder) if launch.id != but and _has_news(launch)]
 
 
+def _readable_now(project: Project) -> list[Launch]:
+    """The launches that were put off, and are worth another try."""
+    return [launch for launch in unread.waiting(project.folder) if unread.has_changed(launch, revisions(launch))]
+
+
 def _has_news(launch: Launch) -> bool:
     if not launch.is_live() or revisions(launch) != (launch.last("captured") or {}):
         return True
@@ -108,11 +116,12 @@ def _capture_unseen(project: Project, launch: Launch) -> None:
 
 
 def _capture(project: Project, launch: Launch, finish: bool, tell: Listener) -> None:
+    outcome = CaptureResult()
     if found := revisions(launch):
         from warmstart.capture.intake import take_launch
 
         try:
-            take_launch(project, launch, found, tell)
+            outcome = take_launch(project, launch, found, tell)
         except _TROUBLES_OF_THE_STORE:
             raise
         except Exception:
@@ -120,12 +129,26 @@ def _capture(project: Project, launch: Launch, finish: bool, tell: Listener) -> 
             if finish and len(launch.values("failed")) >= MAX_ATTEMPTS:
                 documents.set_aside(launch.path)
             raise
-    if finish:
-        _retire_briefing(journal.briefing_path(project.folder, launch.id), launch.header.leftover)
-        files.remove_with_folders([*launch.header.files, *launch.values("socket")])
+    if not finish:
+        if outcome.unread != "locked":
+            launch.note(captured=found)
+        return
+    _retire_briefing(journal.briefing_path(project.folder, launch.id), launch.header.leftover)
+    files.remove_with_folders([*launch.header.files, *launch.values("socket")])
+    _note_how_it_went(project, launch, outcome)
+    if outcome.unread == "unreadable":
+        unread.put_off(launch, found)
+    if outcome.unread != "locked":  # A locked one stays pending, so the next launch or command tries again.
         files.remove(launch.path)
-    else:
-        launch.note(captured=found)
+
+
+def _note_how_it_went(project: Project, launch: Launch, outcome: CaptureResult) -> None:
+    header = launch.header
+    if header.way is None or launch.last("refused"):
+        return
+    capture: Capture = "saved" if launch.sessions else "no session"
+    way = "" if launch.last("hook_missed") and not adapters.load(header.cli).is_system_public else header.way
+    last_launch.save(project.home, header.cli, LastLaunch(header.at, way, "unreadable" if outcome.unread else capture))
 
 
 def _retire_briefing(path: str, leftover: str) -> None:

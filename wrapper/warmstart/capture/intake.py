@@ -6,6 +6,7 @@ import msgspec
 from msgspec.structs import replace
 
 from warmstart import adapters
+from warmstart.adapters.jsonl.logfile import LockedTranscriptError
 from warmstart.adapters.routes import Route
 from warmstart.adapters.transcripts import Transcript, TranscriptError, identify
 from warmstart.capture import endings, learning, moving, placing, projects, reading
@@ -33,7 +34,7 @@ from warmstart.text.redactor import Redactor
 _SLACK = 1.0
 
 
-def take_launch(project: Project, launch: Launch, revisions: dict[str, int], tell: Listener) -> None:
+def take_launch(project: Project, launch: Launch, revisions: dict[str, int], tell: Listener) -> CaptureResult:
     """`revisions` has each transcript's, by its address."""
     outcome = CaptureResult()
     captured = launch.last("captured") or {}
@@ -52,9 +53,13 @@ def take_launch(project: Project, launch: Launch, revisions: dict[str, int], tel
             outcome.warning = error.problem
         except TranscriptError as error:
             outcome.warning = error.problem
-            project.home.log_error("reading a transcript", error)
+            outcome.unread = "locked" if isinstance(error, LockedTranscriptError) else "unreadable"
+            if not launch.values("unread"):
+                launch.note(unread=True)
+                project.home.log_error("reading a transcript", error)
     outcome.instincts = outcome.instincts or _changed_instincts(project, launch)
     tell(outcome)
+    return outcome
 
 
 def _changed_instincts(project: Project, launch: Launch) -> list[tuple[str, Instinct]]:

@@ -1,6 +1,7 @@
 """What came of a capture."""
 
 from collections.abc import Callable
+from typing import Literal
 
 from msgspec import Struct
 
@@ -32,6 +33,8 @@ class CaptureResult(Struct):
     """A message was sent in this launch."""
     damaged_lines: int = 0
     warning: str = ""
+    unread: Literal["", "locked", "unreadable"] = ""
+    """Why a transcript was not read, if one was not."""
 
 
 Listener = Callable[[CaptureResult], object]

@@ -10,16 +10,15 @@ from pathlib import Path
 
 from warmstart import adapters
 from warmstart.actions.summarising import attempts_of
+from warmstart.doctor.clis import VERSION_TIMEOUT, check_launches, check_programs
 from warmstart.doctor.finding import Finding
 from warmstart.doctor.shell import check_shell
 from warmstart.home import Home
-from warmstart.launcher.program import find
 from warmstart.messages import age, count
-from warmstart.store import hook_history, launches, workstreams
+from warmstart.store import launches, workstreams
 from warmstart.store.project import Project
 from warmstart.system import documents, errorlog, subprocesses
 
-VERSION_TIMEOUT = 10
 ERROR_DAYS = 7
 
 
@@ -35,7 +34,7 @@ def check_installation(home: Home) -> Iterator[Finding]:
     else:
         yield Finding("shims", "ok", home.bin)
         yield from check_shell(home)
-    yield from _real_programs(home)
+    yield from check_programs(home)
     yield _permissions(home)
     yield from _leftovers(home)
 
@@ -46,6 +45,7 @@ def check_project(project: Project) -> Iterator[Finding]:
     if not project.settings.enabled or os.environ.get("WARMSTART"):
         fix = f"Unset WARMSTART and WARMSTART_ENABLED, and look for `enabled` in {project.home.settings_file}."
         yield Finding("settings", "note", "warmstart may be turned off here", fix)
+    yield from check_launches(project)
     yield from _summaries(project)
     if unknown := set(project.settings.clis.replace(",", " ").split()).difference(adapters.names()):
         yield Finding("settings", "problem", f"`clis` names {min(unknown)}", f"Use: {', '.join(adapters.names())}")
@@ -66,26 +66,6 @@ def _summaries(project: Project) -> Iterator[Finding]:
     if failed := max((tried for tried in attempts if tried.problem), key=lambda tried: tried.at, default=None):
         detail = f"the last failure, {age(time.time() - failed.at)}: {failed.problem}"
         yield Finding("summaries", "note", detail, "The handoff stands without it. To try again: agent refine")
-
-
-def _real_programs(home: Home) -> Iterator[Finding]:
-    found = {cli: find(cli) for cli in adapters.offered(home)}
-    for cli, real in found.items():
-        fix = f"Install it: {adapters.load(cli).install_hint}"
-        if not real:
-            yield Finding(cli, "note" if any(found.values()) else "problem", "not installed, or not on PATH", fix)
-        elif (said := subprocesses.output_of([real, "--version"], VERSION_TIMEOUT)) is None:
-            yield Finding(cli, "problem", f"{real} --version fails", fix)
-        else:
-            yield Finding(cli, "ok", f"{_first_line(said)} at {real}")
-        adapter = adapters.load(cli)
-        if real and adapter.hook == "adds_if_approved" and hook_history.state(home, adapter) == hook_history.OFF:
-            detail = "declined, or unable to run, so the briefing is given as a path to read"
-            yield Finding(f"{cli} hook", "note", detail, "To be asked again: agent setup --ask-again")
-
-
-def _first_line(output: str) -> str:
-    return output.strip().partition("\n")[0][:60]
 
 
 def _permissions(home: Home) -> Finding:

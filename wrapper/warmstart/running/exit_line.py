@@ -11,7 +11,10 @@ from warmstart.store.workstream import Workstream, short_id
 
 
 def exit_line(outcome: CaptureResult, cli: str, project: Project) -> str:
-    sentences = [f"{outcome.warning.rstrip('.')}. The handoff does not have that session."] if outcome.warning else []
+    sentences = []
+    if outcome.warning:
+        until_when = " until it can be read" if outcome.unread else ""
+        sentences.append(f"{outcome.warning.rstrip('.')}. The handoff does not have that session{until_when}.")
     if (workstream := outcome.workstream) and not project.settings.quiet:
         sentences += _saved(outcome, workstream) if outcome.tokens else [STILL_SAVING]
         if outcome.left:

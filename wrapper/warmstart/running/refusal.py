@@ -57,7 +57,7 @@ def _named_in(said: str, names: set[str]) -> set[str]:
 
 
 def _way_of(home: Home, request: Request, start: Start, named: set[str]) -> str:
-    """The way without which the command line has none of the `named` additions."""
+    """The first way that brings one of the `named` additions."""
     for way, field, nothing in (
         (ways.HOOK, "with_hook", False),
         (ways.SYSTEM, "system", ""),
@@ -66,7 +66,7 @@ def _way_of(home: Home, request: Request, start: Start, named: set[str]) -> str:
         injection = copy.copy(start.injection)
         setattr(injection, field, nothing)
         command = request.spec(home).inject(request.args, request.program(home), injection)
-        if way not in request.refused(home) and not named & _added(home, request, command):
+        if way not in request.refused(home) and named - _added(home, request, command):
             return way
     return ways.ANY
 

@@ -48,8 +48,8 @@ class Header(Struct, frozen=True):
     """The kinds of part that every conversation of the launch has without the hook's answer. None stands for all."""
     in_layers_hook: list[str] = []
     """Those of them that a second hook gives."""
-    way: str = ""
-    """How its first session is briefed, in words for a person. Empty if it is not."""
+    way: str | None = None
+    """How its first session is briefed, in words for a person. Empty if it is not, and None for an app's."""
 
 
 class SessionStart(Struct, frozen=True):
@@ -95,6 +95,7 @@ class Launch:
     capture. failed: a capture raised. route: how the CLI reaches its provider. process: the CLI that ran our hook.
     hook_answered, hook_missed: whether it did. socket: where the watcher takes a hook's calls. instinct: the
     id of one that came into force or left it. refused: the CLI would not start with what we added.
+    unread: a transcript could not be read, and that has been logged.
     """
 
     def __init__(self, path: str, header: Header, entries: list[dict[str, Any]]) -> None:

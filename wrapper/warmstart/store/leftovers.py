@@ -6,10 +6,13 @@ from pathlib import Path
 
 from warmstart.home import Home
 from warmstart.launcher import files
+from warmstart.store import unread
 
 DAY = 86400
 # A CLI's exit hint names its briefing file, and may be pasted weeks later.
 BRIEFING_DAYS = 30
+# After that, `agent import` can still bring the session in.
+UNREAD_DAYS = 30
 
 
 def sweep_daily(home: Home, now: float) -> None:
@@ -19,6 +22,8 @@ def sweep_daily(home: Home, now: float) -> None:
     files.write_bytes(str(stamp), b"", durable=False)
     for path in list(Path(home.projects).rglob(f"*{files.UNFINISHED}")):
         _remove_if_before(path, now - DAY)
+    for path in list(Path(home.projects).glob(f"*/launches/*{unread.SUFFIX}")):
+        _remove_if_before(path, now - UNREAD_DAYS * DAY)
     for link in Path(home.cache, "plans").glob("*"):
         if not link.exists():
             link.unlink(missing_ok=True)

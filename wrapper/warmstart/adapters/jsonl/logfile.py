@@ -30,6 +30,10 @@ class TranscriptError(WarmstartError):
     """A file that cannot be read as a transcript."""
 
 
+class LockedTranscriptError(TranscriptError):
+    """Another process holds it for now."""
+
+
 @contextmanager
 def open_log(path: str) -> Iterator[BinaryIO]:
     try:
