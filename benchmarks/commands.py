@@ -5,7 +5,7 @@ from functools import partial
 from benchmarks import history
 from benchmarks.timing import BARE_PYTHON, OnTerminal, in_turns, ms
 
-COMMANDS = {"list": ["list"], "show": ["show", "work-100"]}
+COMMANDS = {"status": ["status"], "list": ["list"], "--help": ["--help"], "show": ["show", "work-100"]}
 
 
 def reports(user):

@@ -123,7 +123,7 @@ def test_rm_refuses_an_open_workstream(user):
     user.seed("auth")
     user.start("codex")
 
-    assert "running session" in user.refused("rm", "--yes", "auth", status=1)
+    assert "still running" in user.refused("rm", "--yes", "auth", status=1)
 
 
 def test_an_ambiguous_drop_lists_the_lines_and_changes_nothing(user):

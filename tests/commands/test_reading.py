@@ -9,19 +9,6 @@ SAMPLE = REPOSITORY / "tests/recorded/claude/auth-refactor.jsonl"
 ORDERS = "Paginate the orders endpoint."
 
 
-def test_list_shows_the_newest_first_and_marks_the_current_and_the_open(user):
-    user.seed("auth")
-    user.seed("api", ORDERS)
-    user.start("agent --resume auth codex")
-
-    rows = [line.split("\t") for line in user.agent("list").splitlines()]
-
-    assert rows == [
-        ["api", "current", "just now", "claude", "-", "main", ORDERS],
-        ["auth", "open", "just now", "claude", "-", "main", "Move login to signed cookies."],
-    ]
-
-
 def test_list_all_spans_projects(user):
     user.seed("auth")
     other = user.repository("other")
@@ -80,7 +67,9 @@ def test_an_empty_project_says_how_to_begin(user):
     assert not (user.data / "store").exists()
 
 
-@pytest.mark.parametrize("command", ["show", "list", "log", "search login", "show --briefing", "export", "show --json"])
+@pytest.mark.parametrize(
+    "command", ["show", "list --finished", "status", "log", "search login", "show --briefing", "export", "show --json"]
+)
 def test_escape_sequences_never_reach_the_terminal(user, command):
     user.seed("auth", "Move \x1b]0;owned\x07login \x9b2J to \x1b[31m[bold]signed cookies.", "Done \x1b[2J \u202e.")
 
@@ -93,7 +82,7 @@ def test_escape_sequences_never_reach_the_terminal(user, command):
 def test_a_narrow_terminal_keeps_names_whole_and_lines_short(user):
     user.seed("登录重构-auth", TASK.replace("login", "the whole of the login and the logout"))
 
-    for command in ("list", "show"):
+    for command in ("list --finished", "status", "show"):
         terminal = user.spawn(f"agent {command}", size=(24, 40))
         assert terminal.end() == 0
         lines = re.sub(r"\x1b\[\d*m", "", terminal.screen).splitlines()

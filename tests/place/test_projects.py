@@ -144,7 +144,7 @@ def test_an_import_keeps_its_date_and_is_not_pruned_for_it(user):
 
     said = user.run("agent", "import", log.path).stderr
 
-    assert "not this project" in said and "--resume" in said and "199 days ago" in user.agent("list")
+    assert "not this project" in said and "--resume" in said and "199 days ago" in user.agent("list", "--finished")
     assert "billing" in user.peek("codex").briefing
 
 

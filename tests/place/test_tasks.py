@@ -182,7 +182,7 @@ def test_two_terminals_in_one_folder_each_go_on_with_their_own_work(user):
 
     briefing = one.order("clear").briefing
 
-    assert "statistics" in part(briefing, "Goal") and "open in another terminal): Checkout" in briefing
+    assert "statistics" in part(briefing, "Goal") and "running in another terminal): Checkout" in briefing
 
 
 def test_two_clears_at_once_give_the_same_work_and_store_nothing_twice(user):
@@ -254,7 +254,7 @@ def test_work_whose_branch_was_merged_and_deleted_is_not_open(user):
     done(user, STATS, "stats.py", LEFT)
     user.run("sh", "-ec", "git switch -q main; git merge -q --no-ff -m Merge stats; git branch -qd stats")
 
-    assert "\tmerged and deleted\t" in user.agent("list")
+    assert "merged and deleted" in user.agent("list", "--finished")
     assert "branch merged and deleted): Add hit" in part(briefing := user.peek("claude").briefing, "Other work")
     assert "Left:" not in briefing
 

@@ -147,7 +147,7 @@ def test_a_bad_move_changes_nothing(user):
     known = user.json("log", "--sessions")[0]["id"]
     running = user.start("agent --resume auth claude").say("Add key rotation.")
 
-    assert "still open" in user.refused("move", "--to", "other", status=1)
+    assert "still running" in user.refused("move", "--to", "other", status=1)
     assert f"Did you mean {known}?" in user.refused("move", f"{known[:-1]}x", "--to", "other")
     assert "already" in user.refused("move", known, "--to", "auth") and "auth" in user.refused("done", "auht")
     running.quit()

@@ -93,7 +93,8 @@ def test_what_an_earlier_release_stored_is_redacted_again(owner):
         path.write_text(re.sub("signed cookies|small commits|plan.md", lambda _, text=secret: text, path.read_text()))
 
     shown = [
-        owner.agent(*words.split()) for words in ("list", "log auth-refactor", "show auth-refactor@1", "instincts")
+        owner.agent(*words.split())
+        for words in ("list --finished", "log auth-refactor", "show auth-refactor@1", "instincts")
     ]
     shown += [owner.agent("export", "auth-refactor"), owner.peek("agent --resume auth-refactor").briefing]
     shown += [path.read_text() for path in owner.stored("workstreams/*/**/*.md")]

@@ -33,6 +33,11 @@ def begin(project: Project, name: str = "", branch: str = "", chosen_id: str = "
     )
 
 
+def named_or_begun(project: Project, name: str, branch: str = "", chosen_id: str = "") -> Workstream:
+    existing = names.lookup(workstreams.load_all(project.folder), name) if name else None
+    return existing or begin(project, name, branch, chosen_id)
+
+
 def apply(project: Project, workstream: Workstream, command: str, edits: list[Edit], made_at: float = 0) -> Workstream:
     """`made_at` is for lines that were written earlier, so that they do not outrank later work."""
     project.ensure_on()

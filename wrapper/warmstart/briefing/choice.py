@@ -13,7 +13,7 @@ from warmstart.briefing.order import Order
 from warmstart.errors import UsageError, WarmstartError
 from warmstart.home import Home
 from warmstart.launcher import files, journal
-from warmstart.store import handoffs, names, workstreams
+from warmstart.store import handoffs, names, recent, workstreams
 from warmstart.store.project import Project
 from warmstart.store.workstream import Workstream, session_key
 
@@ -42,6 +42,24 @@ def continued(project: Project) -> Choice:
     now = time.time()
     workstream_id, until = project.continued(now + project.recent.clock_shift(now))
     return Choice(project, workstream_by_id(project, workstream_id), until)
+
+
+def reason(project: Project, chosen: Choice) -> str:
+    """Why a plain launch in `project` gets that workstream, or none."""
+    checkout = project.checkout
+    place = "on this branch" if checkout.branch else "in this folder"
+    if chosen.project.id != project.id:
+        return f"it is the latest work in {chosen.project.checkout.root}, below this folder"
+    if chosen.workstream:
+        if checkout.label in chosen.workstream.branches or list(chosen.workstream.branches) == [""]:
+            return f"it is the latest work {place}"
+        return f"it stopped on this commit, on {chosen.workstream.branch}, in the last two hours"
+    times = [card.branches[checkout.label] for card in project.recent.cards if checkout.label in card.branches]
+    if not times:
+        return f"there is no work to go on with {place}"
+    if time.time() - max(times) > recent.STALE_SECONDS:
+        return f"the last work {place} is over 7 days old"
+    return "the work so far was in other packages"
 
 
 def workstream_by_id(project: Project, workstream_id: str) -> Workstream | None:

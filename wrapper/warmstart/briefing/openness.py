@@ -4,16 +4,46 @@ import time
 from math import inf
 from typing import Any, Literal
 
+from msgspec import Struct
+
 from warmstart.handoff.snapshot import Snapshot
 from warmstart.launcher.git_process import answer
 from warmstart.store.names import TRUNK_BRANCHES
 from warmstart.store.project import Project
 from warmstart.store.recent import Card
 from warmstart.store.workstream import Workstream
+from warmstart.text.patterns import deferred
 
 Fate = Literal["", "merged and deleted", "deleted", "gone"]
 # A file's time can be a little later than the end of the session that wrote it.
 _SLACK = 2.0
+# Our own label would only be doubled by these.
+_LABEL = deferred(r"(?i)\A(?:next(?: steps?)?|left|remaining|to ?do): +")
+
+
+class Standing(Struct, frozen=True):
+    is_open: bool
+    state: str
+    """In a few words, such as "open, uncommitted" or "committed"."""
+    left: list[str] = []
+
+
+def standing_of(handoff: dict[str, Any], now: Snapshot, fate: Fate, is_running: bool) -> Standing:
+    """`is_running` says that a session is at work on it."""
+    outline = handoff.get("outline")
+    if is_running:
+        return Standing(True, "running", outline["left"] if outline else [])
+    if fate:
+        return Standing(False, f"branch {fate}")
+    if not outline:
+        return Standing(True, "open")
+    if is_open(handoff, now):
+        return Standing(True, "open, uncommitted" if is_uncommitted(handoff, now) else "open", outline["left"])
+    return Standing(False, "committed" if outline["is_committed"] else "finished")
+
+
+def left_line(left: list[str]) -> str:
+    return "Left: " + "; ".join(_LABEL.sub("", text).rstrip(".。") for text in left)
 
 
 def is_open(handoff: dict[str, Any], now: Snapshot) -> bool:

@@ -1,7 +1,6 @@
 """A line for each of the few other workstreams. We cannot tell which one a message continues, and the agent can."""
 
 import time
-from typing import Any
 
 from msgspec import Struct
 
@@ -27,14 +26,10 @@ _FOOT = "To go on with one, run `agent show NAME` first."
 
 class _Entry(Struct, frozen=True):
     card: Card
-    state: str
+    standing: openness.Standing
     request: str
     end: str
     """What is left of it, or else what was done last."""
-
-    @property
-    def is_open(self) -> bool:
-        return self.state.startswith("open")
 
 
 def section(project: Project, given: Workstream | None, git: Snapshot, launch_id: str, deadline: float) -> str:
@@ -51,26 +46,18 @@ def section(project: Project, given: Workstream | None, git: Snapshot, launch_id
 
 
 def _open_first(entries: list[_Entry]) -> list[_Entry]:
-    return sorted(entries, key=lambda entry: (not entry.is_open, -entry.card.active))
+    return sorted(entries, key=lambda entry: (not entry.standing.is_open, -entry.card.active))
 
 
 def _entry(project: Project, card: Card, git: Snapshot, branches: openness.Branches, is_running: bool) -> _Entry:
-    handoff: dict[str, Any] = handoffs.read_current(Workstream(project.folder, card.id)) or {}
-    outline = handoff.get("outline")
-    if not outline:
-        return _Entry(card, "", card.goal, "")
+    handoff = handoffs.read_outline(Workstream(project.folder, card.id))
+    standing = openness.standing_of(handoff, git, "" if is_running else branches.fate_of(card), is_running)
+    if not (outline := handoff.get("outline")):
+        return _Entry(card, standing, card.goal, "")
     end = f"Last: {outline['last']}" if outline["last"] else ""
-    if is_running:
-        state = "open in another terminal"
-    elif fate := branches.fate_of(card):
-        state = f"branch {fate}"
-    elif openness.is_open(handoff, git):
-        state = "open, uncommitted" if openness.is_uncommitted(handoff, git) else "open"
-        if outline["left"]:
-            end = "Left: " + "; ".join(text.rstrip(".。") for text in outline["left"])
-    else:
-        state = "committed" if outline["is_committed"] else "finished"
-    return _Entry(card, state, outline["request"] or card.goal, end)
+    if standing.left and not is_running:
+        end = openness.left_line(standing.left)
+    return _Entry(card, standing, outline["request"] or card.goal, end)
 
 
 def _line(project: Project, entry: _Entry) -> str:
@@ -80,7 +67,7 @@ def _line(project: Project, entry: _Entry) -> str:
         facts.append(f"on {card.branch}")
     if card.package:
         facts.append(f"in {card.package}/")
-    if entry.state:
-        facts.append(entry.state)
+    state = entry.standing.state
+    facts.append("running in another terminal" if state == "running" else state)
     request = clipped(entry.request, _REQUEST_BYTES)
     return inline(f"- {card.name} ({', '.join(facts)}): {request} {clipped(entry.end, _END_BYTES)}")

@@ -197,7 +197,7 @@ class Planner:
             subject = "resuming a session" if handoff else f"starting {self.order.new or 'fresh'}"
             sentences = [f"{subject}, {self.mode} mode.", *surroundings(self.project, workstream)]
         if not choice.starts_apart(self.order) and open_elsewhere(self.project, workstream, self.id):
-            sentences.append("It is also open in another terminal; `agent --new` keeps them apart.")
+            sentences.append("It is also running in another terminal; `agent --new` keeps them apart.")
         if workstream and self._resumes_behind():
             command = f"agent --resume {shell_word(workstream.name)} {self.order.cli} {self.id}-args"
             if not self.order.takes_message:

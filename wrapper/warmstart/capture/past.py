@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
 from itertools import islice
 
 from msgspec import Struct
@@ -12,6 +13,7 @@ from warmstart.adapters.transcripts import Reading, Transcript, TranscriptError,
 from warmstart.capture.screening import screened
 from warmstart.handoff.session.record import Record
 from warmstart.handoff.session.recording import extend
+from warmstart.home import Home
 from warmstart.store import sessions
 from warmstart.store.identity import project_id
 from warmstart.store.project import Project
@@ -30,7 +32,7 @@ class PastSession(Struct, frozen=True):
 def by_id(session: str, warn: Callable[[str], object]) -> Transcript | None:
     if not session.replace("-", "").replace("_", "").isalnum():
         return None
-    return next(_identified(candidates(warn, session=session.lower())), None)
+    return next(identified(candidates(warn, session=session.lower())), None)
 
 
 def candidates(warn: Callable[[str], object], root: str = "", session: str = "") -> list[str]:
@@ -44,13 +46,26 @@ def candidates(warn: Callable[[str], object], root: str = "", session: str = "")
     return found
 
 
-def in_project(project: Project, paths: Iterable[str], most: int) -> list[PastSession]:
+def by_project(home: Home, transcripts: Iterable[Transcript]) -> list[tuple[Project, list[Transcript]]]:
+    """Without the sessions whose folder is gone, or where we are turned off."""
+    by_folder: dict[str, list[Transcript]] = {}
+    for transcript in transcripts:
+        by_folder.setdefault(transcript.cwd, []).append(transcript)
+    found: dict[str, tuple[Project, list[Transcript]]] = {}
+    for folder in sorted(by_folder, key=len):  # So that a project is seen from its root, if a session ran there.
+        if os.path.isabs(folder) and os.path.isdir(folder) and (project := Project(home, folder)).settings.enabled:
+            found.setdefault(project.id, (project, []))[1].extend(by_folder[folder])
+    return list(found.values())
+
+
+def in_project(project: Project, transcripts: Iterable[Transcript], most: int) -> list[PastSession]:
     """The newest that are not stored yet, oldest first."""
     stored = sessions.owners(project.folder)
+    is_here = cache(partial(belongs, project=project))
     ours = [
         transcript
-        for transcript in _identified(paths)
-        if belongs(transcript.cwd, project)
+        for transcript in transcripts
+        if is_here(transcript.cwd)
         and not (transcript.scripted or locator(transcript.cli).is_copy(transcript.path))
         and session_key(transcript.cli, transcript.session) not in stored
     ]
@@ -58,7 +73,7 @@ def in_project(project: Project, paths: Iterable[str], most: int) -> list[PastSe
     return list(islice(previews, most))[::-1]
 
 
-def _identified(paths: Iterable[str]) -> Iterator[Transcript]:
+def identified(paths: Iterable[str]) -> Iterator[Transcript]:
     for path in paths:
         try:
             if not (transcript := identify(path)).subagent:

@@ -15,9 +15,8 @@ from warmstart.briefing.planning import Planner
 from warmstart.cli import output
 from warmstart.cli.token_count import counter
 from warmstart.home import Home
-from warmstart.launcher import run
 from warmstart.launcher.program import find
-from warmstart.launcher.request import Request
+from warmstart.launcher.request import Request, is_bypassed
 from warmstart.launcher.start import Start
 from warmstart.store import launches
 from warmstart.store.project import Project
@@ -31,7 +30,7 @@ def describe_launch(home: Home, request: Request) -> None:
     project, behind = open_project(home, order.directory)
     planner = Planner(choice.choose(project, order), order, behind, is_hurried=False)
     report: dict[str, Any] = {"cli": cli, "mode": planner.mode, "workstream": None, "briefing": ""}
-    if invocation.kind == "other" or run.is_bypassed() or not project.settings.enabled:
+    if invocation.kind == "other" or is_bypassed() or not project.settings.enabled:
         args = request.args
         lines = ["passed through, with nothing injected."]
     else:

@@ -11,7 +11,7 @@ from warmstart.cli.commands import COMMANDS
 from warmstart.errors import UsageError
 from warmstart.home import Home
 from warmstart.launcher import run
-from warmstart.launcher.request import Request
+from warmstart.launcher.request import Request, is_bypassed
 from warmstart.store import names, workstreams
 from warmstart.store.project import Project
 from warmstart.text.suggestions import unknown
@@ -35,7 +35,7 @@ def request_from(home: Home, args: list[str]) -> Request:
     if request.resume == "" and request.cli and _has_workstream(home, request.cli):
         position = args.index(request.cli)
         request = launch_options.parse(home, [*args[:position], f"--resume={request.cli}", *args[position + 1 :]])
-    if request.resume == "" and not run.is_bypassed():
+    if request.resume == "" and not is_bypassed():
         from warmstart.cli.picker import pick_workstream  # prompt_toolkit is slow to import.
 
         request.resume = pick_workstream(open_project(home)[0]).name

@@ -30,6 +30,8 @@ def run(home: Home, words: list[str]) -> None:
     name, *args = words
     if args[:1] == ["help"]:
         args = [*args[1:2], "--help"]
+    elif args[1:] == ["-h"] and args[0] in COMMANDS:  # Also for the commands that take any word as text.
+        args = [args[0], "--help"]
     try:
         if COMPLETION_VARIABLE in os.environ or (args and args[0] in (*COMMANDS, "-h", "--help", "--version")):
             from warmstart.cli.app import app

@@ -73,3 +73,7 @@ class Request:
             "hook_approval": spec.hook_approval(),
             "has_own_instructions": spec.has_own_instructions(self.args),
         }
+
+
+def is_bypassed() -> bool:
+    return os.environ.get("WARMSTART", "").lower() in ("off", "0", "false", "no")

@@ -8,7 +8,7 @@ from warmstart import adapters
 from warmstart.errors import UsageError, describe
 from warmstart.launcher import files, journal, prepared
 from warmstart.launcher.program import NOT_FOUND, become, find
-from warmstart.launcher.request import Request
+from warmstart.launcher.request import Request, is_bypassed
 from warmstart.launcher.start import Start
 from warmstart.launcher.terminal import signals, tty
 from warmstart.launcher.terminal.relay import Relay
@@ -49,10 +49,6 @@ def launch(home: Home, request: Request) -> NoReturn:
     if started:
         _stay_until_the_end(home, request, *started)
     become(request.real, request.args, {})
-
-
-def is_bypassed() -> bool:
-    return os.environ.get("WARMSTART", "").lower() in ("off", "0", "false", "no")
 
 
 def _start(home: Home, request: Request) -> tuple[Start, int, Relay | Direct] | None:

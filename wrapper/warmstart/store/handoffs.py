@@ -1,8 +1,11 @@
 """A workstream's current handoff, as a derived file that can be read without the database."""
 
 import os
-from typing import Any
+from typing import Any, TypedDict
 
+import msgspec
+
+from warmstart.handoff.snapshot import Snapshot
 from warmstart.launcher import files
 from warmstart.store.project import Project
 from warmstart.store.workstream import Workstream, with_facts
@@ -25,6 +28,25 @@ _LAYOUT = 4
 SHARE_OF_CAP = 0.7
 
 
+class _Outline(TypedDict):
+    request: str
+    last: str
+    left: list[str]
+    is_unfinished: bool
+    edited: list[str]
+    is_committed: bool
+
+
+class _Facts(TypedDict):
+    active: float
+
+
+class _Outlined(TypedDict):
+    outline: _Outline
+    git: Snapshot
+    workstream: _Facts
+
+
 def room(project: Project) -> tuple[int, int]:
     """The tokens and characters that a handoff may have."""
     return project.settings.budget, int(project.settings.cap * SHARE_OF_CAP)
@@ -33,6 +55,15 @@ def room(project: Project) -> tuple[int, int]:
 def read_current(workstream: Workstream) -> dict[str, Any] | None:
     current: dict[str, Any] | None = documents.read(f"{workstream.folder}/handoff.json", _CURRENT)
     return current
+
+
+def read_outline(workstream: Workstream) -> dict[str, Any]:
+    """Only the fields that tell whether the work is open, which is several times as quick. Empty if there are none."""
+    try:
+        with open(f"{workstream.folder}/handoff.json", "rb") as file:
+            return dict(msgspec.json.decode(file.read(), type=_Outlined))
+    except (OSError, msgspec.DecodeError, UnicodeError):
+        return {}
 
 
 def write_current(workstream: Workstream, current: dict[str, Any]) -> None:

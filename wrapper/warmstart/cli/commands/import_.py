@@ -3,8 +3,6 @@ import os
 import re
 import sys
 import time
-from collections.abc import Iterable, Sequence
-from typing import TypeVar
 
 import click
 
@@ -12,12 +10,11 @@ from warmstart.actions import amend
 from warmstart.adapters.transcripts import Transcript, identify
 from warmstart.capture import past, portable
 from warmstart.capture.current import published
-from warmstart.cli import output, scope
+from warmstart.cli import output, past_sessions, scope
 from warmstart.errors import UsageError, WarmstartError
 from warmstart.handoff.markdown.page import item
 from warmstart.handoff.markdown.parse import parse
 from warmstart.handoff.state.edits import Edit
-from warmstart.messages import age, count
 from warmstart.sharing import preview
 from warmstart.sharing.returning import edits_from
 from warmstart.store import names, workstreams
@@ -26,23 +23,28 @@ from warmstart.store.recent import STALE_SECONDS
 from warmstart.store.workstream import Workstream, session_key
 from warmstart.system import textfiles
 
-T = TypeVar("T")
-MOST_OFFERED = 20
+NONE_LEFT = "No past sessions are left to import."
 # Exports of earlier releases name nobody.
 UNKNOWN_AUTHOR = "an export"
 
 
 @click.command("import")
 @click.argument("source", required=False, metavar="[FILE|SESSION]", type=click.Path(readable=False))
-@click.option("--as", "name", default="", metavar="NAME", help="The workstream to add it to, or to start.")
+@click.option("--to", "--as", "name", default="", metavar="NAME", help="The workstream to add it to, or to start.")
+@click.option("--all", "everywhere", is_flag=True, help="The past sessions of every project.")
 @scope.yes_option
 @output.json_option
-def import_(source: str | None, name: str, yes: bool, as_json: bool) -> None:
+def import_(source: str | None, name: str, everywhere: bool, yes: bool, as_json: bool) -> None:
     """Bring in past sessions, or an exported handoff.
 
     It takes a transcript, a session's id or an export, whose lines are shown first. With no argument, it offers
     this project's past sessions from every CLI, as one workstream for each branch.
     """
+    if everywhere and (source or name):
+        raise UsageError("--all takes each project's own past sessions, so it takes no file and no name")
+    if everywhere:
+        _import_everywhere(yes, as_json)
+        return
     project = scope.open_project()
     project.ensure_on()
     name = name and names.checked(name)
@@ -59,16 +61,11 @@ def import_(source: str | None, name: str, yes: bool, as_json: bool) -> None:
     else:
         done = [_import_transcript(project, identify(source), name)]
     if as_json:
-        output.as_json([{"name": workstream.name, "version": workstream.version} for workstream in done])
+        _print_json(done)
     for workstream in done:
         is_stale = time.time() - workstream.active > STALE_SECONDS
         way_on = "It is too old to be given unasked:  agent --resume" if is_stale else "Read it:  agent show"
         output.note(f"Imported into {workstream.name}, version {workstream.version}. {way_on} {workstream.name}")
-
-
-def _target(project: Project, name: str, branch: str = "", chosen_id: str = "") -> Workstream:
-    existing = names.lookup(workstreams.load_all(project.folder), name) if name else None
-    return existing or amend.begin(project, name, branch, chosen_id)
 
 
 def _exported_text(path: str) -> str | None:
@@ -97,7 +94,7 @@ def _import_handoff(project: Project, path: str, text: str, name: str, yes: bool
         workstream = original
     else:
         name = name or (names.if_usable(project, title[1]) if title else "")
-        workstream = _target(project, name, chosen_id="" if original else sent_id)
+        workstream = amend.named_or_begun(project, name, chosen_id="" if original else sent_id)
     if workstream.version:
         published(project, workstream)
     if edits := edits_from(items, dropped, workstream, project.checkout.root, author):
@@ -130,7 +127,7 @@ def _import_transcript(project: Project, transcript: Transcript, name: str) -> W
         raise WarmstartError(
             f"that session is in {owner.name} already", f"To rename it:  agent alias {name} {owner.name}"
         )
-    workstream = owner or _target(project, name)
+    workstream = owner or amend.named_or_begun(project, name)
     if transcript.cwd and not past.belongs(transcript.cwd, project):
         output.note(f"That session ran in {transcript.cwd}, which is not this project.")
     if not (adopted := amend.adopt(project, workstream, transcript)):
@@ -140,60 +137,34 @@ def _import_transcript(project: Project, transcript: Transcript, name: str) -> W
 
 def _import_past(project: Project, name: str, yes: bool, as_json: bool) -> list[Workstream] | None:
     """None if the sessions were only listed."""
-    offered = past.in_project(
-        project, _with_progress(past.candidates(output.note, project.checkout.root), "Looking"), MOST_OFFERED
-    )
+    offered = past_sessions.of_project(project)
+    if not yes:
+        past_sessions.print_offered(offered, as_json)
     if not yes and (as_json or not offered or not sys.stdin.isatty()):
-        _list(offered, as_json)
-        output.note("To take them all:  agent import --yes" if offered else "No past sessions here are left to import.")
+        output.note("To take them all:  agent import --yes" if offered else NONE_LEFT)
         return None
     if not yes:
-        _list(offered, as_json)
-        offered = click.prompt(
-            "Import which? (all, none, or numbers)", "all", value_proc=lambda text: _chosen(text, offered), err=True
-        )
-    targets: dict[str, Workstream] = {}
-    for session in _with_progress(offered, "Importing"):
-        branch = session.branch if project.checkout.common_dir and session.branch != "HEAD" else ""
-        key = name or branch or project.checkout.label
-        workstream = targets.get(key) or _target(project, name, "" if name else branch)
-        try:
-            if adopted := amend.adopt(project, workstream, session.transcript):
-                targets[key] = adopted
-        except WarmstartError as error:
-            output.note(f"Skipped: {error.problem}")
-    return list(targets.values())
+        question = "Import which? (all, none, or numbers)"
+        offered = click.prompt(question, "all", value_proc=lambda text: past_sessions.chosen(text, offered), err=True)
+    elif not offered:
+        output.note(NONE_LEFT)
+    return past_sessions.bring_in([(project, offered)], name)
 
 
-def _list(offered: list[past.PastSession], as_json: bool) -> None:
+def _import_everywhere(yes: bool, as_json: bool) -> None:
+    scope.ensure_person("read the sessions of other projects")
+    found = past_sessions.of_all_projects(scope.home())
+    output.note(past_sessions.describe_all(found) if found else NONE_LEFT)
+    if as_json and not yes:
+        past_sessions.print_offered([session for _, offered in found for session in offered], as_json)
+        return
+    done = []
+    if found:
+        scope.confirm("Bring them in?", yes)
+        done = past_sessions.bring_in_all(found)
     if as_json:
-        about = [{"cli": s.transcript.cli, "session": s.transcript.session, "path": s.transcript.path} for s in offered]
-        output.as_json(
-            [row | {"branch": s.branch, "opening": s.opening} for row, s in zip(about, offered, strict=True)]
-        )
-    elif offered:
-        rows = [
-            [str(number), age(time.time() - s.transcript.started), s.transcript.cli, s.branch or "-", s.opening]
-            for number, s in enumerate(offered, 1)
-        ]
-        output.table(["#", "started", "cli", "branch", "first message"], rows, optional=["branch"])
+        _print_json(done)
 
 
-def _chosen(answer: str, offered: list[T]) -> list[T]:
-    words = answer.lower().replace(",", " ").split()
-    if words in (["all"], ["a"], ["y"], ["yes"]):
-        return offered
-    if words in (["none"], ["n"], ["no"]):
-        return []
-    numbers = [str(number) for number in range(1, len(offered) + 1)]
-    if not set(words) <= set(numbers):
-        raise click.BadParameter(f"There {'is' if len(offered) == 1 else 'are'} {count(len(offered), 'session')}.")
-    return [session for number, session in zip(numbers, offered, strict=True) if number in words]
-
-
-def _with_progress(items: Sequence[T], doing: str) -> Iterable[T]:
-    if not sys.stderr.isatty():
-        return items
-    from rich.progress import track
-
-    return track(items, doing, console=output.console(stderr=True), transient=True)
+def _print_json(done: list[Workstream]) -> None:
+    output.as_json([{"name": workstream.name, "version": workstream.version} for workstream in done])

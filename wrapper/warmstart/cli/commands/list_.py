@@ -1,76 +1,106 @@
-import time
+import os
 from collections import Counter
 from typing import Any
 
 import click
 
-from warmstart.briefing.openness import Branches
-from warmstart.cli import output, scope
-from warmstart.messages import age
-from warmstart.store import launches, sessions, workstreams
+from warmstart.briefing.overview import Work, survey
+from warmstart.cli import output, scope, work_view
+from warmstart.cli.screen import Screen, short_path
+from warmstart.errors import WarmstartError, describe
+from warmstart.messages import count
+from warmstart.store import sessions
 from warmstart.store.project import Project, all_projects
 
-_ASKED_OF_GIT = 20
+MOST_OPEN = 12
+MOST_OPEN_OF_EACH_PROJECT = 5
 
 
 @click.command("list")
-@click.option("--all", "everywhere", is_flag=True, help="Of every project.")
+@click.option("--finished", "is_whole", is_flag=True, help="Also list finished and older work.")
+@click.option("--all", "everywhere", is_flag=True, help="In every project on this machine.")
 @output.json_option
-def list_workstreams(everywhere: bool, as_json: bool) -> None:
-    """List this project's workstreams.
+def list_workstreams(is_whole: bool, everywhere: bool, as_json: bool) -> None:
+    """List the open work, each with its goal and what is left.
 
-    The most recent comes first. The state is "open" while a session runs, "done" once you have said so,
-    "merged and deleted" or "deleted" once its branch is, and "current" for the one that the other commands use
-    by default.
+    Work is open while something is uncommitted, asked, failing or left to do, and running while a session is at work
+    on it. A star marks the one that the other commands use by default. The JSON has every workstream.
     """
     if everywhere:
         scope.ensure_person("list other projects")
-    here, now = scope.open_project(), time.time()
-    others = [scope.caught_up(other) for other in all_projects(here.home) if other.id != here.id] if everywhere else []
+    here = scope.open_project()
     current = scope.default_workstream(here)
-    rows = [row for project in (here, *others) for row in _rows(project, current.id if current else "")]
+    current_id = current.id if current else ""
+    surveys = [(here, survey(here)), *(_other_surveys(here) if everywhere else [])]
+    surveys = [(project, works) for project, works in surveys if works]
     if as_json:
-        output.as_json([row | {"active": output.iso(row["active"])} for row in rows])
-    elif not rows:
-        output.note(str(scope.nothing_yet(here)))
+        output.as_json([row for project, works in surveys for row in _rows(project, works, current_id)])
+        return
+    screen = Screen(here.home)
+    if not surveys:
+        _show_nothing_yet(screen, here, everywhere)
+    elif everywhere:
+        for project, works in surveys:
+            is_gone = not os.path.isdir(project.checkout.root)
+            screen.heading(short_path(project.checkout.root) + (" (this folder is gone)" if is_gone else ""))
+            _show(screen, works, current_id, is_whole, MOST_OPEN_OF_EACH_PROJECT, "")
+        if not is_whole:
+            screen.gap()
+            screen.say("To list the rest too:", "agent list --all --finished")
     else:
-        headers = ["name", "state", "active", "cli", "mode", "branch", "goal"]
-        if everywhere:
-            headers.insert(-1, "project")
-        shown = [row | {"active": age(now - row["active"]), "state": _state(row)} for row in rows]
-        output.table(
-            headers, [[row[key] or "-" for key in headers] for row in shown], optional=("cli", "mode", "branch")
+        screen.heading(f"Work in {short_path(here.checkout.root)}")
+        _show(screen, surveys[0][1], current_id, is_whole, MOST_OPEN, "agent list --finished")
+    screen.show()
+
+
+def _other_surveys(here: Project) -> list[tuple[Project, list[Work]]]:
+    """The latest first. A project that cannot be read hides no other."""
+    found = []
+    for project in all_projects(here.home):
+        try:
+            if project.id != here.id and (works := survey(scope.caught_up(project))):
+                found.append((project, works))
+        except (OSError, WarmstartError) as error:
+            output.note(f"Left out {project.checkout.root}: {describe(error)}")
+    return sorted(found, key=lambda pair: -pair[1][0].workstream.active)
+
+
+def _show(screen: Screen, works: list[Work], current_id: str, is_whole: bool, most: int, way_to_rest: str) -> None:
+    open_work = [work for work in works if work.standing.is_open]
+    finished = [work for work in works if not work.standing.is_open]
+    for work in [*open_work, *finished] if is_whole else open_work[:most]:
+        work_view.show_work(screen, work, "* " if work.workstream.id == current_id else "  ")
+    if is_whole:
+        return
+    rest = [f"{len(open_work) - most:,} more open"] if len(open_work) > most else []
+    if finished:
+        rest.append(f"{len(finished):,} finished")
+    if rest:
+        sentence = (
+            f"And {', and '.join(rest)}"
+            if open_work
+            else f"Nothing is open. {count(len(finished), 'workstream')} finished"
         )
+        screen.say(sentence + (":" if way_to_rest else "."), way_to_rest, depth=1)
 
 
-def _state(row: dict[str, Any]) -> str:
-    if row["open"]:
-        return "open"
-    if row["done"]:
-        return "done"
-    if row["branch_fate"]:
-        return str(row["branch_fate"])
-    return "current" if row["current"] else ""
+def _show_nothing_yet(screen: Screen, here: Project, everywhere: bool) -> None:
+    place = "any project" if everywhere else short_path(here.checkout.root)
+    screen.say(f"There is no work yet in {place}. It begins with your next session.")
+    screen.say("To bring in past sessions:", "agent import --all" if everywhere else "agent import")
+    if not everywhere and not here.checkout.common_dir:
+        screen.say("To see the work in your projects:", "agent list --all")
 
 
-def _rows(project: Project, current_id: str) -> list[dict[str, Any]]:
+def _rows(project: Project, works: list[Work], current_id: str) -> list[dict[str, Any]]:
     session_counts = Counter(sessions.owners(project.folder).values())
-    live = launches.open_workstreams(project.folder)
-    known = workstreams.load_all(project.folder)
-    branches = Branches(project)
-    fates = {found.id: branches.fate_of(found) for found in known[:_ASKED_OF_GIT]}
     return [
         {
-            **{
-                field: getattr(found, field)
-                for field in ("name", "named", "version", "active", "cli", "mode", "branch", "goal")
-            },
-            "sessions": session_counts[found.id],
-            "current": found.id == current_id,
-            "open": found.id in live,
-            "done": bool(found.done),
-            "branch_fate": fates.get(found.id, ""),
+            **work_view.as_json(work),
+            "sessions": session_counts[work.workstream.id],
+            "current": work.workstream.id == current_id,
+            "open": work.is_running,
             "project": project.checkout.root,
         }
-        for found in known
+        for work in works
     ]

@@ -35,7 +35,7 @@ def move(session: str, name: str) -> None:
         if target.id == source.id:
             raise UsageError(f"session {short_id(key)} is in {source.name} already", SEE_THEM)
         if key in open_sessions(project):
-            raise WarmstartError(f"session {short_id(key)} is still open", "Quit it first.")
+            raise WarmstartError(f"session {short_id(key)} is still running", "Quit it first.")
         moving.move(project, source, target, key)
     place = f"a new workstream, {target.name}" if is_new else target.name
     output.note(f"Moved session {short_id(key)} from {source.name} to {place}.")

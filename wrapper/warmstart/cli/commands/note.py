@@ -25,6 +25,7 @@ def note(name: str, kind: str, text: tuple[str, ...]) -> None:
     """Add a line to a handoff, or drop one.
 
     KIND is goal, rule, decided, rejected, worked, failed or next. With drop, TEXT is a part of the one line to remove.
+    To correct a rule, drop it and add the right one.
     """
     kind, sentence = kind.lower().rstrip(":"), sentence_from(text, LONGEST_NOTE)
     if kind not in NOTE_KINDS:

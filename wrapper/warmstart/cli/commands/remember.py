@@ -9,7 +9,7 @@ from warmstart.handoff.state import lessons
 
 
 @click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
-@click.option("--global", "everywhere", is_flag=True, help="In every project.")
+@click.option("--global", "--all", "everywhere", is_flag=True, help="In every project.")
 @click.argument("text", nargs=-1, required=True)
 def remember(everywhere: bool, text: tuple[str, ...]) -> None:
     """Add an instinct: a preference that outlives a workstream."""

@@ -44,4 +44,4 @@ def rm(name: str, yes: bool) -> None:
 
 def _ensure_closed(workstream: Workstream) -> None:
     if workstream.id in launches.workstreams_yet_to_be_written(workstream.project_folder):
-        raise WarmstartError(f"{workstream.name} is open in a running session", "Quit that session first.")
+        raise WarmstartError(f"{workstream.name} has a session that is still running", "Quit that session first.")

@@ -1,14 +1,16 @@
 import compileall
 import shlex
+import sys
 from pathlib import Path
 
 import click
 
 from warmstart import adapters
 from warmstart.capture import apps
-from warmstart.cli import output, scope
+from warmstart.cli import output, past_sessions, scope
+from warmstart.errors import UsageError, WarmstartError, describe
 from warmstart.home import PACKAGE, Home
-from warmstart.install import shims, startup_files
+from warmstart.install import removal, shims, startup_files
 from warmstart.install.config_file import set_setting
 from warmstart.launcher import files, ways
 from warmstart.launcher.program import Program, find
@@ -16,21 +18,38 @@ from warmstart.launcher.spec import Spec
 from warmstart.store import hook_history
 from warmstart.store.migration import migrate
 
+ABOUT_IMPORT = "With them, your next launch knows where you stopped. They stay on this machine."
+IMPORT_LATER = "To bring them in later:  agent import --all"
+ABOUT_SUMMARIES = (
+    "Handoffs quote your sessions, and call no model. Your CLI's model can also\n"
+    "summarise each session, which keeps more of the reasons and the dead ends."
+)
+SUMMARY_COST = "A summary costs one request of up to 20,000 tokens of your quota."
+
 
 @click.command()
 @click.option("--no-modify-path", is_flag=True, help="Leave the shells' start-up files alone.")
 @click.option("--agent", "take_name", is_flag=True, help="Use the name `agent` even if another program has it.")
 @click.option("--remove", is_flag=True, help="Undo the setup. Handoffs and settings stay.")
+@click.option("--purge", is_flag=True, help="With --remove: also delete all that warmstart has stored, and itself.")
 @click.option("--refine/--no-refine", default=None, help="Have a model summarise each session after it ends, or not.")
 @click.option("--ask-again", is_flag=True, help="Try again a hook or flag that you or a CLI refused.")
-def setup(no_modify_path: bool, take_name: bool, remove: bool, refine: bool | None, ask_again: bool) -> None:
-    """Write the shims, and put them first on PATH. Safe to repeat."""
+@click.option("-y", "--yes", is_flag=True, help="Do not ask: bring in past sessions, or with --purge, delete.")
+def setup(
+    no_modify_path: bool, take_name: bool, remove: bool, purge: bool, refine: bool | None, ask_again: bool, yes: bool
+) -> None:
+    """Write the shims, and put them first on PATH. Safe to repeat.
+
+    The first time that it runs on a terminal, it offers to bring in your past sessions.
+    """
     home = scope.home()
+    if purge and not remove:
+        raise UsageError("--purge goes with --remove", "To delete everything:  agent setup --remove --purge")
     if refine:
         scope.ensure_person("turn on summaries")
     if remove:
         scope.ensure_person("undo the setup")
-        _remove(home)
+        _remove(home, purge, yes)
         return
     # An earlier --agent still holds.
     foreign = "" if take_name or shims.has_agent(home) else shims.foreign_agent()
@@ -48,17 +67,42 @@ def setup(no_modify_path: bool, take_name: bool, remove: bool, refine: bool | No
             Program(cli, real, home.cache).help()  # Cached now, so that the first launch need not wait for it.
         output.text(f"{cli}: {real or 'not found. When you want it: ' + adapters.load(cli).install_hint}")
         _announce_hook(home, adapters.load(cli), ask_again)
-    _offer_summaries(home, refine)
     if no_modify_path:
-        output.text(f"Put that folder first on PATH, as this does: . {shlex.quote(shims.shell_folder(home))}/env.sh")
-        return
+        next_step = f"Put that folder first on PATH, as this does: . {shlex.quote(shims.shell_folder(home))}/env.sh"
+    else:
+        _put_on_path(home)
+        next_step = "Open a new shell, and start your CLI as usual."
+    _tell_of_summaries(home, refine)
+    _offer_past_sessions(home, yes)
+    output.text(home.as_installed(f"\n{next_step}\nTo see what it will be told:  agent status"))
+
+
+def _put_on_path(home: Home) -> None:
     for path in startup_files.wanted():
         try:
             output.text(f"{'Added three lines to' if startup_files.add(home, path) else 'Already set up:'} {path}")
         except OSError as error:
             output.text(f"Cannot change {path} ({error.strerror}). Add this line to it yourself:")
             output.text(f"  {startup_files.line_for(home, path)}")
-    output.text(f"Open a new shell, and type {' or '.join(adapters.offered(home))} as usual.")
+
+
+def _offer_past_sessions(home: Home, yes: bool) -> None:
+    offered = Path(home.data, "import-offered")
+    is_watched = sys.stdin.isatty() and sys.stdout.isatty() and sys.stderr.isatty()
+    if scope.author() != "person" or not (yes or (is_watched and not offered.exists())):
+        return
+    try:
+        if found := past_sessions.of_all_projects(home):
+            output.text(f"\n{past_sessions.describe_all(found)}\n{ABOUT_IMPORT}")
+            if yes or click.confirm("Bring them in?"):
+                past_sessions.bring_in_all(found)
+            else:
+                output.note(IMPORT_LATER)
+    except (click.Abort, KeyboardInterrupt):  # The setup itself is complete, so this is no failure.
+        output.note(f"\n{IMPORT_LATER}")
+    except (OSError, WarmstartError) as error:
+        output.note(f"Cannot bring in past sessions: {describe(error)}. {IMPORT_LATER}")
+    offered.touch(0o600)
 
 
 def _announce_hook(home: Home, adapter: Spec, ask_again: bool) -> None:
@@ -75,18 +119,22 @@ def _announce_hook(home: Home, adapter: Spec, ask_again: bool) -> None:
         output.text(f"  {adapter.title} will ask you once to trust a hook of ours, which gives it the handoff.")
 
 
-def _offer_summaries(home: Home, choice: bool | None) -> None:
-    cost = "one request of up to 20,000 tokens of your quota for each session"
+def _tell_of_summaries(home: Home, choice: bool | None) -> None:
     mentioned = Path(home.data, "summaries-offered")
     if choice is not None:
         set_setting(home, "refine", "auto" if choice else "off")
-        output.text(f"A model now summarises your sessions, at {cost}." if choice else "No model is called unasked.")
+        output.text(
+            f"A model now summarises your sessions.\n{SUMMARY_COST}" if choice else "No model is called unasked."
+        )
     elif not mentioned.exists():
-        output.text(f"A model can write better handoffs, at {cost}. To turn that on: warmstart setup --refine")
+        output.text(f"\n{ABOUT_SUMMARIES}\n{SUMMARY_COST}\nThat is off. To turn it on: warmstart setup --refine")
     mentioned.touch(0o600)
 
 
-def _remove(home: Home) -> None:
+def _remove(home: Home, purge: bool, yes: bool) -> None:
+    if purge:
+        removal.ensure_idle(home)
+        scope.confirm(f"Delete every handoff, instinct and setting, and the program, in {home.data}?", yes)
     for path in startup_files.known(home):
         try:
             if startup_files.remove(home, path):
@@ -94,4 +142,11 @@ def _remove(home: Home) -> None:
         except OSError as error:
             output.text(f"Cannot change {path} ({error.strerror}). Our lines in it do nothing now, and can go.")
     shims.remove(home)
-    output.text(f"Removed the shims. Open a new shell. Your handoffs are still in {home.projects}")
+    output.text("Removed the shims. Open a new shell.")
+    if not purge:
+        output.text(f"Your handoffs are still in {home.projects}")
+        output.text(f"To delete them too:  {shlex.quote(sys.executable)} -m warmstart setup --remove --purge")
+        return
+    for folder in removal.purge(home):
+        output.text(f"Your own files are still in {folder}")
+    output.text("Deleted all that warmstart had stored. The CLIs' own transcripts are untouched.")

@@ -1,0 +1,72 @@
+"""What setup offers, and how it is all removed."""
+
+import shlex
+import subprocess
+
+import pytest
+
+from support.user import REPOSITORY, WARMSTART, until
+
+SETUP = shlex.join([*WARMSTART, "setup", "--no-modify-path"])
+
+
+@pytest.fixture
+def veteran(newcomer):
+    """Has past sessions in two projects, in one where we are turned off, and in one that is gone."""
+    newcomer.past("claude")
+    newcomer.past("codex", "Write the blog.", cwd=newcomer.repository("blog"))
+    newcomer.past("claude", "Bill the client.", cwd=newcomer.repository("client"))
+    newcomer.past("claude", "Fix it.", cwd=newcomer.home / "gone")
+    newcomer.write(newcomer.data / "config.toml", '[projects."~/client"]\nenabled = false\n')
+    return newcomer
+
+
+def test_after_a_yes_the_first_launch_knows_the_past(veteran):
+    terminal = veteran.spawn(SETUP, cwd=veteran.home).expect("[y/N]", then="y\n")
+
+    assert terminal.end() == 0 and "2 past sessions in 2 projects" in terminal.screen
+    assert "Importing" in terminal.screen and "20,000 tokens" in terminal.screen
+    assert "signed cookies" in veteran.peek("codex").briefing and "Bill the client" not in veteran.all_stored()
+    assert "refine" not in (veteran.data / "config.toml").read_text()
+
+
+@pytest.mark.parametrize("answer", ["\n", "n\n", "\x03", "\x04"])
+def test_without_a_yes_nothing_is_read_in_and_it_is_not_asked_again(veteran, answer):
+    terminal = veteran.spawn(SETUP).expect("[y/N]", then=answer)
+
+    assert terminal.end() == 0 and "agent import --all" in terminal.screen
+    assert veteran.spawn(SETUP).end() == 0
+    assert not (veteran.data / "store").exists() and not list(veteran.home.glob("*/.git/warmstart-id"))
+
+
+def test_without_a_terminal_it_asks_nothing(veteran):
+    done = veteran.run(*shlex.split(SETUP), stdin="y\n")
+
+    assert "past session" not in done.stdout + done.stderr and not (veteran.data / "store").exists()
+    assert "--yes" in veteran.refused("import", "--all", status=1)
+    assert len(veteran.json("import", "--all")) == len(veteran.json("import", "--all", "-y")) == 2
+
+
+def test_a_purge_deletes_all_of_ours_and_nothing_else(newcomer):
+    user = newcomer.set_up()
+    user.agent("remember", "--global", "Be brief.")
+    session = user.start("claude").say("Add a signer.", edit="a.py", limit=True)
+    assert "still running" in user.refused("setup", "--remove", "--purge", "-y", status=1)
+    session.quit()
+    until(lambda: not user.processes())
+    theirs = [user.write(user.data / name, "Mine.") for name in ("SOUL.md", "hooks/pre-commit", "python-course/a.py")]
+    assert "--yes" in user.refused("setup", "--remove", "--purge", status=1) and user.stored("store.db")
+
+    user.agent("setup", "--remove", "--purge", "-y")
+
+    assert {path for path in user.data.rglob("*") if path.is_file()} == set(theirs)
+    assert not (user.project / ".git/warmstart-id").exists()
+
+
+def test_the_example_shows_two_tasks_a_lesson_an_answer_and_a_briefing():
+    shown = subprocess.run([REPOSITORY / "examples/run"], capture_output=True, text=True, check=True).stdout
+    _, status, answer, briefing = shown.split("\n$ ")[1:]
+
+    assert "Left: add key rotation" in status and "Left: count expirations" in status
+    assert "halved the throughput" in answer
+    assert all(text in briefing for text in ("always run ruff", "## Other work", "Do not touch billing/."))

@@ -1,0 +1,47 @@
+"""A piece of work, as `agent list` and `agent status` show it."""
+
+import time
+from typing import Any
+
+from warmstart.briefing.openness import left_line
+from warmstart.briefing.overview import Work
+from warmstart.cli import output
+from warmstart.cli.screen import Screen
+from warmstart.messages import age
+from warmstart.text.clipping import clipped
+
+_BRANCH_BYTES = 40
+_FIELDS = ("name", "named", "version", "cli", "mode", "branch", "goal")
+
+
+def show_work(screen: Screen, work: Work, lead: str = "  ") -> None:
+    screen.title(lead, work.workstream.name, facts_of(work))
+    screen.quote(work.workstream.goal or "No goal yet.", depth=2)
+    if left := left_of(work):
+        screen.quote(left, depth=2)
+
+
+def facts_of(work: Work) -> str:
+    workstream = work.workstream
+    facts = [clipped(workstream.branch, _BRANCH_BYTES), workstream.cli, age(time.time() - workstream.active)]
+    facts.append(work.standing.state.removeprefix("open").removeprefix(", "))
+    return f"({', '.join(filter(None, facts))})"
+
+
+def left_of(work: Work) -> str:
+    if work.standing.left:
+        return left_line(work.standing.left)
+    return "Left: changes to commit" if work.standing.state.endswith("uncommitted") else ""
+
+
+def as_json(work: Work) -> dict[str, Any]:
+    workstream = work.workstream
+    return {
+        **{field: getattr(workstream, field) for field in _FIELDS},
+        "active": output.iso(workstream.active),
+        "finished": not work.standing.is_open,
+        "left": work.standing.left,
+        "running": work.is_running,
+        "done": bool(workstream.done),
+        "branch_fate": work.fate,
+    }

@@ -1,0 +1,54 @@
+"""Deletes all that warmstart has written. WARMSTART_HOME can be any folder, so only our own names in it go."""
+
+import contextlib
+import os
+import shutil
+from pathlib import Path
+
+from warmstart import adapters
+from warmstart.capture import portable
+from warmstart.errors import WarmstartError
+from warmstart.home import Home
+from warmstart.launcher import files
+from warmstart.store import identity, launches
+from warmstart.store.project import all_projects
+
+_FILES = "lock instincts.json* errors.log* startup-files.json summaries-offered import-offered".split()
+# Each of these has a folder or a JSON file for each CLI.
+_FOLDERS_BY_CLI = ("hooks", "limits", "refused", "last-launches")
+
+
+def ensure_idle(home: Home) -> None:
+    for name in files.stems(home.projects):
+        if files.is_id(name) and (running := launches.running(f"{home.projects}/{name}")):
+            raise WarmstartError(f"a session is still running in {running[0].header.directory}", "Quit it first.")
+
+
+def purge(home: Home) -> list[str]:
+    """Returns those of our folders that still hold something, such as the user's own instruction files."""
+    for project in all_projects(home):
+        with contextlib.suppress(OSError):
+            for workstream_id in files.stems(f"{project.folder}/workstreams"):
+                portable.remove_state_file(project, workstream_id)
+            if identity.kept_id(project.checkout.common_dir) == project.id:
+                files.remove(f"{project.checkout.common_dir}/{identity.ID_FILE}")
+    files.remove(home.settings_file)
+    for path in _our_paths(home):
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
+    for folder in (*(f"{home.data}/{name}" for name in _FOLDERS_BY_CLI), home.projects, home.data, home.config):
+        with contextlib.suppress(OSError):
+            os.rmdir(folder)
+    return [folder for folder in dict.fromkeys([home.data, home.config]) if os.path.isdir(folder)]
+
+
+def _our_paths(home: Home) -> list[Path]:
+    data = Path(home.data)
+    paths = [path for pattern in _FILES for path in data.glob(pattern)]
+    paths += [Path(home.projects, name) for name in files.stems(home.projects) if files.is_id(name)]
+    for folder in _FOLDERS_BY_CLI:
+        paths += [data / folder / name for cli in adapters.names() for name in (cli, f"{cli}.json")]
+    # The environments that install.sh made.
+    return paths + [command.parent.parent for command in data.glob("python-??????/bin/warmstart")]
