@@ -17,7 +17,8 @@ def rows(heading):
 
 
 def options(command):
-    return [max(param.opts, key=len) for param in command.params if isinstance(param, click.Option)]
+    found = (param for param in command.params if isinstance(param, click.Option))
+    return ["`/`".join(name for name in param.opts if name.startswith("--")) for param in found]
 
 
 def test_the_reference_has_each_command_as_the_help_has_it():
@@ -43,8 +44,8 @@ def test_the_reference_has_each_setting_once_with_its_default():
     assert found == [(name, getattr(Settings, name)) for name in NAMES]
 
 
-def test_the_readmes_handoff_is_what_the_sample_gives(newcomer):
-    shown = (REPOSITORY / "README.md").read_text().partition("```markdown\n")[2].partition("```")[0]
+def test_the_manuals_handoff_is_what_the_sample_gives(newcomer):
+    shown = (REPOSITORY / "docs/handoff.md").read_text().partition("```markdown\n")[2].partition("```")[0]
 
     real = newcomer.run(*WARMSTART, "extract", REPOSITORY / "examples/auth-refactor.jsonl", TZ="UTC").stdout
 
@@ -53,6 +54,6 @@ def test_the_readmes_handoff_is_what_the_sample_gives(newcomer):
 
 def test_links_lead_somewhere():
     for page in (*REPOSITORY.glob("*.md"), *(REPOSITORY / "docs").glob("*.md")):
-        for target, anchor in re.findall(r"\]\(([\w./-]+)#?([\w-]*)\)", page.read_text()):
-            headings = re.findall(r"(?m)^#+ (.*)", (page.parent / target).read_text())
-            assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings]
+        for target, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text()):
+            headings = re.findall(r"(?m)^#+ (.*)", (page.parent / (target or page.name)).read_text())
+            assert not anchor or anchor in [heading.lower().replace(" ", "-").rstrip("?") for heading in headings]
