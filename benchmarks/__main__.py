@@ -11,6 +11,7 @@ from tests.support.user import User
 
 BENCHMARKS = {
     "launch": launch.with_history,
+    "launch-clis": launch.with_more_clis,
     "launch-git": launch.in_repositories,
     "launch-options": launch.with_options,
     "clear": clear.to_briefing,

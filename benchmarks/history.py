@@ -50,10 +50,10 @@ def add_transcripts(user, count):
         os.utime(user.past(("claude", "codex")[number % 2], at=at).path, (at, at))
 
 
-def replace_cli(user, cli, body):
+def replace_cli(user, cli, body, package="package"):
     """A shell script, installed as npm installs a CLI."""
     script = write_script(
-        user.home / f"package/{cli}.js", f'#!/bin/sh\n[ "$1" = --help ] && exec echo --no-daemon\n{body}\n'
+        user.home / f"{package}/{cli}.js", f'#!/bin/sh\n[ "$1" = --help ] && exec echo --no-daemon\n{body}\n'
     )
     (user.real / cli).unlink(missing_ok=True)
     (user.real / cli).symlink_to(script)

@@ -8,10 +8,13 @@ from functools import partial
 
 from benchmarks import history
 from benchmarks.timing import BARE_PYTHON, OnTerminal, in_turns, ms, piped
-from tests.support.user import until
+from tests.support.user import User, until
+from warmstart import adapters
 
 ROUNDS = 15
-CLIS = ("claude", "codex", "opencode", "gemini")
+CLIS = tuple(adapters.names())
+# As npm installs them, so that each is known without its help.
+PACKAGES = {cli: adapters.load(cli).install_hint.split()[-1] for cli in CLIS}
 
 
 def until_started(user, argv, expect=b"", **env):
@@ -38,7 +41,7 @@ def baselines(user, cli="claude"):
 
 def with_history(user):
     for cli in CLIS:
-        history.replace_cli(user, cli, "echo '<started>'")
+        history.replace_cli(user, cli, "echo '<started>'", PACKAGES[cli])
     user.write(user.home / ".gemini/trustedFolders.json", json.dumps({str(user.project): "TRUST_FOLDER"}))
     user.set_up()
     for workstreams, more_transcripts in ((200, 2000), (2000, 18_000)):
@@ -63,6 +66,30 @@ def with_history(user):
                 f"{times['other'] / times['python']:.0f}×",
                 "bare Python",
             )
+
+
+def with_more_clis(user):
+    """Two users who differ only in how many CLIs they have, and an OpenCode of the second version."""
+    other = User(user.home.parent / "other")
+    for cli in CLIS:
+        history.replace_cli(other, cli, "echo '<started>'", "@opencode/cli" if cli == "opencode" else PACKAGES[cli])
+    for one in (user, other):
+        history.replace_cli(one, "claude", "echo '<started>'")
+        one.set_up()
+        history.add_workstreams(one, 20)
+    times = in_turns(
+        3 * ROUNDS,
+        **baselines(user),
+        two=partial(until_started, user, ["claude"], b"current v1"),
+        all=partial(until_started, other, ["claude"], b"current v1"),
+        second=partial(until_started, other, ["opencode"], b"current v1"),
+    )
+    what = "Added before `claude` with two CLIs installed, and with all; before OpenCode 2"
+    yield (
+        what,
+        ", ".join(added(times, name) for name in ("two", "all", "second")),
+        f"bare Python, {ms(times['python'])}",
+    )
 
 
 def in_repositories(user):

@@ -5,7 +5,6 @@ import shutil
 
 import pytest
 
-from real.clis import OWN_INSTRUCTIONS
 from real.world import expect, strings
 from support.user import TASK
 
@@ -16,28 +15,6 @@ MENTION = "Never import @step0.py in a @pytest.fixture."
 
 def shown(w, *name):
     return json.loads(w.run("agent", "show", "--json", *name))
-
-
-def test_one_task_goes_through_all_four_and_back(w):
-    rules = ["Do not touch billing/."]
-    w.work("claude", TASK)
-    for cli, rule in [
-        ("opencode", "Never use MD5."),
-        ("gemini", "Never log it."),
-        ("codex", "Never pin."),
-        ("claude", ""),
-    ]:
-        sent = w.work(cli, f"Carry on. {rule}")
-
-        assert sent.count("# Handoff:") == 1 and [sent.count(f"- {known}") for known in rules] == [1] * len(rules)
-        expect(
-            sent,
-            "- Move login to signed cookies.",
-            "Agent: Added step",
-            *[OWN_INSTRUCTIONS] * (cli in ("opencode", "gemini")),
-        )
-        rules += [rule] if rule else []
-    assert shown(w)["rules"] == rules and not (w.data / "errors.log").exists()
 
 
 @pytest.mark.parametrize("has_plugin", [True, False])

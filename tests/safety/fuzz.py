@@ -5,6 +5,7 @@ import contextlib
 import itertools
 import json
 import signal
+import sqlite3
 import tempfile
 import time
 from pathlib import Path
@@ -27,7 +28,9 @@ from warmstart.launcher.spec import Injection
 from warmstart.system import textfiles
 
 TESTS = Path(__file__).parent.parent
-LOGS = sorted((TESTS / "recorded").rglob("*.jsonl"))
+RECORDED = TESTS / "recorded"
+LOGS = sorted(RECORDED.rglob("*.jsonl"))
+CHANCES = (0.002, 0.02, 0.1)
 HANG_SECONDS = 10
 SCRAPS = [
     *"\n\r\0\t\\\"'`<>#-*[]{}=:@…“”汉😀\ud83d\u2028\ufeff",
@@ -65,12 +68,78 @@ STATES = [state_of(log) for log in LOGS]
 PAGES = [render(lines_of(state, [], FRAME), FRAME) for state in STATES]
 
 
-def transcripts(random, folder):
-    chance = random.choice([0.002, 0.02, 0.1])
-    lines = random.choice(LOGS).read_text().split("\n")[:-1]
-    text = "\n".join(json.dumps(damaged_value(random, json.loads(line), chance)) for line in lines) + "\n"
+def damaged_json(random, text, chance):
+    return json.dumps(damaged_value(random, json.loads(text), chance))
+
+
+def render_all(address):
+    write(render(lines_of(state_of(address), [], FRAME), FRAME)).encode()
+
+
+def logs(recordings, random, folder):
+    chance = random.choice(CHANCES)
+    lines = random.choice(recordings).read_text().split("\n")[:-1]
+    text = "".join(f"{damaged_json(random, line, chance)}\n" for line in lines)
     (path := folder / "log.jsonl").write_text(random.choice([text, damaged(random, text)]), errors="surrogatepass")
-    write(render(lines_of(state_of(path), [], FRAME), FRAME)).encode()
+    render_all(path)
+
+
+def damaged_cell(random, value, chance):
+    if isinstance(value, str) and value.startswith(("{", "[")) and random.random() > chance:
+        return damaged_json(random, value, chance)
+    if random.random() > chance:
+        return value
+    return random.choice([None, -1, 1e300, b"\xff", damaged(random, str(value)).encode(errors="replace").decode()])
+
+
+def databases(recordings, random, folder):
+    """Damages the rows, and sometimes the file's own bytes."""
+    chance = random.choice(CHANCES)
+    (path := folder / "opencode.db").unlink(missing_ok=True)
+    with contextlib.closing(sqlite3.connect(":memory:", isolation_level=None)) as database:
+        database.executescript(random.choice(recordings).read_text())
+        tables = [name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
+        sessions = [
+            row
+            for table in tables
+            if table in ("session", "session_v2")
+            for row in database.execute(f"SELECT id FROM {table}")
+        ]
+        for table in tables:
+            rows = database.execute(f"SELECT * FROM {table}").fetchall()
+            database.execute(f"DELETE FROM {table}")
+            for row in rows:
+                cells = [damaged_cell(random, cell, chance) for cell in row]
+                with contextlib.suppress(sqlite3.IntegrityError):
+                    database.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(cells))})", cells)
+        data = bytearray(database.serialize())
+    for _ in range(random.choice([0, 0, 0, 20])):
+        data[random.randrange(len(data))] = random.randrange(256)
+    path.write_bytes(data)
+    render_all(f"{path}#{random.choice(sessions)[0]}")
+
+
+def whole_documents(recordings, random, folder):
+    text = damaged_json(random, random.choice(recordings).read_text(), random.choice(CHANCES))
+    (path := folder / "session.json").write_text(random.choice([text, damaged(random, text)]), errors="surrogatepass")
+    render_all(path)
+
+
+def reader_of(name):
+    """A target that damages the recordings in one folder, of whatever kinds they are."""
+    kinds = {logs: "*.jsonl", databases: "*.sql", whole_documents: "*.json"}
+    found = {
+        kind: sorted(set((RECORDED / name).rglob(pattern)) - set(RECORDED.rglob("*.meta.json")))
+        for kind, pattern in kinds.items()
+    }
+    choices = [(kind, recordings) for kind, recordings in found.items() if recordings]
+
+    def target(random, folder):
+        kind, recordings = random.choice(choices)
+        kind(recordings, random, folder)
+
+    target.__name__ = name
+    return target
 
 
 def arguments(random, folder):
@@ -98,7 +167,8 @@ def edited_handoffs(random, folder):
     write(render(lines_of(state, edits, FRAME), FRAME)).encode()
 
 
-TARGETS = {target.__name__: target for target in (transcripts, arguments, exports, edited_handoffs)}
+READERS = [reader_of(path.name) for path in sorted(RECORDED.iterdir()) if path.is_dir()]
+TARGETS = {target.__name__: target for target in (*READERS, arguments, exports, edited_handoffs)}
 
 
 def is_accepted(target, seed, folder):
