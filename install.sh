@@ -32,7 +32,7 @@ environment=$(mktemp -d "$data/python-XXXXXX")
 trap 'rm -rf "$environment"' EXIT
 trap 'exit 130' INT TERM
 
-echo "Installing into $environment"
+echo "Installing into $environment. This can take a minute."
 if ! "$python" -I -m venv "$environment"; then
     echo "Python could not make an environment. On Debian and Ubuntu, install python3-venv." >&2
     exit 1

@@ -30,7 +30,7 @@ def busy(user):
 def test_list_has_open_work_first_and_counts_the_finished(busy):
     assert busy.agent("list").splitlines() == [
         "Work in ~/shop",
-        "* auth  (main, claude, just now)",
+        "  auth  (main, claude, just now) current",
         "    Move login to signed cookies.",
         "    Left: rotate the keys",
         "  api  (main, claude, just now)",
@@ -41,6 +41,13 @@ def test_list_has_open_work_first_and_counts_the_finished(busy):
     assert busy.agent("list", "--finished").endswith(
         "  badge  (main, claude, just now, finished)\n    Remove the Travis badge.\n"
     )
+
+
+@pytest.mark.parametrize("rest", ["Tax is still to do", "The docs are left to do"])
+def test_what_the_agent_says_is_left_keeps_the_work_open(user, rest):
+    user.seed("checkout", "Add a checkout page.", reply=f"The page renders. {rest}.")
+
+    assert f"Left: {rest}" in user.agent("list")
 
 
 def test_open_work_and_a_running_session_have_two_words(busy):

@@ -30,14 +30,14 @@ class Screen:
         self.gap()
         self._lines += map(self._bold, self._wrapped(text, ""))
 
-    def title(self, lead: str, name: str, facts: str) -> None:
+    def title(self, name: str, facts: str) -> None:
         """The name is never cut, since commands need it. The facts go below it if they do not fit beside it."""
         name, facts = _plain(name), _plain(facts)
-        if cell_len(f"{lead}{name}  {facts}") <= self._width:
-            self._lines.append(f"{lead}{self._bold(name)}  {facts}".rstrip())
+        if cell_len(f"{INDENT}{name}  {facts}") <= self._width:
+            self._lines.append(f"{INDENT}{self._bold(name)}  {facts}")
         else:
-            self._lines.append(lead + self._bold(name))
-            self._lines += self._wrapped(facts, " " * len(lead) + INDENT)
+            self._lines.append(INDENT + self._bold(name))
+            self._lines += self._wrapped(facts, 2 * INDENT)
 
     def quote(self, text: str, depth: int = 0) -> None:
         """One line, cut to fit."""

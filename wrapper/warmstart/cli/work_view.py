@@ -14,8 +14,8 @@ _BRANCH_BYTES = 40
 _FIELDS = ("name", "named", "version", "cli", "mode", "branch", "goal")
 
 
-def show_work(screen: Screen, work: Work, lead: str = "  ") -> None:
-    screen.title(lead, work.workstream.name, facts_of(work))
+def show_work(screen: Screen, work: Work, is_current: bool = False) -> None:
+    screen.title(work.workstream.name, facts_of(work) + (" current" if is_current else ""))
     screen.quote(work.workstream.goal or "No goal yet.", depth=2)
     if left := left_of(work):
         screen.quote(left, depth=2)
@@ -24,14 +24,16 @@ def show_work(screen: Screen, work: Work, lead: str = "  ") -> None:
 def facts_of(work: Work) -> str:
     workstream = work.workstream
     facts = [clipped(workstream.branch, _BRANCH_BYTES), workstream.cli, age(time.time() - workstream.active)]
-    facts.append(work.standing.state.removeprefix("open").removeprefix(", "))
+    if not work.standing.state.startswith("open"):
+        facts.append(work.standing.state)
     return f"({', '.join(filter(None, facts))})"
 
 
 def left_of(work: Work) -> str:
-    if work.standing.left:
-        return left_line(work.standing.left)
-    return "Left: changes to commit" if work.standing.state.endswith("uncommitted") else ""
+    left = list(work.standing.left)
+    if work.standing.state.endswith("uncommitted"):
+        left.append("changes to commit")
+    return left_line(left) if left else ""
 
 
 def as_json(work: Work) -> dict[str, Any]:

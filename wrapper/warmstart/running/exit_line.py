@@ -64,5 +64,6 @@ def _saved(outcome: CaptureResult, workstream: Workstream) -> list[str]:
         sentences.append(f"Goal: {quoted(goals[0])}" if goals else "No goal found.")
     rules = [rule for rule in rules if not any(rule == instinct["text"] for _, instinct in outcome.instincts)]
     if rules:
-        sentences.append(f"+{count(len(rules), 'rule')}: {quoted(rules[-1])}")
+        which = ", the last" if len(rules) > 1 else ""
+        sentences.append(f"+{count(len(rules), 'rule')}{which}: {quoted(rules[-1])}")
     return sentences + [f"+{count(number, noun)}." for noun, number in others.items() if number]

@@ -61,7 +61,7 @@ CUES = {
     "dead_end": r"""<rules? out>|<not the cause>|^it(?: is|s| was) not>|^it (?:isnt|wasnt)>|^i tried>
         |<red herring>|<(?:didnt|doesnt|wont) (?:work|help)>(?! when| if)|不是.{0,12}问题""",
     "left": r"""<(?:is|are) (?:left|next)$|^next(?: steps?| up)?$|^(?:the )?next step>|^whats left$
-        |<not yet>|<not .{1,60} yet$|<still needs?>|(?:还没|尚未)(?!.*就)|下一步""",
+        |<(?:is|are) (?:still|left) to do$|<not yet>|<not .{1,60} yet$|<still needs?>|(?:还没|尚未)(?!.*就)|下一步""",
     "caveat": r"""<(?:not|nothing|cant|cannot|couldnt|didnt|still|fail\w*|blocked|uncommitted|commit\w*|pushed|pass\w*)>
         |未|没|失败|提交|通过""",
     "offer": r"^(?:if you want|i can|say the word|let me know|want me to)>",

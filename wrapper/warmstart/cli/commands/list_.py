@@ -24,7 +24,7 @@ def list_workstreams(is_whole: bool, everywhere: bool, as_json: bool) -> None:
     """List the open work, each with its goal and what is left.
 
     Work is open while something is uncommitted, asked, failing or left to do, and running while a session is at work
-    on it. A star marks the one that the other commands use by default. The JSON has every workstream.
+    on it. The other commands use the current one by default. The JSON has every workstream.
     """
     if everywhere:
         scope.ensure_person("list other projects")
@@ -69,7 +69,7 @@ def _show(screen: Screen, works: list[Work], current_id: str, is_whole: bool, mo
     open_work = [work for work in works if work.standing.is_open]
     finished = [work for work in works if not work.standing.is_open]
     for work in [*open_work, *finished] if is_whole else open_work[:most]:
-        work_view.show_work(screen, work, "* " if work.workstream.id == current_id else "  ")
+        work_view.show_work(screen, work, work.workstream.id == current_id)
     if is_whole:
         return
     rest = [f"{len(open_work) - most:,} more open"] if len(open_work) > most else []

@@ -18,7 +18,9 @@ from warmstart.launcher.spec import Spec
 from warmstart.store import hook_history
 from warmstart.store.migration import migrate
 
-ABOUT_IMPORT = "With them, your next launch knows where you stopped. They stay on this machine."
+ABOUT_IMPORT = (
+    "They stay on this machine. You can search them, and a launch is given the work\nof the last 7 days on its branch."
+)
 IMPORT_LATER = "To bring them in later:  agent import --all"
 ABOUT_SUMMARIES = (
     "Handoffs quote your sessions, and call no model. Your CLI's model can also\n"
@@ -127,7 +129,8 @@ def _tell_of_summaries(home: Home, choice: bool | None) -> None:
             f"A model now summarises your sessions.\n{SUMMARY_COST}" if choice else "No model is called unasked."
         )
     elif not mentioned.exists():
-        output.text(f"\n{ABOUT_SUMMARIES}\n{SUMMARY_COST}\nThat is off. To turn it on: warmstart setup --refine")
+        output.text(f"\n{ABOUT_SUMMARIES}\n{SUMMARY_COST}")
+        output.text(home.as_installed("That is off. To turn it on:  agent setup --refine"))
     mentioned.touch(0o600)
 
 
@@ -142,11 +145,12 @@ def _remove(home: Home, purge: bool, yes: bool) -> None:
         except OSError as error:
             output.text(f"Cannot change {path} ({error.strerror}). Our lines in it do nothing now, and can go.")
     shims.remove(home)
-    output.text("Removed the shims. Open a new shell.")
-    if not purge:
+    if purge:
+        output.text("Deleting…")
+        for folder in removal.purge(home):
+            output.text(f"Your own files are still in {folder}")
+        output.text("Deleted all that warmstart had stored. The CLIs' own transcripts are untouched.")
+    else:
         output.text(f"Your handoffs are still in {home.projects}")
         output.text(f"To delete them too:  {shlex.quote(sys.executable)} -m warmstart setup --remove --purge")
-        return
-    for folder in removal.purge(home):
-        output.text(f"Your own files are still in {folder}")
-    output.text("Deleted all that warmstart had stored. The CLIs' own transcripts are untouched.")
+    output.text("Removed the shims. Open a new shell: this one may still look for them.")

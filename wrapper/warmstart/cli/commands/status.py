@@ -105,7 +105,7 @@ def _show_work(screen: Screen, found: Status) -> None:
     if found.others or found.finished:
         screen.heading("Other open work" if found.others else "No other work is open.")
     for work in found.others[:MOST_OTHERS]:
-        screen.title("  ", work.workstream.name, work_view.facts_of(work))
+        screen.title(work.workstream.name, work_view.facts_of(work))
         screen.quote(work_view.left_of(work) or work.workstream.goal, depth=2)
     if len(found.others) > MOST_OTHERS:
         screen.say(f"And {len(found.others) - MOST_OTHERS:,} more:", "agent list", depth=1)
