@@ -1,4 +1,4 @@
-"""Qwen Code's folders and settings, as of 0.24.4. We only read them."""
+"""Qwen Code's folders and settings, as of 0.24.4. Its files are only read."""
 
 from __future__ import annotations
 
@@ -15,6 +15,13 @@ if TYPE_CHECKING:
 
 DEFAULTS_VARIABLE = "QWEN_CODE_SYSTEM_DEFAULTS_PATH"
 UNREADABLE = (OSError, ValueError, RecursionError, WarmstartError)
+SETTINGS_VERSION = 4
+# When our hook runs. Not after a compaction: its answer would replace the briefing, which Qwen Code otherwise keeps.
+MATCHERS = {
+    "SessionStart": "startup|resume|clear|branch",
+    "PermissionRequest": "^(run_shell_command|read_file|grep_search|list_directory)$",
+}
+LOOKUP_PROGRAMS = ("agent", "warmstart", "cat", "grep", "head", "ls", "tail")
 
 
 def own_folder() -> str:
@@ -66,6 +73,40 @@ def values(settings: list[dict[str, Any]], *keys: str) -> list[Any]:
     for key in keys:
         found = [value[key] for value in found if isinstance(value, dict) and value.get(key)]
     return found
+
+
+def can_take_hooks(defaults: dict[str, Any]) -> bool:
+    hooks = defaults.get("hooks", {})
+    return isinstance(hooks, dict) and all(isinstance(hooks.get(event, []), list) for event in MATCHERS)
+
+
+def defaults_with_hook(command: str) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The system's defaults without our hook, and with it. An enclosing launch's copy has the hook already."""
+    defaults = read_settings(defaults_path()) or {"$version": SETTINGS_VERSION}
+    theirs = dict(defaults.get("hooks", {}))
+    joined = dict(theirs)
+    for event, matcher in MATCHERS.items():
+        ours = {"matcher": matcher, "hooks": [{"type": "command", "name": "warmstart", "command": command}]}
+        if event in theirs:
+            theirs[event] = [entry for entry in theirs[event] if entry != ours]
+            joined[event] = theirs[event]
+        if event == "SessionStart" or not _wants_to_be_asked():
+            joined[event] = [*theirs.get(event, []), ours]
+    return {**defaults, "hooks": theirs}, {**defaults, "hooks": joined}
+
+
+def _wants_to_be_asked() -> bool:
+    """Whether a rule says to ask about something that our hook might allow. The hook's answer would override it."""
+    for rules in values(layers(), "permissions", "ask"):
+        for rule in rules if isinstance(rules, list) else [rules]:
+            tool, _, rest = str(rule).lower().partition("(")
+            program = rest.replace(":", " ").replace(")", " ").strip().partition(" ")[0]
+            if any(word in tool for word in ("bash", "shell")):
+                if not program.isalnum() or program in LOOKUP_PROGRAMS:
+                    return True
+            elif any(word in tool for word in ("read", "grep", "search", "list")):
+                return True
+    return False
 
 
 def _variable(name: str, folder: str) -> str:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from warmstart.adapters.loose_json import read_settings
 from warmstart.adapters.qwen import config
 from warmstart.launcher import quick_json
 from warmstart.launcher.arguments import NONE, Arguments, arities
@@ -44,12 +43,7 @@ SUBCOMMANDS = "auth board channel extensions help hook hooks mcp review sandbox 
 INTERACTIVE_FLAGS = ("-i", "--prompt-interactive", "--promptInteractive")
 PROMPT_FLAGS = {"-p": "--prompt", "--prompt": "--prompt", **dict.fromkeys(INTERACTIVE_FLAGS, "--prompt-interactive")}
 SYSTEM_FLAGS = ("--append-system-prompt", "--appendSystemPrompt")
-SETTINGS_VERSION = 4
 SESSION_ID_LENGTH = 36
-# Not after a compaction: our answer would replace the briefing, which Qwen Code otherwise keeps.
-SESSION_STARTS = "startup|resume|clear|branch"
-LOOKUP_TOOLS = "^(run_shell_command|read_file|grep_search|list_directory)$"
-LOOKUP_PROGRAMS = ("agent", "warmstart", "cat", "grep", "head", "ls", "tail")
 _TRUE = ("1", "true", "yes", "on")
 
 
@@ -137,7 +131,7 @@ class Qwen(Spec):
         if any(config.variable(name).strip().lower() in _TRUE for name in ("QWEN_CODE_SIMPLE", "QWEN_CODE_SAFE_MODE")):
             return False
         settings = _settings()
-        if settings is None or not _can_join(settings[0]) or _is_sandboxed(parsed, settings):
+        if settings is None or not config.can_take_hooks(settings[0]) or _is_sandboxed(parsed, settings):
             return False
         if config.values(settings, "disableAllHooks") or config.values(settings, "tools", "executionSandbox"):
             return False
@@ -210,46 +204,16 @@ def _with_system(parsed: Arguments, system: str, permission: list[str]) -> list[
     return words
 
 
-def _can_join(defaults: dict[str, Any]) -> bool:
-    hooks = defaults.get("hooks", {})
-    return isinstance(hooks, dict) and all(
-        isinstance(hooks.get(event, []), list) for event in ("SessionStart", "PermissionRequest")
-    )
-
-
 def _with_hook(words: list[str], injection: Injection) -> CommandLine:
     """The variable takes the place of any other file of defaults, so our file is a copy of that one, with our hooks."""
-    defaults = read_settings(config.defaults_path()) or {"$version": SETTINGS_VERSION}
-    run = [{"type": "command", "name": "warmstart", "command": f"/bin/sh {shell_word(injection.integration)}/hook.sh"}]
-    ours = {"SessionStart": SESSION_STARTS, "PermissionRequest": LOOKUP_TOOLS}
-    theirs = dict(defaults.get("hooks", {}))
-    for event, matcher in ours.items():
-        if event in theirs:  # A copy that an enclosing launch made has our hooks already.
-            theirs[event] = [entry for entry in theirs[event] if entry != {"matcher": matcher, "hooks": run}]
-    if _wants_to_be_asked():
-        del ours["PermissionRequest"]
-    added = {event: [*theirs.get(event, []), {"matcher": matcher, "hooks": run}] for event, matcher in ours.items()}
+    theirs, joined = config.defaults_with_hook(f"/bin/sh {shell_word(injection.integration)}/hook.sh")
     return CommandLine(
         words,
         env={config.DEFAULTS_VARIABLE: injection.file},
-        file_text=quick_json.dumps({**defaults, "hooks": theirs | added}).decode(),
+        file_text=quick_json.dumps(joined).decode(),
         # A process that outlives the launch keeps the variable, and must still find the defaults there.
-        leftover=quick_json.dumps({**defaults, "hooks": theirs}).decode(),
+        leftover=quick_json.dumps(theirs).decode(),
     )
-
-
-def _wants_to_be_asked() -> bool:
-    """Whether a rule says to ask about something that our hook might allow. The hook's answer would override it."""
-    for rules in config.values(config.layers(), "permissions", "ask"):
-        for rule in rules if isinstance(rules, list) else [rules]:
-            tool, _, rest = str(rule).lower().partition("(")
-            program = rest.replace(":", " ").replace(")", " ").strip().partition(" ")[0]
-            if any(word in tool for word in ("bash", "shell")):
-                if not program.isalnum() or program in LOOKUP_PROGRAMS:
-                    return True
-            elif any(word in tool for word in ("read", "grep", "search", "list")):
-                return True
-    return False
 
 
 SPEC = Qwen()
