@@ -40,3 +40,8 @@ def test_a_long_line_is_handled(unit):
     line = unit * (150_000 // len(unit))
 
     assert "billing/" in handoff(session(0, TASK, agent(line), line, ran(line), agent(f"Handoff: drop: {line}"))).text
+
+
+@pytest.mark.parametrize("empty", ["- ```", "- > ```", "1. ```"])
+def test_an_empty_block_hides_no_request(empty):
+    assert "login" in handoff(session(0, empty + "\n\nFix the bug in login.\n\nThen add tests.\n" * 3)).text

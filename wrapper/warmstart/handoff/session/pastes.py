@@ -91,7 +91,7 @@ def _is_title(block: Block, following: Sequence[Block], is_in_a_brief: bool) -> 
         return False
     if block.kind == "heading":
         return block.level == 1 or not is_in_a_brief
-    is_bare = len(block.text) <= _TITLE and not block.text.endswith(_SENTENCE_ENDS) and not block.text[0].islower()
+    is_bare = len(block.text) <= _TITLE and not block.text.endswith(_SENTENCE_ENDS) and not block.text[:1].islower()
     if block.kind != "prose" or not is_bare or has(block.text, "order", "request", "question", "ban", "duty"):
         return False
     if _FIRST_PERSON.search(block.text):
