@@ -25,9 +25,16 @@ LIMITED = {
     "claude": "claude/rate-limited.jsonl",
     "codex": "codex/0.177.3-exec-usage-limit/*.jsonl",
     "gemini": "gemini/*76574122.jsonl",
+    "qwen": "qwen/usage-limit.jsonl",
 }
-SCRIPTED = {"claude": ["-p", "hi"], "codex": ["exec", "hi"], "gemini": ["-p", "hi"], "opencode": ["run", "hi"]}
-RESUMING = {"claude": ["-c"], "codex": ["resume", "--last"], "gemini": ["-r"], "opencode": ["-c"]}
+SCRIPTED = {
+    "qwen": ["-p", "hi"],
+    "claude": ["-p", "hi"],
+    "codex": ["exec", "hi"],
+    "gemini": ["-p", "hi"],
+    "opencode": ["run", "hi"],
+}
+RESUMING = {"qwen": ["-c"], "claude": ["-c"], "codex": ["resume", "--last"], "gemini": ["-r"], "opencode": ["-c"]}
 NO_PROGRAM = Program("x", "", "")
 ID = "0123456789abcdef"
 
@@ -68,7 +75,7 @@ def test_the_briefing_and_a_first_message_are_given_once(cli, home, is_scripted)
 
 
 def test_any_command_line_keeps_its_words_and_its_meaning(cli, home):
-    flags = [flag for flag in adapters.load(cli).arities if "system-prompt" not in flag]
+    flags = [flag for flag in adapters.load(cli).arities if "systemprompt" not in flag.lower().replace("-", "")]
 
     @settings(derandomize=True, max_examples=200, deadline=None, database=None)
     @given(st.lists(st.sampled_from([*flags, "--", "-", ".", "run", "exec", "a b"]), max_size=6))

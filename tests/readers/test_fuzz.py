@@ -51,7 +51,8 @@ def slots(value):
 @given(st.sampled_from(range(len(LOGS))), st.lists(VALUES, min_size=1, max_size=4), st.randoms(use_true_random=True))
 def test_any_value_in_any_field_is_survived(path, log, values, random):
     records = [json.loads(line) for line in LOGS[log].splitlines()]
-    for holder, key in random.sample(list(slots(records)), 100):
+    places = list(slots(records))
+    for holder, key in random.sample(places, min(100, len(places))):
         holder[key] = random.choice(values)
 
     assert_sound(path, as_lines(records))

@@ -149,9 +149,10 @@ def _handoff_part(project: Project, occasion: Occasion, handoff: dict[str, Any] 
         return None
     lead = CHOSEN if occasion.is_chosen else BACKGROUND
     if occasion.cause == "resume":
-        if not sessions.has_news_for(workstream, occasion.session):
+        has_news = sessions.has_news_for(workstream, occasion.session)
+        if not has_news and not adapters.load(occasion.cli).forgets_hook_text:
             return None
-        lead = RESUMED if sessions.about(project.folder, occasion.session) else BACKGROUND
+        lead = RESUMED if has_news and sessions.about(project.folder, occasion.session) else BACKGROUND
     text = modes.handoff_text(handoff, occasion.mode, workstream.base)
     return Part("handoff", f"{workstream.name}@{handoff['version']}", f"{lead}\n\n{text}".strip())
 

@@ -148,6 +148,8 @@ class Spec:
     """It must ask before it reads a file of ours, so the briefing is never given as a path."""
     hook: Literal["", "adds", "adds_if_approved", "replaces"] = ""
     """What its hook's answer does: it adds to the conversation, perhaps only if approved, or replaces our file."""
+    forgets_hook_text = False
+    """What its hook adds is not saved with the session, so a resumed one needs the whole briefing again."""
     hook_limit = 0
     """The most characters that one hook can add, if there is a limit."""
 

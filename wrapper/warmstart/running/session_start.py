@@ -40,7 +40,8 @@ def begin_session(home: Home, launch: Launch, call: HookCall, is_first: bool, de
     if call.cause != "compact":
         start = SessionStart(key, time.time(), checkout.root, checkout.label, checkout.head)
         launch.note(start=msgspec.to_builtins(start))
-    if is_first and call.cause == "start" and not header.by_hook:
+    starts_empty = call.cause == "start" or adapters.load(header.cli).forgets_hook_text
+    if is_first and starts_empty and not header.by_hook:
         return "", header.notice
     git = Inquiry(checkout).snapshot(GIT_PATIENCE)
     if not is_first:
@@ -140,7 +141,7 @@ def _work_of_session(project: Project, launch: Launch, call: HookCall, key: str)
 
 
 def _given_kinds(project: Project, launch: Launch, cause: Cause, key: str, is_first: bool) -> tuple[str, ...]:
-    if cause != "resume":
+    if cause != "resume" or adapters.load(launch.header.cli).forgets_hook_text:
         lasting = launch.header.lasting_parts
         return _ALL_KINDS if lasting is None else tuple(lasting)
     # A resumed conversation has all that it began with, which may include the context of another mode.

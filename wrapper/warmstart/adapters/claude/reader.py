@@ -27,6 +27,8 @@ def recognise(records: Iterable[dict[str, Any]]) -> Head | None:
     started = 0.0
     agent = None
     for record in records:
+        if "systemPayload" in record or "parts" in mapping(record.get("message")):
+            return None  # Qwen Code's records have the same ids and types.
         is_message = record.get("type") in ("user", "assistant") and "message" in record
         if not is_message and not ("type" in record and any(key in record for key in _OWN_KEYS)):
             continue
