@@ -7,13 +7,14 @@ from msgspec import field
 
 from warmstart.adapters.claude import remarks, user_text
 from warmstart.adapters.claude.branches import Branches
+from warmstart.adapters.claude.limits import limit_of
 from warmstart.adapters.claude.queued import Queue
 from warmstart.adapters.claude.records import BOOKKEEPING, Block, ClaudeLine, Message, is_from_user, text_of
 from warmstart.adapters.claude.tools import FOLLOWED, Tools, content_text
-from warmstart.adapters.readers import Head, Reader, mapping, moment, seconds, string, text_key
-from warmstart.handoff.events import Compaction, Event, FileChange, Limit, Place, Prompt, Reply, Rewind
+from warmstart.adapters.readers import Head, Reader, seconds, string, text_key
+from warmstart.handoff.events import Compaction, Event, FileChange, Place, Prompt, Reply, Rewind
 
-VERSION = 4
+VERSION = 5
 Record = ClaudeLine
 
 _APPS = ("claude-desktop", "claude-vscode")
@@ -108,7 +109,8 @@ class LogReader(Reader):
         if self.queue.absorbed:
             self.queue.absorbed = []
         if record.isApiErrorMessage or message.model == "<synthetic>":
-            return self._limit(record, text_of(content))
+            limit = limit_of(self.at(record.timestamp), record, text_of(content))
+            return [limit] if limit else []
         if isinstance(content, str):
             content = [Block("text", content)]
         events: list[Event] = []
@@ -123,12 +125,6 @@ class LogReader(Reader):
             elif block.type == "tool_use":
                 events += self._tool_call(record, block)
         return events
-
-    def _limit(self, record: ClaudeLine, text: str) -> list[Event]:
-        is_refused = record.error in ("rate_limit", "billing_error") or record.apiErrorStatus == 429
-        if record.apiErrorIsTransient or not (is_refused or user_text.tells_of_limit(text)):
-            return []
-        return [Limit(self.at(record.timestamp), moment(mapping(record.quotaLimits).get("resetsAt")))]
 
     def _tool_call(self, record: ClaudeLine, block: Block) -> list[Event]:
         events: list[Event] = []

@@ -41,7 +41,6 @@ _TYPED_COMMAND = re.compile(r"/([\w:-]{1,80})(?:\s|$)")
 _BACKTICKS = re.compile(r"`+")
 _PLAN_START = "Implement the following plan:"
 _TRAILER = "\n\nIf you need specific details from before "
-_LIMIT = re.compile(r"(?i)limit reached|(?:hit|reached) your [\w -]{0,30}limit|out of extra usage|credit balance is")
 
 SUMMARY_START = "This session is being continued from a previous conversation"
 
@@ -94,10 +93,6 @@ def summary_in(text: str) -> str:
     if text.startswith(SUMMARY_START):
         text = text.partition("\nSummary:")[2] or text.partition("\n")[2]
     return text.partition(_TRAILER)[0].partition("\nPlease continue the conversation from where")[0].strip()
-
-
-def tells_of_limit(error_text: str) -> bool:
-    return bool(_LIMIT.search(error_text))
 
 
 def _slash_command(at: float, text: str, *, local: bool) -> list[Event]:

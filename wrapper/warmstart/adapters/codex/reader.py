@@ -7,13 +7,14 @@ from typing import Any
 from msgspec import field
 
 from warmstart.adapters.codex import base_files, markup
+from warmstart.adapters.codex.limits import limit_of
 from warmstart.adapters.codex.messages import EVENT, INPUT, ITEM, Messages
 from warmstart.adapters.codex.records import BOOKKEEPING, CodexLine, Payload, texts
 from warmstart.adapters.codex.tools import Tools
 from warmstart.adapters.readers import Base, Head, Reader, mapping, moment, objects, seconds, string, text_key
 from warmstart.handoff.events import Command, Compaction, Event, Finding, Interrupt, Limit, Place, Prompt, Remark, Todos
 
-VERSION = 3
+VERSION = 4
 Record = CodexLine
 
 _TYPED_COMMAND = re.compile(
@@ -195,12 +196,11 @@ class LogReader(Reader):
         self.messages.end_turn()
         self.reviewing = False
         error = mapping(end.error) or {"message": end.message, "codex_error_info": end.codex_error_info}
-        cause = string(error.get("codex_error_info"))
-        message = string(error.get("message"))
-        is_limit = cause.endswith(("usage_limit_exceeded", "spend_limit_exceeded")) or "usage limit" in message
-        if is_limit and not self.limited:
-            self.limited = True
-            return [Limit(self.at(record.timestamp), self.resets_at)]
+        if any(error.values()) and not self.limited:
+            limit = limit_of(self.at(record.timestamp), error.get("codex_error_info"), string(error.get("message")))
+            if limit:
+                self.limited = True
+                return [Limit(limit.at, self.resets_at or limit.resets_at)]
         if end.reason == "interrupted":
             return [Interrupt(self.at(record.timestamp))]
         return []
