@@ -1,6 +1,7 @@
 import pytest
 
 from readers.logs import assistant, commands, only, prompts, read, recorded, texts, tool_result, tool_use, user
+from warmstart.adapters.claude import summary
 from warmstart.adapters.transcripts import identify
 from warmstart.handoff.events import (
     Answer,
@@ -266,3 +267,12 @@ def test_a_piped_checks_result_is_read_from_its_summary_line(claude, command, pr
     found = claude(user("Test it."), tool_use("Bash", command=command), tool_result(printed))
 
     assert found[-1].passed is passed and printed not in str(found)
+
+
+def test_a_gateway_in_an_administrators_drop_in_file_is_part_of_the_route(tmp_path, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path))
+    monkeypatch.setattr(summary, "MANAGED_FOLDERS", [str(tmp_path)])
+    (tmp_path / "managed-settings.d").mkdir()
+    (tmp_path / "managed-settings.d/10-gateway.json").write_text('{"apiKeyHelper": "key.sh", "theme": "dark"}')
+
+    assert summary.routing_settings(str(tmp_path), ())["the managed settings"] == [{"apiKeyHelper": "key.sh"}]

@@ -1,5 +1,6 @@
 """One question to Claude Code's model, by the way that a session took."""
 
+import glob
 import json
 import os
 
@@ -27,7 +28,7 @@ _SETTINGS = (
     "env", "apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "forceLoginMethod", "forceLoginOrgUUID",
     "modelOverrides",
 )  # fmt: skip
-_MANAGED = ("/etc/claude-code/managed-settings.json", "/Library/Application Support/ClaudeCode/managed-settings.json")
+MANAGED_FOLDERS = ("/etc/claude-code", "/Library/Application Support/ClaudeCode")
 _REPEATED_FLAGS = ("--bare", "--restricted", "--setting-sources")
 _UNREPEATABLE_FLAGS = ("--managed-settings", "--project-config-root")
 
@@ -63,12 +64,12 @@ def routing_settings(directory: str, flags: tuple[str, ...]) -> dict[str, object
         "your settings.json": [f"{own_folder}/settings.json"],
         "the project's settings.json": [f"{folder}/.claude/settings.json" for folder in folders],
         "the project's settings.local.json": [f"{folder}/.claude/settings.local.json" for folder in folders],
-        "the managed settings": list(_MANAGED),
         "the file of --settings": [flag.partition("=")[2] for flag in flags if flag.startswith("--settings=")],
     }
     found = routes.variables(_VARIABLES)
     for name, candidates in paths.items():
         found[name] = routes.picked(map(read_settings, candidates), _SETTINGS)[:1]
+    found["the managed settings"] = routes.picked(map(read_settings, _managed_files()), _SETTINGS)
     found["the account"] = _account()
     return found
 
@@ -88,6 +89,14 @@ def ask(program: Program, question: routes.Question) -> object:
         reason = str(result.get("result") or done.stderr).strip()[-300:]
         raise WarmstartError(f"Claude Code failed: {reason or f'status {done.returncode}'}")
     return result.get("structured_output")
+
+
+def _managed_files() -> list[str]:
+    paths = []
+    for folder in MANAGED_FOLDERS:
+        paths.append(f"{folder}/managed-settings.json")
+        paths += sorted(glob.glob(f"{folder}/managed-settings.d/*.json"))
+    return paths
 
 
 def _account() -> list[object]:
