@@ -91,7 +91,7 @@ def test_gemini_is_briefed_as_far_as_the_user_trusts_the_project(person, level, 
 
     shown = screen(person, "gemini")
 
-    assert said in shown and ("Never use @pytest.fixture" in shown) == is_given != ("--session-id" in shown)
+    assert said in shown and ("Never use @pytest.fixture" in shown) == is_given and "--session-id" not in shown
     assert path.read_text() == answers and not any("TRUST" in name for name in variables(person))
     assert not list(person.project.glob(".git/warmstart-*/"))
 

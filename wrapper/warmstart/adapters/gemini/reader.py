@@ -3,16 +3,19 @@
 import re
 import zlib
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 from msgspec import Struct, field
 
+from warmstart.adapters.gemini.folders import with_hash
 from warmstart.adapters.gemini.tools import ToolCall, events_of
-from warmstart.adapters.readers import MAX_REWIND, Head, Reader, objects, remember, seconds, string
-from warmstart.handoff.events import Command, Compaction, Event, Interrupt, Limit, Place, Prompt, Reply, Rewind
+from warmstart.adapters.readers import MAX_REWIND, Head, Reader, mapping, objects, remember, seconds, string
+from warmstart.adapters.usage_limits import limit_in
+from warmstart.handoff.events import Command, Compaction, Event, Interrupt, Place, Prompt, Remark, Reply, Rewind
 
-VERSION = 1
-_CONTEXT = "<session_context>"
+VERSION = 2
+CONTEXT = "<session_context>"
 _SNAPSHOT = "<state_snapshot>"
 _FIRST_DIRECTORY = re.compile(r"Workspace Directories:\**\n +- (.+)")
 _TYPED_COMMAND = re.compile(r"(?s)I ran the following shell command:\n```sh\n(.*?)\n```")
@@ -26,7 +29,8 @@ _WRITTEN_BY_THE_CLI = (
     "Here is a summary of changes in the user's editor context,",
     "User has manually exited Plan Mode.",
 )
-_LIMIT = re.compile(r"(?i)exhausted your (?:daily )?(?:quota|capacity)|usage limit|PerDay")
+_PATH_ARGUMENTS = ("file_path", "absolute_path", "dir_path", "path")
+_ATTACHED_FILES = "--- Content from referenced files ---"
 
 
 class Part(Struct, gc=False):
@@ -37,15 +41,26 @@ class Patch(Struct, gc=False):
     removeIds: list[str] = []
 
 
-class Record(Struct, gc=False):
+class Message(Struct, gc=False):
     id: str = ""
     type: str = ""
     timestamp: Any = None
     content: str | list[Part] | None = None
     displayContent: str | list[Part] | None = None
     toolCalls: list[ToolCall] = []
+
+
+class Settings(Struct, gc=False):
+    summary: Any = None
+    messages: list[Message] | None = None
+    """Up to 0.58, the whole conversation is written here again after any change but a new message."""
+
+
+class Record(Message, gc=False):
     sessionId: Any = None
-    settings: Any = field(name="$set", default=None)
+    messages: list[Message] = []
+    """Up to 0.38, the whole session is one object."""
+    settings: Settings | None = field(name="$set", default=None)
     patch: Patch | None = field(name="$patch", default=None)
     rewind_to: str | None = field(name="$rewindTo", default=None)
 
@@ -54,18 +69,53 @@ def recognise(records: Iterable[dict[str, Any]]) -> Head | None:
     records = iter(records)
     first = next(records, {})
     if not ("sessionId" in first and "projectHash" in first):
-        return None
-    context = next((record for record in records if "content" in record), {})
+        return _without_header(first, next(records, {}))
     directories = first.get("directories")
-    cwd = _directory_in("".join(string(part.get("text")) for part in objects(context.get("content"))))
+    cwd = _directory_of(chain([first], records), string(first["projectHash"]))
     if not cwd and isinstance(directories, list) and directories:
         cwd = string(directories[0])
     return Head(string(first["sessionId"]), cwd, seconds(first.get("startTime")), first.get("kind") == "subagent")
 
 
+def _without_header(first: dict[str, Any], second: dict[str, Any]) -> Head | None:
+    """A launch deletes each log with no prompt yet, and an open session then writes on without a header (0.72.0)."""
+    if {"id", "type", "content"} <= first.keys() and "lastUpdated" in mapping(second.get("$set")):
+        return Head(started=seconds(first.get("timestamp")))
+    return None
+
+
+def messages_in(record: dict[str, Any]) -> list[dict[str, Any]]:
+    """The messages that a record of any kind holds or changes."""
+    if "$patch" in record:
+        return objects(mapping(record["$patch"]).get("updates"))
+    if "$set" in record:
+        return objects(mapping(record["$set"]).get("messages"))
+    return objects(record["messages"]) if "messages" in record else [record]
+
+
+def text_in(message: dict[str, Any]) -> str:
+    content = message.get("content")
+    return string(content) or "".join(string(part.get("text")) for part in objects(content))
+
+
+def _directory_of(records: Iterable[dict[str, Any]], project_hash: str) -> str:
+    """The one that the context names. Without a context, the folder above a tool's path that has the project's hash."""
+    for message in chain.from_iterable(map(messages_in, records)):
+        text = text_in(message)
+        if text.startswith(CONTEXT) and (cwd := _directory_in(text)):
+            return cwd
+        for call in objects(message.get("toolCalls")):
+            given = mapping(call.get("args"))
+            if cwd := with_hash(project_hash, (string(given.get(name)) for name in _PATH_ARGUMENTS)):
+                return cwd
+    return ""
+
+
 class LogReader(Reader):
     cwd: str = ""
     prompts: int = 0
+    has_spoken: bool = False
+    """There has been a prompt, though a rewind may have taken it back."""
     last_prompt: int = 0
     """The checksum of the last prompt."""
     seen: dict[str, int] = field(default_factory=dict)
@@ -80,7 +130,8 @@ class LogReader(Reader):
 
     def read(self, records: Iterable[Record]) -> Iterator[Event]:
         for record in records:
-            if self.rewind_to and not record.settings:
+            settings = record.settings
+            if self.rewind_to and (settings is None or settings.messages is not None):
                 yield from self._rewind(record)
             if record.id and record.type:
                 yield from self._message(record)
@@ -89,8 +140,26 @@ class LogReader(Reader):
             elif record.patch:
                 if record.patch.removeIds:  # A patch that removes messages ends a compression.
                     self.is_copying = False
-            elif not (record.settings or record.sessionId):
+            elif settings is not None:
+                yield from self._settings(settings)
+            elif record.sessionId:
+                for message in record.messages:
+                    yield from self._message(message)
+            else:
                 self.unknown = True
+
+    def _settings(self, settings: Settings) -> Iterator[Event]:
+        if settings.messages is not None:
+            # After the first prompt, each message but the context has also been logged by itself.
+            is_all_news = not self.has_spoken
+            for message in settings.messages:
+                if is_all_news:
+                    yield from self._message(message)
+                elif message.type == "user" and (text := _text(message.content)).startswith(CONTEXT):
+                    yield from self._user(message, text)
+            self.is_copying = False
+        if title := string(settings.summary).strip():
+            yield Remark(self.clock, "title", title)
 
     def _rewind(self, following: Record) -> Iterator[Event]:
         prompts_kept = self.seen.get(self.rewind_to, self.prompts)
@@ -100,7 +169,7 @@ class LogReader(Reader):
             self.prompts = prompts_kept
             self.last_prompt = 0
 
-    def _message(self, record: Record) -> Iterator[Event]:
+    def _message(self, record: Message) -> Iterator[Event]:
         is_new = record.id not in self.seen
         text = _text(record.displayContent or record.content)
         if is_new:
@@ -110,17 +179,19 @@ class LogReader(Reader):
             yield from self._reply(record, text if is_new else "")
         elif record.type == "user" and is_new and not self.is_copying:
             yield from self._user(record, text)
-        elif record.type == "error" and is_new and _LIMIT.search(text):
-            yield Limit(self.at(record.timestamp))
+        elif record.type == "error" and is_new:
+            # Other errors, such as a command's or an MCP server's, are logged in the same way.
+            if text.startswith("[API Error") and (limit := limit_in(self.at(record.timestamp), text)):
+                yield limit
         elif record.type == "info" and is_new and text == "Request cancelled.":
             yield Interrupt(self.at(record.timestamp))
         elif record.type not in ("user", "gemini", "error", "info", "warning"):
             self.unknown = True
 
-    def _user(self, record: Record, text: str) -> Iterator[Event]:
+    def _user(self, record: Message, text: str) -> Iterator[Event]:
         at = self.at(record.timestamp)
         self.understood = True
-        if text.startswith(_CONTEXT):
+        if text.startswith(CONTEXT):
             if (cwd := _directory_in(text)) and cwd != self.cwd:
                 self.cwd = cwd
                 yield Place(at, cwd)
@@ -130,7 +201,8 @@ class LogReader(Reader):
         elif typed := _TYPED_COMMAND.match(text):
             yield Command(at, typed[1])
         elif text and not self.subagent and not text.startswith(_WRITTEN_BY_THE_CLI):
-            yield from self._prompt(at, text, _text(record.content))
+            shown = text.partition(_ATTACHED_FILES)[0].strip()  # Older versions log only what was sent.
+            yield from self._prompt(at, shown, _text(record.content))
 
     def _prompt(self, at: float, shown: str, sent: str) -> Iterator[Event]:
         """`shown` is the text as the user saw it, and `sent` as the model got it."""
@@ -145,9 +217,10 @@ class LogReader(Reader):
             prompt = Prompt(at, shown)
             self.last_prompt = checksum
         self.prompts += 1
+        self.has_spoken = True
         yield prompt
 
-    def _reply(self, record: Record, text: str) -> Iterator[Event]:
+    def _reply(self, record: Message, text: str) -> Iterator[Event]:
         at = self.at(record.timestamp)
         self.understood = True
         if text:
@@ -158,7 +231,10 @@ class LogReader(Reader):
         for call in record.toolCalls:
             if call.status in ("success", "error", "cancelled") and call.id not in self.finished_calls:
                 remember(self.finished_calls, call.id, None)
-                yield from events_of(call, self.at(call.timestamp), self.cwd)
+                for event in events_of(call, self.at(call.timestamp), self.cwd):
+                    if isinstance(event, Prompt):
+                        self.prompts += 1
+                    yield event
 
 
 def _text(content: str | list[Part] | None) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from warmstart.adapters.gemini import config
 from warmstart.adapters.gemini.trust import VARIABLE, Trust
 from warmstart.launcher import quick_json
 from warmstart.launcher.arguments import arities
@@ -11,13 +12,15 @@ from warmstart.launcher.spec import CommandLine, Spec
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from warmstart.launcher.arguments import Arguments
     from warmstart.launcher.program import Program
     from warmstart.launcher.spec import Injection, Invocation
 
 ARITIES = arities(
     none="""
         -d --debug -h --help -l --list-extensions -s --sandbox -v --version -y --yolo --accept-raw-output-risk --acp
-        --experimental-acp --ignore-env --list-models --list-sessions --raw-output --screen-reader --skip-trust
+        --experimental-acp --ignore-env --list-models --list-sessions --no-sandbox --raw-output --screen-reader
+        --skip-trust
     """,
     one="""
         -e --extensions -i --prompt-interactive -m --model -o --output-format -p --prompt --admin-policy
@@ -39,6 +42,9 @@ PROMPT_FLAGS = {
 UNTRUSTED = "Gemini CLI does not trust this folder, so it cannot be given the handoff."
 UNDECIDED = "Gemini CLI is given the handoff only once you trust this folder in it."
 NO_PLACE = "Gemini CLI cannot be given the handoff here: that needs a trusted, writable folder without a comma."
+IN_CONTAINER = "Gemini CLI keeps its log inside its container, so this session will not be saved."
+UNMARKED = "This session's log cannot be told from others, so it will not be saved. To bring it in later:  agent import"
+MISTAKEN_COMMANDS = ("config", "model", "set")
 SESSION_ID_LENGTH = 36
 
 
@@ -67,11 +73,7 @@ class Gemini(Spec):
     logs_variable = "GEMINI_CLI_HOME"
     logs_home = "~"
     logs_below = ".gemini/tmp"
-    log_pattern = "*/chats/*.jsonl"
     can_ask = True
-
-    def own_folder(self) -> str:
-        return os.path.dirname(self.logs_folder())
 
     def classify(self, args: list[str], program: Program) -> Invocation:
         invocation = super().classify(args, program)
@@ -81,76 +83,127 @@ class Gemini(Spec):
             invocation.kind = "scripted"
         if len(invocation.session) != SESSION_ID_LENGTH:  # It can also be "latest" or a number.
             invocation.session = ""
+        parsed = self.parse(args)
         # With a resume, or before the trust dialog is answered, a first message goes astray.
-        if invocation.resumes or not self._trust(args).of_project():
+        if invocation.resumes or not _Surroundings(parsed).is_trusted or not _is_plain_prompt(parsed):
             invocation.takes_message = False
         return invocation
 
     def inject(self, args: list[str], program: Program, injection: Injection) -> CommandLine:
+        """Never with `--session-id`: when Gemini CLI restarts itself, it refuses the id as used, and exits 42."""
         context, message = _apart(injection)
-        words = self.with_message(args, message)
+        around = _Surroundings(self.parse(args))
         marker = os.path.basename(injection.file).partition(".")[0]
-        trust = self._trust(args)
-        is_trusted = trust.of_project()
-        folder = _context_folder(injection, marker, trust)
-        if is_trusted is False or not folder:
-            # No briefing will carry the marker into the transcript, so the session's id carries it.
-            if not self.parse(args).named(*self.resuming_flags, "--session-id"):
-                words.insert(0, f"--session-id={marker[:8]}-0000-4000-8000-0000{marker[8:]}")
-            return CommandLine(words, warning=UNTRUSTED if is_trusted is False else NO_PLACE, is_briefed=False)
-        words.insert(0, f"--include-directories={folder}")
-        files = {f"{folder}/.gitignore": "*\n", f"{folder}/GEMINI.md": _fenced(context)}
-        if is_trusted is None:
-            return CommandLine(words, files=files, warning=UNDECIDED)
-        if trust.of(folder):
-            return CommandLine(words, files=files)
-        # A flag or a variable trusts the project for this launch only, and a dialog would still ask about our folder.
-        # So this launch gets a copy of the user's trust rules, with our folder added.
-        rules_path = injection.file.removesuffix(".md") + ".json"
-        files[rules_path] = quick_json.dumps({**trust.rules, folder: "TRUST_FOLDER"}).decode()
-        return CommandLine(words, env={VARIABLE: rules_path}, files=files)
+        command = CommandLine(self.with_message(args, message))
+        folder = around.place_for(injection, marker) if context else ""
+        warnings = []
+        is_marked = marker in message or len(self.parse(args).last_value(*self.session_flags)) == SESSION_ID_LENGTH
+        if folder:
+            command.args.insert(0, f"--include-directories={folder}")
+            command.files[f"{folder}/.gitignore"] = "*\n"
+            # In an untrusted project the folder stays empty, and only its name in the log has the marker.
+            is_logged = around.is_trusted is not False or around.lists_folders
+            is_marked = is_marked or (is_logged and config.logs_context(program))
+        if around.is_trusted is False:
+            warnings.append(UNTRUSTED)
+            command.is_briefed = False
+        elif folder:
+            command.files[f"{folder}/GEMINI.md"] = _fenced(context)
+            if around.is_trusted is None:
+                warnings.append(UNDECIDED)
+            elif not around.inner_trust.of(folder):
+                _spare_the_dialog(command, around, folder, injection.file.removesuffix(".md") + ".json")
+        elif marker not in message:
+            if context:
+                warnings.append(NO_PLACE)
+            command.is_briefed = False
+        if around.sandbox == config.CONTAINER:
+            warnings.append(IN_CONTAINER)
+        elif not is_marked:
+            warnings.append(UNMARKED)
+        command.warning = " ".join(warnings)
+        return command
 
-    def _trust(self, args: list[str]) -> Trust:
-        return Trust(self.own_folder(), bool(self.parse(args).named("--skip-trust")))
+
+class _Surroundings:
+    """The trust and the sandbox that a command line will run with."""
+
+    def __init__(self, parsed: Arguments) -> None:
+        self.cwd = os.getcwd()
+        is_skipped = bool(parsed.named("--skip-trust"))
+        trust = Trust(config.own_folder(), is_skipped)
+        self.is_trusted = trust.of_project()
+        trusted_directory = self.cwd if self.is_trusted else ""
+        settings = config.layers(trusted_directory)
+        self.lists_folders = config.setting(settings, "context.includeDirectoryTree") is not False
+        self.sandbox = config.sandbox(parsed, settings, trusted_directory)
+        self.inner_trust = trust
+        """What decides about an included folder. A sandbox does not see the user's own answers."""
+        if self.sandbox == config.SEATBELT:
+            self.inner_trust = Trust(config.under_seatbelt(config.own_folder()), is_skipped)
+        elif self.sandbox == config.CONTAINER:
+            self.inner_trust.rules = {}
+            self.is_trusted = True if is_skipped or not trust.is_checked else None
+
+    def place_for(self, injection: Injection, marker: str) -> str:
+        """Our folder: in our store, in git's directory or in the working directory. Empty if none will do."""
+        in_store = f"{os.path.dirname(injection.file)}/{marker}"
+        places = [in_store]
+        if injection.git_dir and os.access(injection.git_dir, os.W_OK):
+            places.append(f"{injection.git_dir}/warmstart-{marker}")
+        if os.access(self.cwd, os.W_OK):
+            places.append(f"{self.cwd}/.warmstart-{marker}")
+        places = [place for place in places if "," not in place]  # A comma would split the flag's value.
+        # A sandbox is sure to see only the project, and a later answer about trust covers only that.
+        in_project = [place for place in places if place.startswith(f"{self.cwd}/")]
+        trust = self.inner_trust
+        if self.sandbox == config.CONTAINER and self.is_trusted and trust.is_checked:
+            return ""  # It would ask about our folder, and no variable of ours reaches it.
+        if self.sandbox:
+            usable = in_project
+        elif self.is_trusted is False:
+            usable = in_project + places  # It includes any folder then, and asks nothing.
+        else:
+            usable = [place for place in places if trust.of(place) or (self.is_trusted is None and place in in_project)]
+        # Any other place needs a copy of the user's rules, in which an answer given during the session would be lost.
+        if not (usable or self.sandbox) and self.is_trusted and not trust.of(self.cwd) and in_store in places:
+            return in_store
+        return usable[0] if usable else ""
+
+
+def _spare_the_dialog(command: CommandLine, around: _Surroundings, folder: str, path: str) -> None:
+    """The project is trusted, but not by a rule that covers our folder, so this launch gets a copy of the rules."""
+    rules = {**around.inner_trust.rules, folder: "TRUST_FOLDER"}
+    if around.sandbox:
+        rules[around.cwd] = "TRUST_FOLDER"  # The process outside the sandbox reads the copy too.
+        path = f"{folder}/trust.json"  # Strict profiles can read little but the project.
+    command.env[VARIABLE] = path
+    command.files[path] = quick_json.dumps(rules).decode()
+
+
+def _is_plain_prompt(parsed: Arguments) -> bool:
+    """Not if words follow `--`, where they are dropped, or are such that Gemini CLI reports an unknown command."""
+    words = parsed.bare_words()
+    if len(words) < len(parsed.positionals):
+        return False
+    return not words or words[0].lower() not in MISTAKEN_COMMANDS
 
 
 def _apart(injection: Injection) -> tuple[str, str]:
     """The context and the first message.
 
-    In a prompt, @word reads a file, and an escape would stay in the text. So such a briefing goes into the context.
+    In a prompt, @word reads a file, and an escape stays in the text. So such a briefing prefers the context.
     """
-    if "@" in injection.message:
-        from warmstart.handoff.markers import BRIEFING_CLOSE
+    if "@" not in injection.message:
+        return injection.system, injection.message
+    from warmstart.handoff.markers import BRIEFING_CLOSE
 
-        briefing, closing, greeting = injection.message.rpartition(BRIEFING_CLOSE)
-        if "@" in briefing:
-            return briefing + closing, greeting.strip()
-    return injection.system, injection.message
-
-
-def _context_folder(injection: Injection, marker: str, trust: Trust) -> str:
-    """A folder for our GEMINI.md: in our store, in git's directory or in the working directory. Empty if none will do.
-
-    It is the first that the user's own trust rules cover. Any other would need a copy of those rules, and an answer
-    that the user gave during the session would then be lost with the copy.
-    """
-    cwd = os.getcwd()
-    git_dir = injection.git_dir
-    in_store = f"{os.path.dirname(injection.file)}/{marker}"
-    places = [in_store]
-    if git_dir and os.access(git_dir, os.W_OK):
-        places.append(f"{git_dir}/warmstart-{marker}")
-    if os.access(cwd, os.W_OK):
-        places.append(f"{cwd}/.warmstart-{marker}")
-    places = [place for place in places if "," not in place]  # A comma would split the flag's value.
-    is_undecided = trust.of_project() is None
-    for place in places:
-        if trust.of(place) or (is_undecided and place.startswith(f"{cwd}/")):
-            return place
-    is_trusted_for_this_launch_only = trust.of_project() and not trust.of(cwd)
-    if is_trusted_for_this_launch_only and in_store in places:
-        return in_store
-    return ""
+    briefing, closing, greeting = injection.message.rpartition(BRIEFING_CLOSE)
+    if "@" not in briefing:
+        return injection.system, injection.message
+    if injection.system:
+        return briefing + closing, greeting.strip()
+    return "", injection.message.replace("@", "\\@")
 
 
 def _fenced(text: str) -> str:

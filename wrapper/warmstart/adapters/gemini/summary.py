@@ -7,7 +7,8 @@ import uuid
 from pathlib import Path
 
 from warmstart.adapters import routes
-from warmstart.adapters.gemini.spec import ARITIES, SPEC
+from warmstart.adapters.gemini import config
+from warmstart.adapters.gemini.spec import ARITIES
 from warmstart.adapters.gemini.trust import Trust
 from warmstart.adapters.loose_json import object_in, read_settings
 from warmstart.adapters.readers import mapping, string
@@ -28,8 +29,8 @@ def routing_flags(args: list[str]) -> list[str]:
 
 
 def routing_settings(directory: str, flags: tuple[str, ...]) -> dict[str, object]:
-    home = SPEC.own_folder()
-    layers = [read_settings(f"{folder}/settings.json") for folder in (f"{directory}/.gemini", home, "/etc/gemini-cli")]
+    home = config.own_folder()
+    layers = config.layers(directory)
     folders = [*routes.folders_above(directory), os.path.dirname(home)]
     env_files = filter(os.path.isfile, (f"{folder}/{name}" for folder in folders for name in (".gemini/.env", ".env")))
     found = routes.variables(_VARIABLES)
@@ -42,8 +43,13 @@ def routing_settings(directory: str, flags: tuple[str, ...]) -> dict[str, object
 
 
 def ask(program: Program, question: routes.Question) -> object:
-    if not Trust(SPEC.own_folder(), "--skip-trust" in question.flags).of_project(question.directory):
+    if not Trust(config.own_folder(), "--skip-trust" in question.flags).of_project(question.directory):
         raise WarmstartError("Gemini CLI answers a script only in a folder that you trust, so nothing was sent")
+    if (
+        config.sandbox(Arguments([], ARITIES), config.layers(question.directory), question.directory)
+        == config.CONTAINER
+    ):
+        raise WarmstartError("Gemini CLI runs in a container, where we cannot turn its tools off, so nothing was sent")
     program.model = program.model or SMALL_MODEL
     session = str(uuid.uuid4())
     text = question.text.replace("@", "\\@")  # Else @word would read a file.

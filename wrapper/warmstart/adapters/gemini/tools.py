@@ -11,7 +11,7 @@ from warmstart.adapters.jsonl.lines import decode_part
 from warmstart.adapters.loose_json import object_in
 from warmstart.adapters.readers import MAX_TODOS, mapping, objects, option_labels, string, todo
 from warmstart.adapters.verdicts import verdict
-from warmstart.handoff.events import Answer, Command, Event, FileChange, Remark, Todos
+from warmstart.handoff.events import Answer, Command, Event, FileChange, Prompt, Remark, Todos
 from warmstart.text.paths import absolute
 
 # A command that failed has the status "success" too. Only these lines after its output show the failure.
@@ -19,6 +19,7 @@ _ENDING = re.compile(
     r"(?:\nExit Code: (?P<code>-?\d{1,10}))?(?P<signal>\nSignal: \w+)?(?:\nBackground PIDs: .*)?"
     r"(?:\nProcess Group PGID: \d+)?(?:\n</untrusted_context>)?\Z"
 )
+_PLAN_FEEDBACK = re.compile(r"(?s)Plan rejected\. User feedback: (.*)\n\nThe plan is stored at: ")
 _ANY = Decoder[Any]()
 
 
@@ -54,6 +55,8 @@ def events_of(call: ToolCall, at: float, cwd: str) -> Iterator[Event]:
         yield Todos(at, tuple(todo(task.get("description"), task.get("status")) for task in tasks))
     elif call.name == "update_topic" and (title := string(given.title)):
         yield Remark(at, "title", title)
+    elif call.name == "exit_plan_mode" and (rejected := _PLAN_FEEDBACK.match(_output(call))):
+        yield Prompt(at, rejected[1], "feedback")
     elif call.name == "ask_user":
         answers = mapping(mapping(object_in(_output(call))).get("answers"))
         for number, asked in enumerate(objects(given.questions)):
