@@ -6,7 +6,7 @@ from warmstart.adapters.readers import moment
 from warmstart.handoff.events import Limit
 
 LONGEST_THROTTLE_SECONDS = 120
-_LONGEST_WAIT_SECONDS = 400 * 86400
+_LONGEST_WAIT_SECONDS = 10**10
 _PAYMENT_REQUIRED = 402
 _TOO_MANY_REQUESTS = 429
 
