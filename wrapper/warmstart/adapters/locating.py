@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from warmstart import adapters
 from warmstart.adapters.jsonl.marked import HEAD_BYTES, carries_marker
+from warmstart.adapters.readers import Head
 from warmstart.launcher.spec import Spec
 
 _CLOCK_SLACK = 60
@@ -79,6 +80,10 @@ class Locator:
     def is_injected(self, record: Any) -> bool:
         """Whether a record holds text that we gave. Any other may only quote another launch's marker."""
         return bool(adapters.part(self.spec.name, "reader").is_injected(record))
+
+    def completed(self, head: Head, path: str) -> Head:
+        """Adds what only a log's name, or the files beside it, can tell."""
+        return head
 
     def owns(self, address: str) -> bool:
         """With `has_database`: whether the address names a session of this CLI."""

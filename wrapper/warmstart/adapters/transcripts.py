@@ -69,7 +69,7 @@ def identify(path: str) -> Transcript:
         for cli in log_clis:
             recognise = _module(cli).recognise
             if recognise(islice(_first_records(path), most_records)) and (head := recognise(_first_records(path))):
-                return _transcript(path, cli, head)
+                return _transcript(path, cli, locator(cli).completed(head, path))
     raise _unrecognised(path)
 
 

@@ -11,7 +11,7 @@ from warmstart.adapters.claude.limits import limit_of
 from warmstart.adapters.claude.queued import Queue
 from warmstart.adapters.claude.records import BOOKKEEPING, Block, ClaudeLine, Message, is_from_user, text_of
 from warmstart.adapters.claude.tools import FOLLOWED, Tools, content_text
-from warmstart.adapters.readers import Head, Reader, seconds, string, text_key
+from warmstart.adapters.readers import Head, Reader, mapping, seconds, string, text_key
 from warmstart.handoff.events import Compaction, Event, FileChange, Place, Prompt, Reply, Rewind
 
 VERSION = 5

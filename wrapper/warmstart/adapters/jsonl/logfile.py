@@ -1,4 +1,4 @@
-"""Opens a log as a stream of UTF-8 bytes, even if it is compressed or was saved in another encoding."""
+"""Opens a log as lines of UTF-8, even if it is compressed, in another encoding, or one JSON object."""
 
 import codecs
 import io
@@ -9,7 +9,11 @@ import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import partial
+from itertools import chain
 from typing import Any, BinaryIO
+
+from msgspec import DecodeError, Raw
+from msgspec.json import decode, encode
 
 from warmstart.errors import WarmstartError
 
@@ -17,6 +21,7 @@ from warmstart.errors import WarmstartError
 MAX_EXPANSION = 200
 ALWAYS_EXPANDED_BYTES = 64 << 20
 MAX_WINDOW_BYTES = 128 << 20
+MAX_OBJECT_BYTES = 64 << 20
 
 _CHUNK_BYTES = 1 << 16
 _SAMPLE_BYTES = 4096
@@ -42,7 +47,7 @@ def open_log(path: str) -> Iterator[BinaryIO]:
             # A pipe cannot be read twice, and opening one can wait forever.
             kind = "a directory" if stat.S_ISDIR(mode) else "a pipe or a device"
             raise TranscriptError(f"{path} is {kind}, not a transcript", NAME_A_TRANSCRIPT)
-        with open(path, "rb") as file, closing(_as_utf8(_unpacked(file, path))) as log:
+        with open(path, "rb") as file, closing(_as_lines(_as_utf8(_unpacked(file, path)))) as log:
             yield log
     except FileNotFoundError:
         raise TranscriptError(f"{path} does not exist", NAME_A_TRANSCRIPT) from None
@@ -79,12 +84,28 @@ def _unpacked(file: io.BufferedReader, path: str) -> io.BufferedReader:
     return file
 
 
-def _as_utf8(log: io.BufferedReader) -> BinaryIO:
+def _as_utf8(log: io.BufferedReader) -> io.BufferedReader:
     encoding = json.detect_encoding(log.peek(4))
     if encoding == "utf-8":
         return log
     texts = codecs.iterdecode(iter(partial(log.read, _CHUNK_BYTES), b""), encoding, "replace")
     return io.BufferedReader(_ChunkStream(text.encode() for text in texts))
+
+
+def _as_lines(log: io.BufferedReader) -> BinaryIO:
+    """An indented object with `sessionId` and `messages` becomes a line of its other fields, and one per message."""
+    if not log.peek(3).startswith((b"{\n", b"{\r\n")):
+        return log
+    data = log.read(MAX_OBJECT_BYTES)
+    try:
+        fields = decode(data, type=dict[str, Raw])
+        messages = decode(fields.pop("messages"), type=list[Raw])
+    except (DecodeError, KeyError, RecursionError, UnicodeError):
+        fields = {}
+    if "sessionId" not in fields:
+        return io.BufferedReader(_ChunkStream(chain([data], iter(partial(log.read, _CHUNK_BYTES), b""))))
+    records = chain([encode(fields)], map(bytes, messages))
+    return io.BufferedReader(_ChunkStream(record.replace(b"\n", b" ") + b"\n" for record in records))
 
 
 def _decompressed(file: BinaryIO, path: str) -> Iterator[bytes]:
