@@ -80,7 +80,6 @@ def test_the_directory_and_the_session_are_taken_from_the_flags(home):
     assert classify("--allow-tool", "write", "shell", "-C", "app").directory == "app"
     assert classify("--resume", "my feature").session == "" and classify(f"-r{SESSION}").session == SESSION
     assert not classify("--resume").takes_message and not classify("-i", "/review").takes_message
-    assert not classify("--no-custom-instructions").takes_system
     assert not classify("--session-id", SESSION).resumes
     log(home, SESSION)
     assert classify("--session-id", SESSION).resumes
@@ -130,10 +129,10 @@ def test_nothing_is_approved_that_the_user_may_have_denied(home, rule, may_appro
 class Launch:
     """Plays Copilot CLI's calls to the plugin's scripts, with a stand-in for the one that starts Python."""
 
-    def __init__(self, home, monkeypatch, *args, system="OURS"):
+    def __init__(self, home, monkeypatch, *args):
         self.plugin = home / "plugin"
         self.hook = hook_of("copilot")
-        command = inject(home, *args, system=system)
+        command = inject(home, *args)
         for path, text in (command.files | self.hook.files(str(self.plugin), "cat")).items():
             put(path, text)
         for name, value in command.env.items():
@@ -177,7 +176,9 @@ def test_a_session_that_lost_its_briefing_gets_it_again_once(home, monkeypatch):
 
 
 def test_without_instruction_files_the_hook_briefs_the_first_session_too(home, monkeypatch):
-    assert Launch(home, monkeypatch, system="").cause("sessionStart", "first", source="new") == "clear"
+    launch = Launch(home, monkeypatch, "--no-custom-instructions")
+
+    assert launch.cause("sessionStart", "first", source="new") == "clear" and not launch.instructions.exists()
 
 
 def test_python_starts_only_for_a_possible_lookup_and_a_missing_script_refuses_nothing(home, monkeypatch):
@@ -185,12 +186,12 @@ def test_python_starts_only_for_a_possible_lookup_and_a_missing_script_refuses_n
 
     def asked(command):
         given = {"command": command}
-        return launch.passed_on("permissionRequest", hookName="permissionRequest", toolName="bash", toolInput=given)
+        return launch.passed_on("preToolUse", toolName="bash", toolArgs=given)
 
     assert asked("make test") is None
     assert launch.hook.read_access(asked("agent search cookies")).lookup_by == "agent"
     assert launch.hook.read_access(asked("agent rm shop")).lookup_by == ""
-    (launch.plugin / "permission.sh").unlink()
+    (launch.plugin / "tool.sh").unlink()
     assert asked("agent list") is None
 
 

@@ -32,7 +32,7 @@ esac
 [ "$has_moved" ] || [ -s "${FOLDER}/{COMPACTED}" ] || exit 0
 printf %s "$call" | /bin/sh "${{0%/*}}/hook.sh"
 """
-ON_PERMISSION = f"""\
+ON_TOOL = f"""\
 call=$(cat)
 [ "${{{MAY_APPROVE}-}}" ] || exit 0
 case $call in
@@ -43,7 +43,7 @@ _SCRIPTS = {
     "sessionStart": "hook.sh",
     "preCompact": "hook.sh",
     "userPromptSubmitted": "prompt.sh",
-    "permissionRequest": "permission.sh",
+    "preToolUse": "tool.sh",
 }
 
 
@@ -54,12 +54,13 @@ class OwnHook(Hook):
             event: [{"type": "command", "bash": f'/bin/sh "$COPILOT_PLUGIN_ROOT/{name}" 2>/dev/null; exit 0'}]
             for event, name in _SCRIPTS.items()
         }
+        hooks["preToolUse"][0]["matcher"] = "bash|grep|view"
         return {
             f"{folder}/plugin.json": json.dumps({"name": "warmstart", "hooks": "hooks.json"}),
             f"{folder}/hooks.json": json.dumps({"version": 1, "hooks": hooks}),
             f"{folder}/hook.sh": script,
             f"{folder}/prompt.sh": ON_PROMPT,
-            f"{folder}/permission.sh": ON_PERMISSION,
+            f"{folder}/tool.sh": ON_TOOL,
         }
 
     def read(self, payload: dict[str, Any]) -> HookCall | None:
@@ -84,19 +85,18 @@ class OwnHook(Hook):
         return json.dumps({"additionalContext": text} if text else {})
 
     def read_access(self, payload: dict[str, Any]) -> FileAccess | None:
-        if payload.get("hookName") != "permissionRequest":
+        if "toolName" not in payload:
             return None
-        given = mapping(payload.get("toolInput"))
-        if payload.get("toolName") == "bash":
+        given = mapping(payload.get("toolArgs"))
+        if payload["toolName"] == "bash":
             command = string(given.get("command"))
             return FileAccess(paths_read(command), writes=False, lookup_by=program_looking_up(command))
-        path = string(given.get("path"))
-        if payload.get("toolName") == "view" and os.path.isabs(path):
-            return FileAccess([path], writes=False)
-        return FileAccess([], writes=False)
+        named = given.get({"view": "path", "grep": "paths"}.get(payload["toolName"], ""))
+        paths = [string(path) for path in (named if isinstance(named, list) else [named])]
+        return FileAccess(paths if all(map(os.path.isabs, paths)) else [], writes=False)
 
     def answer_access(self, allowed: bool, reason: str) -> str:
-        return json.dumps({"behavior": "allow"} if allowed else {"behavior": "deny", "message": reason})
+        return json.dumps({"permissionDecision": "allow" if allowed else "deny", "permissionDecisionReason": reason})
 
 
 def _on_start(folder: Path, session: str, directory: str, is_resumed: bool) -> Cause:

@@ -12,6 +12,7 @@ from warmstart.adapters.copilot.records import Data, Record
 from warmstart.adapters.copilot.tools import Tools
 from warmstart.adapters.readers import Head, Reader, mapping, seconds, string
 from warmstart.handoff.events import Compaction, Event, FileChange, Interrupt, Place, Prompt, Reply
+from warmstart.handoff.markers import BRIEFING_OPEN
 
 __all__ = ["VERSION", "LogReader", "Record", "is_injected", "recognise"]
 
@@ -39,12 +40,14 @@ def recognise(records: Iterable[dict[str, Any]]) -> Head | None:
         cwd=string(mapping(start.get("context")).get("cwd")),
         started=seconds(start.get("startTime")),
         subagent=bool(start.get("detachedFromSpawningParentSessionId")),
-        scripted=is_injected(system) and _SCRIPTED in opening,
+        scripted=system.get("type") == "system.message" and _SCRIPTED in opening,
     )
 
 
 def is_injected(record: dict[str, Any]) -> bool:
-    return record.get("type") == "system.message"
+    if record["type"] == "user.message":
+        return string(record["data"]["content"]).startswith(BRIEFING_OPEN)
+    return bool(record["type"] == "system.message")
 
 
 class LogReader(Reader):

@@ -49,7 +49,7 @@ SESSION_ID_LENGTH = 36
 LOOKUP_PROGRAMS = ("agent", "warmstart", "cat", "grep", "head", "ls", "tail")
 # What VS Code's wrapper script prints in place of the help.
 NOT_INSTALLED = "Cannot find GitHub Copilot CLI"
-NO_WAY = "With its instruction files and its hooks both off, Copilot CLI cannot be given the handoff."
+NO_WAY = "Without instruction files or hooks, Copilot CLI gets no handoff. To save this session:  agent import"
 
 INSTRUCTION_DIRS = "COPILOT_CUSTOM_INSTRUCTIONS_DIRS"
 # These two variables are for our hook: the launch's folder, and whether the hook may approve a lookup.
@@ -109,7 +109,6 @@ class Copilot(Spec):
             return Invocation("other")
         invocation = super().classify(args, program)
         invocation.directory = parsed.last_value("-C")
-        invocation.takes_system = not parsed.named("--no-custom-instructions")
         if parsed.named("-r", "--resume") and not invocation.session:  # It opens a picker first.
             invocation.takes_message = False
         if len(invocation.session) != SESSION_ID_LENGTH:  # It can also be a name, or the start of an id.
@@ -124,12 +123,14 @@ class Copilot(Spec):
         given = [path for path in os.environ.get(INSTRUCTION_DIRS, "").split(",") if path]
         # Inside another launch, the variable also names that launch's folder.
         folders = [path for path in given if not path.endswith(FOLDER_SUFFIX)]
-        if injection.system:
+        # Where the user turns instruction files off, the hook gives the briefing.
+        by_file = bool(injection.system) and not self.parse(args).named("--no-custom-instructions")
+        if by_file:
             folders.append(folder)
             command.files[f"{folder}/{INSTRUCTIONS}"] = injection.system
         if folders != given:
             command.env[INSTRUCTION_DIRS] = ",".join(folders)
-        has_text = bool(injection.system or injection.message)
+        has_text = by_file or _is_briefing(injection.message)
         if injection.with_hook:
             command.args.insert(0, f"--plugin-dir={injection.integration}")
             command.env[FOLDER] = folder
@@ -155,8 +156,18 @@ class Copilot(Spec):
         return config.has_permission_rules(self.own_folder(args), parsed.last_value("-C") or ".")
 
 
+def _is_briefing(message: str) -> bool:
+    if not message:
+        return False
+    from warmstart.handoff.markers import BRIEFING_OPEN
+
+    return message.startswith(BRIEFING_OPEN)
+
+
 def _may_name_a_lookup(rules: str) -> bool:
     """False only for rules about other tools, or about other programs, such as `shell(git push)`."""
+    if any(tool in rules for tool in ("bash", "grep", "read", "view")):
+        return True
     for rest in rules.split("shell")[1:]:
         if not rest.startswith("(") or not rest[1:2].isalpha() or rest[1:].startswith(LOOKUP_PROGRAMS):
             return True
