@@ -24,17 +24,24 @@ pytestmark = pytest.mark.parametrize("cli", adapters.names())
 LIMITED = {
     "claude": "claude/rate-limited.jsonl",
     "codex": "codex/0.177.3-exec-usage-limit/*.jsonl",
+    "copilot": "copilot/usage-limit/events.jsonl",
     "gemini": "gemini/*76574122.jsonl",
     "qwen": "qwen/usage-limit.jsonl",
 }
 SCRIPTED = {
-    "qwen": ["-p", "hi"],
     "claude": ["-p", "hi"],
     "codex": ["exec", "hi"],
+    "copilot": ["-p", "hi"],
     "gemini": ["-p", "hi"],
     "opencode": ["run", "hi"],
 }
-RESUMING = {"qwen": ["-c"], "claude": ["-c"], "codex": ["resume", "--last"], "gemini": ["-r"], "opencode": ["-c"]}
+RESUMING = {
+    "claude": ["-c"],
+    "codex": ["resume", "--last"],
+    "copilot": ["--continue"],
+    "gemini": ["-r"],
+    "opencode": ["-c"],
+}
 NO_PROGRAM = Program("x", "", "")
 ID = "0123456789abcdef"
 

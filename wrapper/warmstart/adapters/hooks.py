@@ -39,7 +39,8 @@ class Hook:
         """What setup writes, by path. `script` runs our side of the hook."""
         return {f"{folder}/hook.sh": script}
 
-    def read(self, payload: dict[str, Any]) -> HookCall:
+    def read(self, payload: dict[str, Any]) -> HookCall | None:
+        """None if no conversation begins with this call."""
         return HookCall(
             transcript=str(payload["transcript_path"] or ""),
             session=str(payload["session_id"]),

@@ -26,7 +26,8 @@ def answer(
     if access := hook.read_access(payload):
         write(_answer_access(home, launch, hook, access))
         return
-    call = hook.read(payload)
+    if not (call := hook.read(payload)):
+        return
     # A CLI that a tool call starts inherits our hook. Ours is the one that reported first.
     if launch.values("process")[:1] not in ([], [call.process]):
         return

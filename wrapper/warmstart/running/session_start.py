@@ -141,7 +141,8 @@ def _work_of_session(project: Project, launch: Launch, call: HookCall, key: str)
 
 
 def _given_kinds(project: Project, launch: Launch, cause: Cause, key: str, is_first: bool) -> tuple[str, ...]:
-    if cause != "resume" or adapters.load(launch.header.cli).forgets_hook_text:
+    # Where a resumed session takes new system text, it has lost the parts that were in the old.
+    if cause != "resume" or adapters.load(launch.header.cli).briefs_resumed:
         lasting = launch.header.lasting_parts
         return _ALL_KINDS if lasting is None else tuple(lasting)
     # A resumed conversation has all that it began with, which may include the context of another mode.
