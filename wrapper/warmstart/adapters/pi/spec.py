@@ -38,6 +38,8 @@ TEXT_EXTENSION_SUFFIX = ".warmstart.js"
 TEXT_EXTENSION = """\
 const text = %s
 export default (pi) => pi.on("before_agent_start", (event) => {
+  // 0.73.1 has no sections, and takes only a whole prompt.
+  if (!event.systemPromptOptions?.sections) return { systemPrompt: event.systemPrompt + "\\n\\n" + text }
   event.systemPromptOptions.appendSystemPrompt += "\\n\\n" + text
 })
 """

@@ -25,7 +25,7 @@ _PREFIXES = ("PI_CODING_AGENT_DIR", "ANTHROPIC_", "OPENAI_", "AWS_", "AZURE_", "
 _SUFFIXES = ("_API_KEY", "_BASE_URL", "_OAUTH_TOKEN", "COPILOT_GITHUB_TOKEN", "HF_TOKEN")
 _SETTINGS = ("extensions", "packages", "httpProxy")
 # Extensions stay on, since one may supply the endpoint or the login. An empty addition keeps APPEND_SYSTEM.md out.
-_ALONE = ["--print", "--no-session", "--no-tools", "--no-mcp", "-ns", "-np", "-nc", "--append-system-prompt", ""]
+_ALONE = ["--print", "--no-session", "--no-tools", "-ns", "-np", "-nc", "--append-system-prompt", ""]
 
 
 class _Sender(Struct):
@@ -72,6 +72,8 @@ def ask(program: Program, question: routes.Question) -> object:
     if question.transcript and _additions(f"{question.directory}/.pi") and not _is_trust_settled(question):
         raise WarmstartError("the project has extensions, and pi has no saved answer on trusting it; nothing was sent")
     argv = [program.path, *question.flags, *_ALONE]
+    if "--no-mcp" in program.help():  # 0.73.1 has no MCP, and refuses the flag.
+        argv.append("--no-mcp")
     if question.transcript:
         provider, model = _held_by(question.transcript)
         program.model = program.model or model
