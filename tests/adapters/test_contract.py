@@ -26,22 +26,11 @@ LIMITED = {
     "codex": "codex/0.177.3-exec-usage-limit/*.jsonl",
     "copilot": "copilot/usage-limit/events.jsonl",
     "gemini": "gemini/*76574122.jsonl",
+    "pi": "pi/auth-limit.jsonl",
     "qwen": "qwen/usage-limit.jsonl",
 }
-SCRIPTED = {
-    "claude": ["-p", "hi"],
-    "codex": ["exec", "hi"],
-    "copilot": ["-p", "hi"],
-    "gemini": ["-p", "hi"],
-    "opencode": ["run", "hi"],
-}
-RESUMING = {
-    "claude": ["-c"],
-    "codex": ["resume", "--last"],
-    "copilot": ["--continue"],
-    "gemini": ["-r"],
-    "opencode": ["-c"],
-}
+SCRIPTED = {cli: ["-p", "hi"] for cli in adapters.names()} | {"codex": ["exec", "hi"], "opencode": ["run", "hi"]}
+RESUMING = {cli: ["--continue"] for cli in adapters.names()} | {"codex": ["resume", "--last"], "gemini": ["-r"]}
 NO_PROGRAM = Program("x", "", "")
 ID = "0123456789abcdef"
 
@@ -133,3 +122,17 @@ def test_a_capture_can_be_prepared_while_the_session_runs(cli):
     preload(cli)
 
     assert {f"warmstart.adapters.{cli}.reader", f"warmstart.adapters.{cli}.source"} & sys.modules.keys()
+
+
+def test_with_no_hook_and_no_system_text_nothing_of_the_hook_is_added(cli, home):
+    command = adapters.load(cli).inject([], NO_PROGRAM, Injection("", "FIRST", f"{home}/{ID}.warmstart.md", "/plugin"))
+
+    everything = "\0".join([*command.args, *command.env.values(), command.file_text, *command.files.values()])
+    assert "FIRST" in everything and "/plugin" not in everything
+
+
+def test_no_reader_claims_another_clis_recordings(cli):
+    folders = RECORDED.glob(f"{cli}*")
+    logs = [path for folder in folders for path in folder.rglob("*.jsonl")]
+
+    assert {identify(str(path)).cli for path in logs} <= {cli}

@@ -9,7 +9,7 @@ import pytest
 
 from readers.logs import TIME, as_lines
 from warmstart.adapters.copilot import summary
-from warmstart.adapters.copilot.spec import FOLDER, INSTRUCTION_DIRS, MAY_APPROVE, SPEC
+from warmstart.adapters.copilot.spec import FOLDER, INSTRUCTION_DIRS, SPEC
 from warmstart.adapters.hooks import hook_of
 from warmstart.adapters.locating import Trail, locator
 from warmstart.adapters.routes import Question, ensure_unchanged, route_of
@@ -118,14 +118,6 @@ def test_where_hooks_are_off_ours_is_not_added(home, path):
     assert not SPEC.takes_hook([], invocation, f"{home}/plugin")
 
 
-@pytest.mark.parametrize(
-    ("rule", "may_approve"),
-    [("write", True), ("shell(git push)", True), ("shell", False), ("shell(agent:*)", False), ("shell(head)", False)],
-)
-def test_nothing_is_approved_that_the_user_may_have_denied(home, rule, may_approve):
-    assert bool(inject(home, "--deny-tool", "url", rule).env[MAY_APPROVE]) == may_approve
-
-
 class Launch:
     """Plays Copilot CLI's calls to the plugin's scripts, with a stand-in for the one that starts Python."""
 
@@ -179,20 +171,6 @@ def test_without_instruction_files_the_hook_briefs_the_first_session_too(home, m
     launch = Launch(home, monkeypatch, "--no-custom-instructions")
 
     assert launch.cause("sessionStart", "first", source="new") == "clear" and not launch.instructions.exists()
-
-
-def test_python_starts_only_for_a_possible_lookup_and_a_missing_script_refuses_nothing(home, monkeypatch):
-    launch = Launch(home, monkeypatch)
-
-    def asked(command):
-        given = {"command": command}
-        return launch.passed_on("preToolUse", toolName="bash", toolArgs=given)
-
-    assert asked("make test") is None
-    assert launch.hook.read_access(asked("agent search cookies")).lookup_by == "agent"
-    assert launch.hook.read_access(asked("agent rm shop")).lookup_by == ""
-    (launch.plugin / "tool.sh").unlink()
-    assert asked("agent list") is None
 
 
 def test_sessions_are_bound_by_report_or_marker_and_not_by_a_quotation_or_a_nested_run(home):

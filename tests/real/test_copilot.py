@@ -64,21 +64,14 @@ def test_a_clear_gets_one_fresh_handoff_and_nothing_is_lost_to_cd_or_compaction(
     expect(w.run("agent", "show"), "Never use MD5")
 
 
-def test_the_history_is_read_without_a_prompt_and_nothing_else_is_allowed(w):
+def test_without_instruction_files_the_hook_briefs_and_a_search_works_once_allowed(w):
     w.work("claude", TASK)
-    (record,) = w.data.glob("store/*/workstreams/*/record.md")
-    terminal = w.start("copilot", "copilot", "--no-custom-instructions")
-    searching = tool_call("grep", pattern="billing", paths=[str(record.parent / "history")], output_mode="content")
-    lookups = [bash("agent search billing"), bash(f"head -n 40 {record}"), tool_call("view", path=str(record))]
+    terminal = w.start("copilot", "copilot", "--no-custom-instructions", "--allow-tool=shell(agent)")
 
-    sent = terminal.say("What was said?", *lookups, searching, "Found it.")
+    sent = terminal.say("What was said?", bash("agent search billing"), "Found it.")
 
     expect(sent, "Do not touch billing/", absent=[OWN_INSTRUCTIONS])
-    results = w.requests("copilot")[-1]["messages"][2::2]
-    assert len(results) == 4 and all("billing" in str(result) for result in results)
-    w.apis["copilot"].turns += [bash("agent list; touch made")]
-    terminal.type("List them.")
-    terminal.child.expect("Do you want to run")
+    assert "Do not touch billing" in str(w.requests("copilot")[-1]["messages"][-1])
 
 
 def test_without_hooks_it_is_bound_by_its_marker_and_a_nested_run_is_not(w):

@@ -1,4 +1,4 @@
-"""What Copilot CLI's settings, and an administrator's, say about hooks and permissions."""
+"""What Copilot CLI's settings, and an administrator's, say about hooks."""
 
 from __future__ import annotations
 
@@ -10,18 +10,9 @@ MANAGED = (
     "/Library/Application Support/GitHubCopilot/managed-settings.json",
 )
 _FORBIDDING = (b'"disableAllHooks":true', b'"allowManagedHooksOnly":true')
-_RULES = (b'"deny":', b'"ask":', b'"limitTo":')
 
 
 def forbids_hooks(own_folder: str, project: str) -> bool:
-    return _has_any(_FORBIDDING, own_folder, project)
-
-
-def has_permission_rules(own_folder: str, project: str) -> bool:
-    return _has_any(_RULES, own_folder, project)
-
-
-def _has_any(entries: tuple[bytes, ...], own_folder: str, project: str) -> bool:
     """The files can have comments, which are slow to parse, so they are only searched."""
     in_project = [f"{project}/.github/copilot/{name}" for name in ("settings.json", "settings.local.json")]
     for path in (*MANAGED, f"{own_folder}/settings.json", f"{own_folder}/config.json", *in_project):
@@ -29,6 +20,6 @@ def _has_any(entries: tuple[bytes, ...], own_folder: str, project: str) -> bool:
             squeezed = b"".join(files.read_small(path).split())
         except (OSError, ValueError, WarmstartError):
             continue
-        if any(entry in squeezed for entry in entries):
+        if any(entry in squeezed for entry in _FORBIDDING):
             return True
     return False

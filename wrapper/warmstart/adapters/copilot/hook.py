@@ -6,6 +6,9 @@ holder keeps the text, and a later session gets a fresh briefing from the hook, 
 
 A compaction drops that message, and after `/cd` the holder reads the empty file. Either loss is made good at the
 session's next prompt.
+
+It approves no tool call: its approval would override a rule that denies the call, and an organisation's rules may come
+from a server, where we cannot see them.
 """
 
 import json
@@ -13,12 +16,11 @@ import os
 from pathlib import Path
 from typing import Any
 
-from warmstart.adapters.copilot.spec import COMPACTED, FOLDER, HOLDER, INSTRUCTIONS, MAY_APPROVE, NOBODY, SPEC
-from warmstart.adapters.hooks import Cause, FileAccess, Hook, HookCall
-from warmstart.adapters.readers import mapping, string
-from warmstart.adapters.shell_reads import paths_read, program_looking_up
+from warmstart.adapters.copilot.spec import COMPACTED, FOLDER, HOLDER, INSTRUCTIONS, NOBODY, SPEC
+from warmstart.adapters.hooks import Cause, Hook, HookCall
+from warmstart.adapters.readers import string
 
-# These two run often, so they start Python only when it may have something to do.
+# This runs often, so it starts Python only when it may have something to do.
 ON_PROMPT = f"""\
 call=$(cat)
 session=
@@ -32,35 +34,25 @@ esac
 [ "$has_moved" ] || [ -s "${FOLDER}/{COMPACTED}" ] || exit 0
 printf %s "$call" | /bin/sh "${{0%/*}}/hook.sh"
 """
-ON_TOOL = f"""\
-call=$(cat)
-[ "${{{MAY_APPROVE}-}}" ] || exit 0
-case $call in
-    *'"agent '* | *'"warmstart '* | */store/*/workstreams/*) printf %s "$call" | /bin/sh "${{0%/*}}/hook.sh" ;;
-esac
-"""
 _SCRIPTS = {
     "sessionStart": "hook.sh",
     "preCompact": "hook.sh",
     "userPromptSubmitted": "prompt.sh",
-    "preToolUse": "tool.sh",
 }
 
 
 class OwnHook(Hook):
     def files(self, folder: str, script: str) -> dict[str, str]:
-        # A hook that fails can refuse a tool call, so each succeeds even if its script is gone.
+        # A hook that fails would disturb the session, so each succeeds even if its script is gone.
         hooks = {
             event: [{"type": "command", "bash": f'/bin/sh "$COPILOT_PLUGIN_ROOT/{name}" 2>/dev/null; exit 0'}]
             for event, name in _SCRIPTS.items()
         }
-        hooks["preToolUse"][0]["matcher"] = "bash|grep|view"
         return {
             f"{folder}/plugin.json": json.dumps({"name": "warmstart", "hooks": "hooks.json"}),
             f"{folder}/hooks.json": json.dumps({"version": 1, "hooks": hooks}),
             f"{folder}/hook.sh": script,
             f"{folder}/prompt.sh": ON_PROMPT,
-            f"{folder}/tool.sh": ON_TOOL,
         }
 
     def read(self, payload: dict[str, Any]) -> HookCall | None:
@@ -83,20 +75,6 @@ class OwnHook(Hook):
     def answer(self, text: str, notice: str) -> str:
         """It has no field for a line that only the person sees."""
         return json.dumps({"additionalContext": text} if text else {})
-
-    def read_access(self, payload: dict[str, Any]) -> FileAccess | None:
-        if "toolName" not in payload:
-            return None
-        given = mapping(payload.get("toolArgs"))
-        if payload["toolName"] == "bash":
-            command = string(given.get("command"))
-            return FileAccess(paths_read(command), writes=False, lookup_by=program_looking_up(command))
-        named = given.get({"view": "path", "grep": "paths"}.get(payload["toolName"], ""))
-        paths = [string(path) for path in (named if isinstance(named, list) else [named])]
-        return FileAccess(paths if all(map(os.path.isabs, paths)) else [], writes=False)
-
-    def answer_access(self, allowed: bool, reason: str) -> str:
-        return json.dumps({"permissionDecision": "allow" if allowed else "deny", "permissionDecisionReason": reason})
 
 
 def _on_start(folder: Path, session: str, directory: str, is_resumed: bool) -> Cause:

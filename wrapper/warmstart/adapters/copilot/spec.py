@@ -45,16 +45,13 @@ NO_SESSION_HERE = """
 """.split()
 PROMPT_FLAGS = {"-p": "--prompt", "--prompt": "--prompt", "-i": "--interactive", "--interactive": "--interactive"}
 SESSION_ID_LENGTH = 36
-# The commands that our hook can approve begin with these.
-LOOKUP_PROGRAMS = ("agent", "warmstart", "cat", "grep", "head", "ls", "tail")
 # What VS Code's wrapper script prints in place of the help.
 NOT_INSTALLED = "Cannot find GitHub Copilot CLI"
 NO_WAY = "Without instruction files or hooks, Copilot CLI gets no handoff. To save this session:  agent import"
 
 INSTRUCTION_DIRS = "COPILOT_CUSTOM_INSTRUCTIONS_DIRS"
-# These two variables are for our hook: the launch's folder, and whether the hook may approve a lookup.
+# It tells our hook the launch's folder.
 FOLDER = "WARMSTART_COPILOT_FOLDER"
-MAY_APPROVE = "WARMSTART_COPILOT_MAY_APPROVE"
 FOLDER_SUFFIX = ".warmstart-copilot"
 # The files in that folder. `hook.py` explains the last two.
 INSTRUCTIONS = "warmstart.instructions.md"
@@ -134,7 +131,6 @@ class Copilot(Spec):
         if injection.with_hook:
             command.args.insert(0, f"--plugin-dir={injection.integration}")
             command.env[FOLDER] = folder
-            command.env[MAY_APPROVE] = "" if self._may_deny_commands(args) else "1"
             command.files[f"{folder}/{HOLDER}"] = "" if has_text else NOBODY
             command.files[f"{folder}/{COMPACTED}"] = ""
         elif not has_text:
@@ -147,14 +143,6 @@ class Copilot(Spec):
             return False
         return not config.forbids_hooks(self.own_folder(args), invocation.directory or ".")
 
-    def _may_deny_commands(self, args: list[str]) -> bool:
-        """A hook's approval overrides a rule that denies the command (1.0.102), so beside such a rule we give none."""
-        parsed = self.parse(args)
-        for option in parsed.named("--deny-tool"):
-            if any(_may_name_a_lookup(word) for word in args[option.start : option.end]):
-                return True
-        return config.has_permission_rules(self.own_folder(args), parsed.last_value("-C") or ".")
-
 
 def _is_briefing(message: str) -> bool:
     if not message:
@@ -162,16 +150,6 @@ def _is_briefing(message: str) -> bool:
     from warmstart.handoff.markers import BRIEFING_OPEN
 
     return message.startswith(BRIEFING_OPEN)
-
-
-def _may_name_a_lookup(rules: str) -> bool:
-    """False only for rules about other tools, or about other programs, such as `shell(git push)`."""
-    if any(tool in rules for tool in ("bash", "grep", "read", "view")):
-        return True
-    for rest in rules.split("shell")[1:]:
-        if not rest.startswith("(") or not rest[1:2].isalpha() or rest[1:].startswith(LOOKUP_PROGRAMS):
-            return True
-    return False
 
 
 def _folder_for(own_file: str) -> str:

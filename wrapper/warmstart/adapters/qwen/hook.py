@@ -4,8 +4,6 @@ import json
 import os
 from typing import Any
 
-from msgspec.structs import replace
-
 from warmstart.adapters.hooks import FileAccess, Hook, HookCall
 from warmstart.adapters.readers import mapping, string
 from warmstart.adapters.shell_reads import paths_read, program_looking_up
@@ -14,9 +12,8 @@ ESCAPED = "Qwen Code has escaped every angle bracket below. Read &lt; and &gt; a
 
 
 class OwnHook(Hook):
-    def read(self, payload: dict[str, Any]) -> HookCall:
-        call = super().read(payload)
-        return replace(call, cause="resume") if payload.get("source") == "branch" else call
+    def read(self, payload: dict[str, Any]) -> HookCall | None:
+        return super().read(payload | {"source": "fork"} if payload.get("source") == "branch" else payload)
 
     def process(self, payload: dict[str, Any]) -> str:
         """Each Qwen Code sets the first variable anew. Without it, the second still marks one that a tool started."""
