@@ -56,3 +56,15 @@ def test_a_command_in_the_settings_counts_too(project):
 )
 def test_a_plugins_text_is_left_out(logged, own):
     assert without_plugin_text(logged) == own
+
+
+@pytest.mark.parametrize(
+    ("logged", "typed"),
+    [
+        ("Create or update `AGENTS.md` for this repository.\n\nFocus (honor these):\n\n\n## How to start", "/init"),
+        ("Manage scheduled prompts for this session.\n\nRequest: daily\n\nUse the schedule tools.", "/schedule daily"),
+        ("You are a code reviewer. Be strict.", ""),
+    ],
+)
+def test_the_template_of_a_built_in_command_gives_way_too(project, logged, typed):
+    assert Commands(str(project)).as_typed(logged) == typed

@@ -33,12 +33,24 @@ def as_text(layer: Mapping[str, object]) -> str:
     return quick_json.dumps(layer).decode().replace("{env:", "\\u007benv:").replace("{file:", "\\u007bfile:")
 
 
+def own_content() -> dict[str, Any]:
+    return settings_in(os.fsencode(os.environ.get(CONTENT) or "{}"), CONTENT)
+
+
 def with_content(layer: Mapping[str, Any]) -> dict[str, str]:
     """An environment that sets OPENCODE_CONFIG_CONTENT to the user's own value, with `layer` merged into it."""
-    own = settings_in(os.fsencode(os.environ.get(CONTENT) or "{}"), CONTENT)
+    own = own_content()
     for key, value in layer.items():
         own[key] = [*own.get(key, []), *value] if isinstance(value, list) else value
     return {CONTENT: quick_json.dumps(own).decode()}
+
+
+def for_one_launch(layer: Mapping[str, Any], briefing: str) -> tuple[dict[str, str], dict[str, str]]:
+    """The variables and the files that add a layer. Its file lies beside the briefing."""
+    if has_own_file():  # The variable for a file is taken, so the layer goes into the one for content.
+        return with_content(layer), {}
+    path = briefing.removesuffix(".md") + ".json"
+    return {FILE: path}, {path: as_text({"$schema": SCHEMA, **layer})}
 
 
 def layers(directory: str) -> list[dict[str, Any]]:

@@ -16,6 +16,12 @@ _PLACEHOLDER = re.compile(r"(\$ARGUMENTS|\$\d+|!`[^`]+`)")
 # A plugin's tags have a dash or an underscore in their names, unlike those of HTML.
 _PLUGIN_BLOCK = re.compile(r"(?ms)^<([A-Za-z]+[_-][\w-]{1,40})(?: [^<>\n]{0,200})?>(?:(.*?)</\1>|.*)")
 _PLUGIN_MARK = re.compile(r"(?m)^<!-- ?[A-Z][A-Z_ -]{3,60} ?-->$")
+# OpenCode's own commands, each known by how its template begins and by the words around its arguments.
+_BUILT_IN = {
+    "init": re.compile(r"(?s)Create or update `AGENTS\.md` for this .*?\(honor these\):\n(.*?)\n\n## How to"),
+    "review": re.compile(r"(?s)You are a code reviewer\.[^\n]*\n\n---\n\nInput: ?(.*?)\n\n---\n\n## Determining"),
+    "schedule": re.compile(r"(?s)Manage scheduled prompts for this session\.\n\nRequest: ?(.*?)\n\nUse the schedule"),
+}
 # A shorter template could match a message that the user typed.
 _SHORTEST_TEMPLATE = 20
 
@@ -47,6 +53,9 @@ class Commands:
         for name, template in self._templates:
             if (arguments := _arguments(template, text)) is not None:
                 return f"/{name} {arguments}".strip()
+        for name, pattern in _BUILT_IN.items():
+            if match := pattern.match(text):
+                return f"/{name} {match[1]}".strip()
         return ""
 
     @cached_property
@@ -68,7 +77,7 @@ class Commands:
 
     def _in_settings(self) -> Iterator[tuple[str, str]]:
         for layer in config.layers(self.directory):
-            for name, command in mapping(layer.get("command")).items():
+            for name, command in (mapping(layer.get("command")) | mapping(layer.get("commands"))).items():
                 yield name, string(mapping(command).get("template"))
 
 

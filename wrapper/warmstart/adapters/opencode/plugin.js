@@ -1,8 +1,9 @@
-// Loaded into OpenCode for one launch. It reports sessions, briefs each new one, and opens the history for reading.
+// Loaded into OpenCode 1 for one launch. It reports sessions and long waits, briefs new ones, and opens the history.
 import { execFileSync } from "node:child_process"
 import fs from "node:fs"
 import path from "node:path"
 import { fileURLToPath } from "node:url"
+import { noteWait } from "./waits.js"
 
 const READING = ["read", "grep", "glob", "list"]
 
@@ -23,11 +24,20 @@ export const Warmstart = async ({ directory }) => {
   const ending = histories.split("/").slice(-2).join("/")
 
   const unbriefed = new Set()
+  const replies = new Map()
   let isFirstMessage = true
   return {
     event: async ({ event }) => {
       // A session with a parent is a subagent's.
       if (event.type === "session.created" && !event.properties.info.parentID) unbriefed.add(event.properties.info.id)
+      if (event.type === "message.updated") {
+        const { role, sessionID, id, time } = event.properties.info
+        if (role === "assistant" && !time.completed) replies.set(sessionID, id)
+      }
+      if (event.type === "session.status" && event.properties.status.type === "retry") {
+        const { sessionID, status } = event.properties
+        if (!/overloaded|unavailable/i.test(status.message)) noteWait(sessionID, replies.get(sessionID), status.next)
+      }
     },
     "chat.message": async ({ sessionID }) => {
       try {

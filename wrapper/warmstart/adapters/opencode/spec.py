@@ -1,4 +1,4 @@
-"""Launching OpenCode, as of 1.19.5. The briefing comes through a layer of config that lasts for one launch."""
+"""Launching OpenCode 1, as of 1.19.5. The briefing comes through a layer of config that lasts for one launch."""
 
 from __future__ import annotations
 
@@ -34,6 +34,7 @@ SUBCOMMANDS = """
 NO_SESSION_HERE = ("-h", "--help", "-v", "--version", "--attach")
 SESSION = ("-s", "--session")
 RESUMING = ("-c", "--continue", *SESSION)
+USUAL_DATABASE = "opencode.db"
 UNBOUND = "OpenCode can load no plugin here and OPENCODE_CONFIG is set, so this session will need: agent import"
 
 
@@ -42,7 +43,7 @@ class OpenCode(Spec):
     title = "OpenCode"
     install_hint = "npm install -g opencode-ai"
     is_optional = True
-    session_variables = ("OPENCODE_PID",)
+    session_variables = ("OPENCODE_PID", "OPENCODE_SESSION_ID")
     instruction_files = ("AGENTS.md", "CLAUDE.md")
     arities = ARITIES
     briefs_resumed = True
@@ -59,29 +60,34 @@ class OpenCode(Spec):
 
     def inject(self, args: list[str], program: Program, injection: Injection) -> CommandLine:
         parsed = self.parse(args)
-        invocation = _classify(parsed)
-        words = _with_message(parsed, invocation, injection.message) if injection.message else list(args)
-        has_plugin = injection.with_hook
+        words = with_first_message(parsed, _classify(parsed), injection.message)
         layer = {"instructions": [injection.file]}
-        if has_plugin:
+        if injection.with_hook:
             layer["plugin"] = [_as_url(f"{injection.integration}/plugin.js")]
-        if config.has_own_file():  # The variable for a file is taken, so the layer goes into the one for content.
-            warning = "" if has_plugin else UNBOUND
-            return CommandLine(words, config.with_content(layer), injection.system, warning=warning)
-        path = injection.file.removesuffix(".md") + ".json"
-        files = {path: config.as_text({"$schema": config.SCHEMA, **layer})}
-        return CommandLine(words, {config.FILE: path}, injection.system, files=files)
+        env, files = config.for_one_launch(layer, injection.file)
+        is_unbound = config.has_own_file() and not injection.with_hook
+        return CommandLine(words, env, injection.system, files=files, warning=UNBOUND if is_unbound else "")
 
     def takes_hook(self, args: list[str], invocation: Invocation, integration: str) -> bool:
         return os.path.isfile(f"{integration}/hook.sh") and _loads_plugin(self.parse(args), invocation)
 
     def for_program(self, program: Program) -> Spec | None:
-        # Only version 2 has this flag.
-        return self if program.is_from("opencode-ai") or "--standalone" not in program.help() else None
+        if not is_version_2(program):
+            return SPEC
+        from warmstart.adapters.opencode.v2 import spec
+
+        return spec.SPEC
 
     def logs_folder(self) -> str:
-        """The database, which holds every project's sessions."""
-        return os.path.join(super().logs_folder(), os.environ.get("OPENCODE_DB") or "opencode.db")
+        """The database, which holds every project's sessions. Another release channel has its own beside it."""
+        return os.path.join(super().logs_folder(), os.environ.get("OPENCODE_DB") or USUAL_DATABASE)
+
+
+def is_version_2(program: Program) -> bool:
+    """By its npm package, or else by its help, which is cached. Only version 2 has this flag."""
+    if program.is_from("@opencode/cli"):
+        return True
+    return not program.is_from("opencode-ai") and "--standalone" in program.help()
 
 
 def _classify(parsed: Arguments) -> Invocation:
@@ -115,9 +121,11 @@ def _loads_plugin(parsed: Arguments, invocation: Invocation) -> bool:
     return not parsed.named("--pure") and config.loads_plugins_at_once(invocation.directory or ".")
 
 
-def _with_message(parsed: Arguments, invocation: Invocation, message: str) -> list[str]:
+def with_first_message(parsed: Arguments, invocation: Invocation, message: str) -> list[str]:
     """The arguments, with our message put before the user's prompt."""
     words = list(parsed.args)
+    if not message:
+        return words
     if invocation.kind == "scripted" and invocation.has_prompt:
         words[parsed.positionals[1]] = ways.before_prompt(message, words[parsed.positionals[1]])
     elif invocation.kind == "scripted":
@@ -126,7 +134,7 @@ def _with_message(parsed: Arguments, invocation: Invocation, message: str) -> li
         last = prompt_options[-1]
         words[last.start : last.end] = [f"--prompt={ways.before_prompt(message, last.value or '')}"]
     else:
-        words.insert(0, f"--prompt={message}")
+        words.insert(parsed.options_end, f"--prompt={message}")
     return words
 
 

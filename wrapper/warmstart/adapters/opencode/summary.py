@@ -8,8 +8,9 @@ from typing import Any
 from warmstart.adapters import routes
 from warmstart.adapters.loose_json import object_in, read_settings
 from warmstart.adapters.opencode import config
-from warmstart.adapters.opencode.source import models_used
-from warmstart.adapters.opencode.spec import ARITIES
+from warmstart.adapters.opencode.models import model_for
+from warmstart.adapters.opencode.spec import ARITIES, is_version_2
+from warmstart.adapters.opencode.v2 import summary as version_2
 from warmstart.adapters.readers import mapping, string
 from warmstart.errors import WarmstartError
 from warmstart.launcher.arguments import Arguments
@@ -28,7 +29,7 @@ def routing_flags(args: list[str]) -> list[str]:
 
 
 def routing_settings(directory: str, flags: tuple[str, ...]) -> dict[str, object]:
-    layers = routes.picked(config.layers(directory), ["provider", "plugin"])
+    layers = routes.picked(config.layers(directory), ["provider", "plugin", "providers", "plugins"])
     found = routes.variables(_PREFIXES, _SUFFIXES)
     found["the providers or plugins in OpenCode's config"] = layers
     found |= {name: os.environ.get(name) for name in re.findall(r"\{env:(\w+)\}", json.dumps(layers))}
@@ -36,14 +37,16 @@ def routing_settings(directory: str, flags: tuple[str, ...]) -> dict[str, object
     for provider, login in read_settings(f"{data}/opencode/auth.json").items():
         # A login's tokens are renewed from time to time, so they are left out.
         found[f"the login for {provider}"] = routes.picked([mapping(login)], ["type", "key", "accountId"])
-    return found
+    return found | version_2.logins()
 
 
 def ask(program: Program, question: routes.Question) -> object:
+    if is_version_2(program):
+        return version_2.ask(program, question)
     own = _resolved_config(program, question, _NO_DATABASE)
     if own.get("provider") != _resolved_config(program, question, {}).get("provider"):
         raise WarmstartError("OpenCode takes its providers from an account that a summary cannot use")
-    program.model = _model(program.model, string(own.get("small_model")), question.transcript)
+    program.model = model_for(program.model, string(own.get("small_model")), question.transcript)
     layer = {
         "agent": {AGENT: {"mode": "primary", "prompt": question.instructions, "permission": {"*": "deny"}}},
         "mcp": {name: {"enabled": False} for name in mapping(own.get("mcp"))},
@@ -67,29 +70,3 @@ def _resolved_config(program: Program, question: routes.Question, env: dict[str,
     if not isinstance(own := object_in(shown.stdout), dict):
         raise WarmstartError("this OpenCode cannot show its settings, so it cannot be asked without tools")
     return own
-
-
-def _model(chosen: str, small: str, transcript: str) -> str:
-    """The first of `chosen`, `small` and the session's last model. It must be of the provider that held the session.
-
-    Each is written PROVIDER/MODEL.
-    """
-    if not transcript:
-        return chosen or small
-    used = models_used(transcript)
-    providers = {_provider(model) for model in used}
-    if len(providers) != 1:
-        raise WarmstartError("the session was not held by just one provider, so nothing was sent")
-    if chosen and _provider(chosen) not in providers:
-        raise WarmstartError(
-            f"`refine_model` is not of {_provider(used[-1])}, which held the session; nothing was sent"
-        )
-    if chosen:
-        return chosen
-    if _provider(small) in providers:
-        return small
-    return used[-1]
-
-
-def _provider(model: str) -> str:
-    return model.partition("/")[0]
