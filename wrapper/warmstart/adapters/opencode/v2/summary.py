@@ -1,6 +1,8 @@
 """One question to OpenCode 2's model. A server of its own is started, since the shared one has another environment."""
 
+import contextlib
 import os
+import subprocess
 from typing import Any
 
 from warmstart.adapters import routes
@@ -35,12 +37,7 @@ def logins() -> dict[str, object]:
 
 def ask(program: Program, question: routes.Question) -> object:
     program.model = model_for(program.model, _small_model(question.directory), question.transcript)
-    no_tools = [{"action": "*", "resource": "*", "effect": "deny"}]
-    agents = config.own_content().get("agents")
-    agent = {"mode": "primary", "system": question.instructions, "permissions": no_tools}
-    # A name after a dash turns that plugin off. This one starts the user's MCP servers.
-    layer = {"agents": {**mapping(agents), AGENT: agent}, "plugins": ["-opencode.config.mcp"], "snapshots": False}
-    env = {"PWD": question.directory, **config.with_content(layer)}
+    env = {"PWD": question.directory, **config.with_content(_without_tools(question.instructions))}
     # Without the user's database no session is left behind, but none of its logins can be used.
     needs_database = bool(logins())
     if not needs_database:
@@ -55,10 +52,24 @@ def ask(program: Program, question: routes.Question) -> object:
     finally:
         if needs_database:
             deleting = [program.path, "session", "delete", session, STANDALONE]
-            subprocesses.run(deleting, DELETE_TIMEOUT, env, cwd=question.directory)
+            with contextlib.suppress(subprocess.TimeoutExpired):  # The answer is still good.
+                subprocesses.run(deleting, DELETE_TIMEOUT, env, cwd=question.directory)
     if done.returncode:
         raise WarmstartError(f"OpenCode failed: {done.stderr.strip()[-300:] or f'status {done.returncode}'}")
     return object_in(done.stdout)
+
+
+def _without_tools(instructions: str) -> dict[str, object]:
+    """A layer of config. An agent that is denied everything is still offered `skill` (2.2.5), so a policy is added."""
+    denied = {"resource": "*", "effect": "deny"}
+    agent = {"mode": "primary", "system": instructions, "permissions": [{"action": "*", **denied}]}
+    return {
+        "agents": {**mapping(config.own_content().get("agents")), AGENT: agent},
+        "policies": [{"action": "tool.use", **denied}],
+        # A name after a dash turns that plugin off. The first starts the user's MCP servers.
+        "plugins": ["-opencode.config.mcp", "-opencode.tool.skill"],
+        "snapshots": False,
+    }
 
 
 def _small_model(directory: str) -> str:
