@@ -6,6 +6,7 @@ import pytest
 
 from support.user import write_script
 from warmstart import adapters
+from warmstart.adapters.opencode.summary import routing_settings
 from warmstart.adapters.opencode.v2.spec import SPEC
 from warmstart.launcher.program import Program
 from warmstart.launcher.spec import Injection
@@ -84,3 +85,13 @@ def test_the_users_own_variables_and_plugins_survive(monkeypatch):
 
     assert list(env) == ["OPENCODE_CONFIG_CONTENT"]
     assert json.loads(env["OPENCODE_CONFIG_CONTENT"])["plugins"] == ["mine", "/ours/v2"]
+
+
+def test_a_provider_set_above_the_repository_is_part_of_a_sessions_route(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    (tmp_path / "shop/.git").mkdir(parents=True)
+    before = routing_settings(f"{tmp_path}/shop", ())
+
+    (tmp_path / "opencode.json").write_text('{"providers": {"anthropic": {"settings": {"baseURL": "elsewhere"}}}}')
+
+    assert routing_settings(f"{tmp_path}/shop", ()) != before

@@ -68,3 +68,7 @@ def test_a_plugins_text_is_left_out(logged, own):
 )
 def test_the_template_of_a_built_in_command_gives_way_too(project, logged, typed):
     assert Commands(str(project)).as_typed(logged) == typed
+
+
+def test_a_directory_that_cannot_exist_has_no_commands(project):
+    assert Commands("/a\0b").as_typed(TEMPLATE) == ""

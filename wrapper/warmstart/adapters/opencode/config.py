@@ -54,17 +54,17 @@ def for_one_launch(layer: Mapping[str, Any], briefing: str) -> tuple[dict[str, s
 
 
 def layers(directory: str) -> list[dict[str, Any]]:
-    """The files of settings that OpenCode would load there."""
+    """The files of settings that either version would load there."""
     own = own_folders(directory)
-    paths = [f"{folder}/{name}" for folder in (*_up_to_root(directory), *own) for name in FILE_NAMES]
+    paths = [f"{folder}/{name}" for folder in (*_upwards(directory), *own) for name in FILE_NAMES]
     return [read_settings(path) for path in (*paths, f"{own[0]}/config.json", os.environ.get(FILE, ""))]
 
 
-def own_folders(directory: str) -> list[str]:
+def own_folders(directory: str, stops_at_git: bool = False) -> list[str]:
     """The folders that hold only OpenCode's files: the user's config folder first, and then each .opencode."""
     home = os.path.expanduser("~")
     found = [f"{os.environ.get('XDG_CONFIG_HOME') or f'{home}/.config'}/opencode"]
-    found += filter(os.path.isdir, (f"{folder}/.opencode" for folder in (*_up_to_root(directory), home)))
+    found += filter(os.path.isdir, (f"{folder}/.opencode" for folder in (*_upwards(directory, stops_at_git), home)))
     if extra_folder := os.environ.get("OPENCODE_CONFIG_DIR"):
         found.append(extra_folder)
     return found
@@ -75,13 +75,14 @@ def loads_plugins_at_once(directory: str) -> bool:
 
     Given any plugin, it waits until its own package is installed in each config folder. Offline, it waits for ever.
     """
-    return not os.environ.get("OPENCODE_PURE") and all(map(_is_installed_in, own_folders(directory)))
+    folders = own_folders(directory, stops_at_git=True)
+    return not os.environ.get("OPENCODE_PURE") and all(map(_is_installed_in, folders))
 
 
-def _up_to_root(directory: str) -> list[str]:
-    """The directory and its parents, up to the first that has a `.git`."""
+def _upwards(directory: str, stops_at_git: bool = False) -> list[str]:
+    """The directory and its parents. Version 1 stops at the first that has a `.git`, and version 2 does not."""
     above = [os.path.realpath(directory)]
-    while above[-1] != "/" and not os.path.exists(f"{above[-1]}/.git"):
+    while above[-1] != "/" and not (stops_at_git and os.path.exists(f"{above[-1]}/.git")):
         above.append(os.path.dirname(above[-1]))
     return above
 

@@ -63,7 +63,7 @@ class Commands:
         """Each command's name and template. The longest comes first, since a template can begin with a shorter one."""
         try:
             found = [*self._in_files(), *self._in_settings()]
-        except (OSError, WarmstartError):  # OpenCode would not have loaded such a file either.
+        except (OSError, ValueError, WarmstartError):  # OpenCode would not have loaded such a file or path either.
             return []
         usable = [(name, text.strip()) for name, text in found if len(_PLACEHOLDER.sub("", text)) >= _SHORTEST_TEMPLATE]
         return sorted(usable, key=lambda pair: -len(pair[1]))
