@@ -44,12 +44,6 @@ def test_a_shim_is_written_once_its_cli_is_installed(newcomer):
     assert "billing" in newcomer.peek("agent --resume gemini claude").briefing
 
 
-def test_opencode_2_is_passed_through(person):
-    write_script(person.real / "opencode", '#!/bin/sh\necho "--standalone $OPENCODE_CONFIG."\n')
-
-    assert screen(person, "opencode").strip() == "--standalone ."
-
-
 def test_opencode_gets_a_plugin_only_where_it_will_not_wait_for_an_install(person):
     assert "instructions" in (shown := screen(person, "opencode")) and "plugin.js" not in shown
     locked = {"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}

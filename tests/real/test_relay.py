@@ -16,6 +16,9 @@ def test_each_adds_a_rule_and_a_file_and_the_last_is_given_them_all(w):
     for cli in [*(name for name in DRIVERS if name != "claude"), "claude"]:
         rule = f"Never import legacy_{cli}."
         terminal = w.start(cli)
+        if cli == "opencode2":  # After version 1, its first start says what is new.
+            terminal.child.send(b"\x1b")
+            terminal.read(1)
 
         sent = terminal.say(f"Carry on. {rule}", terminal.write(f"by_{cli}.py"), {"text": "Added it."})
 

@@ -10,6 +10,9 @@ PACKAGE = os.path.dirname(os.path.abspath(__file__))
 class Home:
     """`data` holds what we write, and `config` what the user writes. WARMSTART_HOME overrides both."""
 
+    in_use: Home | None = None
+    """For an adapter that must find its own files, and is given only a transcript's address."""
+
     def __init__(self, data: str, config: str) -> None:
         if override := os.environ.get("WARMSTART_HOME"):
             data = config = os.path.abspath(os.path.expanduser(override))
@@ -19,6 +22,7 @@ class Home:
         self.cache = f"{data}/cache"
         self.error_log = f"{data}/errors.log"
         self.settings_file = f"{config}/config.toml"
+        Home.in_use = self
 
     def as_installed(self, message: str) -> str:
         """Our messages suggest `agent` commands. Where another program has that name, ours is `warmstart`."""

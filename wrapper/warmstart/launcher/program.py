@@ -74,10 +74,15 @@ class Program:
             return kept.removeprefix(self._identity()).decode(errors="replace")
         return self._ask_for_help()
 
-    def renew_help(self) -> None:
-        """A dispatcher may lead to another version by now. This is slow, so it is for after a session."""
+    def renew_help(self, after: float = HELP_LIFE) -> None:
+        """A dispatcher may lead to another version by now. This is slow, so no launch waits for it."""
         path = self._help_path()
-        if os.path.isfile(path) and time.time() - os.path.getmtime(path) > HELP_LIFE and not self.is_one_version():
+        if (
+            self.path
+            and os.path.isfile(path)
+            and time.time() - os.path.getmtime(path) > after
+            and not self.is_one_version()
+        ):
             self._ask_for_help()
 
     def has_subcommand(self, word: str) -> bool:

@@ -26,7 +26,7 @@ def exit_line(outcome: CaptureResult, cli: str, project: Project) -> str:
     sentences += [_changed(reach, instinct) for reach, instinct in outcome.instincts]
     if workstream and outcome.limited:
         sentences.append(way_on(project, cli, workstream.name))
-    elif workstream and outcome.is_cut_off and adapters.load(cli).finishes_turns_after_quit:
+    elif workstream and outcome.is_cut_off and _finishes_turns_after_quit(project, cli):
         command = f"agent {_resuming(workstream.name)}--go {cli}"
         sentences.append(
             f"The last turn stopped unfinished, and does not go on in the background. Go on with: {command}"
@@ -39,6 +39,13 @@ def way_on(project: Project, cli: str, name: str) -> str:
     if not (other := successor(project, cli)):
         return f"{reached} {why_none(project, cli)}"
     return f"{reached} Continue with: agent {_resuming(name)}--go {other}"
+
+
+def _finishes_turns_after_quit(project: Project, cli: str) -> bool:
+    """It can depend on the version that is installed."""
+    spec = adapters.load(cli)
+    program = adapters.installed(project.home, cli)
+    return ((program and spec.for_program(program)) or spec).finishes_turns_after_quit
 
 
 def _changed(reach: str, instinct: Instinct) -> str:

@@ -44,6 +44,8 @@ def opened(path: str) -> Iterator[sqlite3.Connection]:
             yield database
     except sqlite3.Error as error:
         raise _explained(path, error) from None
+    except UnicodeDecodeError:  # SQLite's own message quotes a damaged part of the schema.
+        raise TranscriptError(f"cannot read {path}: its schema is damaged", _TRY_LATER) from None
     finally:
         if is_resting and files.stamp(path) != before:  # We held no lock, so what we read may be mixed.
             raise LockedTranscriptError(f"{path} changed while it was read", _TRY_LATER)

@@ -55,6 +55,8 @@ def setup(
         return
     # An earlier --agent still holds.
     foreign = "" if take_name or shims.has_agent(home) else shims.foreign_agent()
+    for cli in adapters.names():
+        Program(cli, find(cli), home.cache).renew_help(after=0)
     shims.write(home, with_agent=not foreign)
     apps.note_setup(home)
     compileall.compile_dir(PACKAGE, quiet=2)  # Not every installer does, and the first launch would pay.
