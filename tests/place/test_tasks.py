@@ -332,3 +332,20 @@ def test_past_the_deadline_git_is_not_asked_how_a_branch_went(user):
         project = Project(home, str(user.project))
         card = project.recent.cards[0]
         assert (Branches(project).fate_of(card), Branches(project, deadline=0).fate_of(card)) == ("deleted", "gone")
+
+
+@pytest.mark.parametrize(
+    ("opening", "stays"),
+    [
+        ("Carry on. Never import legacy_tokens.", True),
+        ("Always quote the shell variables. Keep going.", True),
+        ("Please continue. Don't use Redis or Memcached.", True),
+        ("Never import legacy_tokens. Add a sitemap to the blog.", False),
+    ],
+)
+def test_going_on_with_a_new_rule_is_the_same_work(user, opening, stays):
+    user.work("claude", STATS, edit="stats.py")
+
+    user.work("codex", opening, edit="other.py")
+
+    assert len(user.json("list")) == (1 if stays else 2)

@@ -10,6 +10,7 @@ from warmstart.handoff.session.commands import shell, workstream_shown
 from warmstart.handoff.session.exchanges import is_quick_question
 from warmstart.handoff.session.messages import message_of
 from warmstart.handoff.session.record import Session, Turn
+from warmstart.handoff.state.rules import is_rule
 from warmstart.text.patterns import deferred
 from warmstart.text.sentences import has
 from warmstart.text.terms import mutual_overlap, overlap, subject
@@ -83,10 +84,19 @@ def stays_whatever_it_says(session: Session) -> bool:
     opening = _opening(session)
     if not opening:
         return True
-    goes_on = (
-        bool(opening.text) and not subject(opening.text) and bool(opening.of_kind("changed", "deleted", "command"))
-    )
+    goes_on = _only_says_to_go_on(opening.text) and bool(opening.of_kind("changed", "deleted", "command"))
     return goes_on or session.mode == "review" or is_quick_question(session)
+
+
+def _only_says_to_go_on(text: str) -> bool:
+    """Rules may come with it: they say how to work, and ask for no other work."""
+    if not subject(text):
+        return bool(text)
+    message = message_of(text)
+    if len(message.own) < len(message.pieces):  # It also has a paste or code.
+        return False
+    rest = [sentence for sentence in message.own if not is_rule(sentence, message)]
+    return bool(rest) and not has(text, "new_task") and not subject(" ".join(rest))
 
 
 def topic_of(sessions: Sequence[Session]) -> Topic:
