@@ -54,7 +54,8 @@ def test_a_purge_deletes_all_of_ours_and_nothing_else(newcomer):
     assert "still running" in user.refused("setup", "--remove", "--purge", "-y", status=1)
     session.quit()
     until(lambda: not user.processes())
-    theirs = [user.write(user.data / name, "Mine.") for name in ("SOUL.md", "hooks/pre-commit", "python-course/a.py")]
+    names = "SOUL.md hooks/claude/a.sh python-course/a.py cache/a shell/a integrations/a errors.log.mine".split()
+    theirs = [user.write(user.data / name, "Mine.") for name in names]
     assert "--yes" in user.refused("setup", "--remove", "--purge", status=1) and user.stored("store.db")
 
     user.agent("setup", "--remove", "--purge", "-y")

@@ -244,3 +244,18 @@ def test_an_unreadable_log_is_named_once_and_read_when_it_has_changed(user):
     assert "Never use MD5." in user.agent("show") and not user.stored("launches/*")
     assert (user.data / "errors.log").read_text().count("reading a transcript") == 1
     assert "claude last launch: just now, briefed in its instructions, captured" in user.agent("doctor", status=None)
+
+
+def test_work_that_was_deleted_does_not_come_back_with_its_log(user):
+    session = user.start("agent --new auth claude").say("Add a signer.", edit="a.py")
+    user.agent("show")
+    (log,) = user.home.glob(".claude/projects/*/*.jsonl")
+    whole = log.read_bytes()
+    log.write_text('{"from": "a later release"}\n')
+    session.quit()
+    until(lambda: not user.processes())
+
+    user.agent("rm", "auth", "--yes")
+    log.write_bytes(whole)
+
+    assert user.json("list") == []

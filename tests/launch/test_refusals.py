@@ -1,5 +1,8 @@
 """A CLI that will not start with something that we added."""
 
+import signal
+from pathlib import Path
+
 import pytest
 
 from support.user import TASK, until, write_script
@@ -66,6 +69,7 @@ def test_where_no_way_is_left_it_starts_as_typed_and_no_switch_goes_to_it(user):
     "failure",
     [
         "echo 'Not logged in.'",
+        "echo 'Cannot read docs/append-system-prompt-file/x.md'",
         "echo 'Unknown option --colour'; echo '  --append-system-prompt-file <file>  Adds a file'",
         "echo 'Go on? CLAUDE_CODE_PLUGIN_DIRS <ready 1>'; read answer",
     ],
@@ -77,6 +81,38 @@ def test_a_failure_of_its_own_is_not_run_again(user, failure):
         terminal.ready().child.sendline("no")
 
     assert terminal.end() == 3 and runs(user) == 1
+
+
+def test_an_end_that_the_user_asked_for_is_no_refusal(user):
+    guard(user, "codex", "trap 'exit 143' TERM; echo 'Trust these hooks? <ready 1>'; while :; do sleep 0.1; done")
+    terminal = user.spawn("codex").ready()
+
+    terminal.child.kill(signal.SIGTERM)
+
+    assert terminal.end() == 143 and runs(user) == 1
+
+
+def test_typing_ahead_of_a_slow_refusal_does_not_keep_it_from_starting(user):
+    guard(user, "claude", 'until [ -e "$HOME/typed" ]; do sleep 0.05; done', NO_PLUGINS)
+    terminal = user.spawn("claude")
+    until((user.home / "runs").exists)
+
+    terminal.child.sendline("hello")
+    terminal.expect("hello")
+    (user.home / "typed").touch()
+
+    terminal.ready().quit()
+
+
+def test_a_resumed_session_that_has_logged_a_turn_is_not_run_twice(user):
+    log = user.past("codex", at=1_700_000_000)
+    later = user.past("codex", "Deploy it.")
+    turn = user.write(user.home / "turn", Path(later.path).read_text().replace(later.session, log.session))
+    Path(later.path).unlink()
+    stamp = "$(date -u +%Y-%m-%dT%H:%M:%S)"
+    guard(user, "codex", f'sed "s/\\"20[0-9T:-]*/\\"{stamp}/" {turn} >>{log.path}', "echo 'Edited the hooks'; exit 1")
+
+    assert user.spawn("codex resume --last deploy").end() == 1 and runs(user) == 1
 
 
 def test_a_session_that_has_begun_is_never_run_twice(user):
@@ -102,3 +138,8 @@ def test_a_policy_that_can_be_read_is_followed_from_the_start(user, name):
     guard(user, "claude", NO_PLUGINS)
 
     assert "billing" in user.peek("claude").briefing and runs(user) == 1
+
+
+@pytest.mark.parametrize("variable", ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"])
+def test_a_variable_that_turns_hooks_off_is_followed(user, variable):
+    assert "CLAUDE_CODE_PLUGIN_DIRS" not in user.peek("claude", **{variable: "1"}).seen["env"]

@@ -84,7 +84,7 @@ def test_auto_asks_once_for_real_work_and_never_by_default(user):
 
     session = user.work("claude", "Carry on.").seen["session"]
 
-    assert calls(user) == 1 and "Summary: Sign the login cookie." in user.agent("show")
+    until(lambda: "Summary: Sign the login cookie." in user.agent("show"))
     user.peek(f"claude --resume {session}")
     assert calls(user) == 1
 

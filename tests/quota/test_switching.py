@@ -7,6 +7,7 @@ from support.seam import acting_as
 from support.user import TASK, until
 from warmstart import adapters
 from warmstart.adapters.routes import route_of
+from warmstart.home import Home
 from warmstart.launcher.terminal.banner import typed_in
 from warmstart.running.successor import successor
 from warmstart.store import limits
@@ -106,3 +107,12 @@ def test_a_limit_is_one_accounts(user, other_account):
             return successor(Project(home), "claude")
 
     assert (successor_of_claude(), successor_of_claude(**other_account)) == ("", "codex")
+
+
+def test_an_older_limit_that_is_saved_late_replaces_no_newer_one(tmp_path, monkeypatch):
+    monkeypatch.setenv("WARMSTART_HOME", str(tmp_path))
+    home = Home("", "")
+    for at, resets_at in ((10_000, 90_000), (100, 200)):
+        limits.note_limit(home, "codex", "account", at, resets_at)
+
+    assert limits.reset_time(home, "codex", "account", 10_001) == 90_000

@@ -15,7 +15,7 @@ def test_a_workstream_that_is_opened_while_rm_asks_is_kept(user):
     asking = user.spawn("agent rm auth").expect("[y/N]")
     session = user.start("agent --resume auth claude")
 
-    assert asking.expect("", "y\r").end() == 1 and "running session" in asking.screen
+    assert asking.expect("", "y\r").end() == 1 and "still running" in asking.screen
 
     session.quit()
     assert "billing" in user.agent("show", "auth")

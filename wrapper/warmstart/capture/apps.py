@@ -44,8 +44,8 @@ class _Seen(Struct):
 
 def note_setup(home: Home) -> None:
     """Sessions from before the first setup are taken only by `agent import`."""
-    if not os.path.exists(_setup_mark(home)):
-        files.write_bytes(_setup_mark(home), b"")
+    if not os.path.exists(setup_mark(home)):
+        files.write_bytes(setup_mark(home), b"")
 
 
 def pick_up(project: Project, patience: float = inf) -> None:
@@ -144,12 +144,12 @@ def _logs_changed(project: Project, since: float) -> list[str]:
 
 def _allowed_since(home: Home) -> float:
     """Before the settings last changed, we may have been turned off here."""
-    if not os.path.exists(_setup_mark(home)):
+    if not os.path.exists(setup_mark(home)):
         return time.time()
-    return max(os.path.getmtime(path) for path in (_setup_mark(home), home.settings_file) if os.path.exists(path))
+    return max(os.path.getmtime(path) for path in (setup_mark(home), home.settings_file) if os.path.exists(path))
 
 
-def _setup_mark(home: Home) -> str:
+def setup_mark(home: Home) -> str:
     return os.path.join(home.integration(""), "since")
 
 

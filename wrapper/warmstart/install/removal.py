@@ -13,9 +13,11 @@ from warmstart.launcher import files
 from warmstart.store import identity, launches
 from warmstart.store.project import all_projects
 
-_FILES = "lock instincts.json* errors.log* startup-files.json summaries-offered import-offered".split()
-# Each of these has a folder or a JSON file for each CLI.
-_FOLDERS_BY_CLI = ("hooks", "limits", "refused", "last-launches")
+_FILES = """
+    lock instincts.json instincts.json.damaged-* errors.log errors.log.1 startup-files.json summaries-offered
+    import-offered
+""".split()
+_FOR_EACH_CLI = ("hooks/{}.json", "last-launches/{}.json", "limits/{}.json", "limits/{}", "refused/{}")
 
 
 def ensure_idle(home: Home) -> None:
@@ -38,7 +40,12 @@ def purge(home: Home) -> list[str]:
             shutil.rmtree(path)
         else:
             path.unlink(missing_ok=True)
-    for folder in (*(f"{home.data}/{name}" for name in _FOLDERS_BY_CLI), home.projects, home.data, home.config):
+    for folder in (
+        *(f"{home.data}/{os.path.dirname(name)}" for name in _FOR_EACH_CLI),
+        home.projects,
+        home.data,
+        home.config,
+    ):
         with contextlib.suppress(OSError):
             os.rmdir(folder)
     return [folder for folder in dict.fromkeys([home.data, home.config]) if os.path.isdir(folder)]
@@ -48,7 +55,6 @@ def _our_paths(home: Home) -> list[Path]:
     data = Path(home.data)
     paths = [path for pattern in _FILES for path in data.glob(pattern)]
     paths += [Path(home.projects, name) for name in files.stems(home.projects) if files.is_id(name)]
-    for folder in _FOLDERS_BY_CLI:
-        paths += [data / folder / name for cli in adapters.names() for name in (cli, f"{cli}.json")]
+    paths += [data / name.format(cli) for name in _FOR_EACH_CLI for cli in adapters.names()]
     # The environments that install.sh made.
     return paths + [command.parent.parent for command in data.glob("python-??????/bin/warmstart")]

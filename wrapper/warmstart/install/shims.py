@@ -12,12 +12,14 @@ from pathlib import Path
 from warmstart import adapters
 from warmstart.adapters.hooks import hook_of
 from warmstart.briefing import modes
+from warmstart.capture import apps
 from warmstart.errors import WarmstartError
 from warmstart.home import PACKAGE, Home
 from warmstart.launcher import files, program
 
 OWNERSHIP = "# Written by `warmstart setup`, which will overwrite any change."
 AGENT = "agent"
+SHELL_FILES = ("env.sh", "interactive.bash", "interactive.zsh", "env.fish")
 
 
 def shell_folder(home: Home) -> str:
@@ -57,7 +59,7 @@ def write(home: Home, with_agent: bool) -> list[str]:
     for stale in Path(home.bin).iterdir():
         if stale.name not in scripts and _is_ours(stale):
             stale.unlink()
-    for name in ("env.sh", "interactive.bash", "interactive.zsh", "env.fish"):
+    for name in SHELL_FILES:
         _put(
             f"{shell_folder(home)}/{name}",
             _fill(name, BIN=home.bin, SHELL_FOLDER=shell_folder(home), COMMANDS=commands),
@@ -67,12 +69,18 @@ def write(home: Home, with_agent: bool) -> list[str]:
 
 def remove(home: Home) -> None:
     for path in Path(home.bin).glob("*"):
-        if _is_ours(path) or path.name == program.SHIM_FOLDER_MARK:
+        if _is_ours(path):
             path.unlink()
-    for folder in (shell_folder(home), home.integration(""), home.cache):
+    # WARMSTART_HOME can be any folder, so only our own names in it go.
+    for folder in (*map(home.integration, adapters.names()), f"{home.cache}/plans"):
         shutil.rmtree(folder, ignore_errors=True)
-    if os.path.isdir(home.bin) and not os.listdir(home.bin):
-        os.rmdir(home.bin)
+    cached = ["swept", *(f"{cli}-help.txt" for cli in adapters.names())]
+    paths = [
+        f"{home.bin}/{program.SHIM_FOLDER_MARK}",
+        apps.setup_mark(home),
+        *(f"{home.cache}/{name}" for name in cached),
+    ]
+    files.remove_with_folders(paths + [f"{shell_folder(home)}/{name}" for name in SHELL_FILES])
 
 
 def fish_word(word: str) -> str:

@@ -106,7 +106,7 @@ def _stay_until_the_end(home: Home, request: Request, start: Start, lock: int, r
     status = runner.wait(companion.on_activity if companion else lambda: None)
     is_refused = False
     try:
-        output = runner.opening_output if isinstance(runner, Relay) and os.WEXITSTATUS(status) else None
+        output = runner.opening.output if isinstance(runner, Relay) and os.WEXITSTATUS(status) else None
         if output or request.just_refused:
             from warmstart.running import refusal
 

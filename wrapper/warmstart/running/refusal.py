@@ -1,6 +1,7 @@
 """Notices that a CLI would not start with something that we added, so that it can be started without that."""
 
 import copy
+import glob
 import os
 import re
 
@@ -53,7 +54,9 @@ def _names(words: list[str]) -> set[str]:
 
 
 def _named_in(said: str, names: set[str]) -> set[str]:
-    return {name for name in names if re.search(rf"(?<!\w)(?<!\w-){re.escape(name)}(?![\w-])", said)}
+    """A name counts as a whole word, and not as a part of somebody else's path."""
+    folders = {name for name in names if name.startswith("/") and name in said}
+    return folders | {name for name in names if re.search(rf"(?<![\w/])(?<!\w-){re.escape(name)}(?![\w/-])", said)}
 
 
 def _way_of(home: Home, request: Request, start: Start, named: set[str]) -> str:
@@ -73,6 +76,7 @@ def _way_of(home: Home, request: Request, start: Start, named: set[str]) -> str:
 
 def _has_begun(start: Start) -> bool:
     """Whether it ran our hook or logged anything. These modules are slow to import, and most failures name nothing."""
+    from warmstart.adapters.locating import locator
     from warmstart.adapters.transcripts import Reading, TranscriptError, identify
     from warmstart.capture.catch_up import revisions
     from warmstart.store import launches
@@ -81,9 +85,19 @@ def _has_begun(start: Start) -> bool:
     if not launch or launch.values("process"):
         return True
     try:
-        return any(event.at >= int(start.at) for path in revisions(launch) for event in Reading(identify(path)))
+        paths = list(revisions(launch))
+        if launch.header.resumes:  # It writes to an older log, which nothing may have bound to this launch yet.
+            past = locator(launch.header.cli).past_transcripts(launch.header.root)
+            paths += [path for path in past if _last_written(path) >= int(start.at)]
+        return any(event.at >= int(start.at) for path in paths for event in Reading(identify(path)))
     except TranscriptError:
         return True
+
+
+def _last_written(address: str) -> float:
+    """For a session in a database, that is when any of its files was."""
+    path = address if os.path.isfile(address) else address.rpartition("#")[0]
+    return max(map(os.path.getmtime, glob.glob(f"{glob.escape(path)}*")), default=0.0)
 
 
 def _remember(home: Home, request: Request) -> None:

@@ -21,7 +21,10 @@ def has_any(home: Home, cli: str) -> bool:
 
 
 def note_limit(home: Home, cli: str, account: str, at: float, resets_at: float) -> None:
-    documents.write(_path(home, cli, account), {"at": at, "resets_at": resets_at}, durable=False)
+    """A session that is saved late does not replace a newer limit."""
+    known = documents.read(_path(home, cli, account), SHAPE)
+    if not known or known["at"] <= at:
+        documents.write(_path(home, cli, account), {"at": at, "resets_at": resets_at}, durable=False)
 
 
 def note_answer(home: Home, cli: str, account: str, at: float) -> None:

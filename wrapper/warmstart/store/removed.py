@@ -4,7 +4,7 @@ import os
 import shutil
 
 from warmstart.launcher import files
-from warmstart.store import database, transactions
+from warmstart.store import database, transactions, unread
 from warmstart.store.workstream import Workstream
 
 
@@ -21,6 +21,7 @@ def remove(workstream: Workstream) -> None:
     if workstream.shared:
         remember(workstream.project_folder, workstream.id)
     database.change(workstream.project_folder, "DELETE FROM workstreams WHERE id = ?", workstream.id)
+    unread.forget_those_of(workstream)
     remove_derived_files(workstream)
 
 

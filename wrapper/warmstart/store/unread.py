@@ -13,12 +13,13 @@ from warmstart.home import PACKAGE
 from warmstart.launcher import files, journal
 from warmstart.store import launches
 from warmstart.store.launches import Launch
+from warmstart.store.workstream import Workstream
 
 SUFFIX = ".unread"
 
 
 def put_off(launch: Launch, revisions: dict[str, int]) -> None:
-    """It keeps none of the handoff's or git's text, since `erase` does not look here."""
+    """It keeps none of the handoff's or git's text, which would be out of date by then."""
     header = {"format": files.FORMAT, **msgspec.to_builtins(replace(launch.header, notice="", files=[]))}
     entries = [entry for entry in launch.entries if not entry.keys() & {"git", "socket", "captured", "unread"}]
     lines = [header, *entries, {"unread": _state(revisions)}]
@@ -37,6 +38,13 @@ def has_changed(launch: Launch, revisions: dict[str, int]) -> bool:
 
 def take_up(launch: Launch) -> None:
     os.rename(launch.path, journal.path_of(launch.project_folder, launch.id))
+
+
+def forget_those_of(workstream: Workstream) -> None:
+    """Else a later reading would bring back a workstream that the user has deleted."""
+    for launch in waiting(workstream.project_folder):
+        if workstream.id in (launch.workstream, *(notes.put_in for notes in launch.sessions.values())):
+            files.remove(launch.path)
 
 
 def _state(revisions: dict[str, int]) -> list[object]:

@@ -62,10 +62,11 @@ NO_SESSION_HERE = """
     --tmux
 """.split()
 NO_HOOKS = ("--bare", "--safe-mode")
+_NO_HOOKS_VARIABLES = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")
 PLUGIN_DIRS = "CLAUDE_CODE_PLUGIN_DIRS"
 # The plugin's second hook. One that an earlier release installed lacks it.
 LAYERS_SCRIPT = "layers.sh"
-_MANAGED_FOLDERS = ("/etc/claude-code", "/Library/Application Support/ClaudeCode")
+MANAGED_FOLDERS = ("/etc/claude-code", "/Library/Application Support/ClaudeCode")
 # With the last of these settings, it would not even start.
 _FORBIDDING = (b"disableAllHooks", b"allowManagedHooksOnly", b"disableSideloadFlags")
 
@@ -127,11 +128,13 @@ class Claude(Spec):
         parsed = self.parse(args)
         if parsed.named(*NO_HOOKS) or not os.path.isfile(f"{integration}/{LAYERS_SCRIPT}"):
             return False
+        if any(os.environ.get(name, "").lower() in ("1", "true", "yes", "on") for name in _NO_HOOKS_VARIABLES):
+            return False
         project = f"{invocation.directory or '.'}/.claude"
         given = parsed.last_value("--settings")
         own = os.path.dirname(self.logs_folder())
         paths = [f"{own}/settings.json", f"{own}/remote-settings.json", given]
-        for folder in _MANAGED_FOLDERS:
+        for folder in MANAGED_FOLDERS:
             parts = f"{folder}/managed-settings.d"
             paths += [f"{folder}/managed-settings.json", *(f"{parts}/{name}" for name in _names_in(parts))]
         paths += [f"{project}/settings.json", f"{project}/settings.local.json"]

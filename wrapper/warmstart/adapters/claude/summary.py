@@ -7,7 +7,7 @@ import os
 from msgspec import Struct
 
 from warmstart.adapters import routes
-from warmstart.adapters.claude.spec import ARITIES, SPEC
+from warmstart.adapters.claude.spec import ARITIES, MANAGED_FOLDERS, SPEC
 from warmstart.adapters.loose_json import read_settings
 from warmstart.adapters.readers import mapping
 from warmstart.errors import WarmstartError
@@ -28,7 +28,6 @@ _SETTINGS = (
     "env", "apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "forceLoginMethod", "forceLoginOrgUUID",
     "modelOverrides",
 )  # fmt: skip
-MANAGED_FOLDERS = ("/etc/claude-code", "/Library/Application Support/ClaudeCode")
 _REPEATED_FLAGS = ("--bare", "--restricted", "--setting-sources")
 _UNREPEATABLE_FLAGS = ("--managed-settings", "--project-config-root")
 

@@ -35,7 +35,9 @@ def toml_string(text: str) -> str:
 def is_managed() -> bool:
     """Whether an administrator sets the instructions. Then we set none, since only one of the two would count."""
     paths = filter(os.path.isfile, (MANAGED_CONFIG, f"{codex_home()}/{ENTERPRISE_CONFIG}"))
-    return any(INSTRUCTIONS.encode() in files.read_small(path) for path in paths)
+    key = INSTRUCTIONS.encode()
+    # Another key ends in the same words.
+    return any(key in files.read_small(path).replace(b"_" + key, b"") for path in paths)
 
 
 def own_instructions(parsed: Arguments) -> str:

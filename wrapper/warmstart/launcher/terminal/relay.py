@@ -8,6 +8,7 @@ import termios
 import time
 
 from warmstart.launcher.terminal import tty
+from warmstart.launcher.terminal.opening import Opening
 from warmstart.launcher.terminal.screen_modes import ScreenModes
 from warmstart.launcher.terminal.session_leader import SessionLeader
 from warmstart.launcher.terminal.signals import FORWARDED, is_ignored, reset_handlers, signal
@@ -20,9 +21,6 @@ CHUNK = 65536
 # More than a PTY can hold, so that only a grandchild that never stops writing is cut off.
 DRAIN_BYTES = 4 * CHUNK
 END_PATIENCE = 0.7
-OPENING_BYTES = 16384
-# Enter, Ctrl-C and Ctrl-D. A terminal's replies to a program's queries have none of these.
-ANSWER_KEYS = (b"\r", b"\n", b"\x03", b"\x04")
 
 
 class Relay:
@@ -35,8 +33,7 @@ class Relay:
         self.hung_up = False
         self.listeners: dict[int, Callable[[], None]] = {}
         """Called when their descriptors can be read."""
-        self.opening_output: bytes | None = b""
-        """The end of what the program has written. None once the user has entered or cancelled anything."""
+        self.opening = Opening(self.slave)
         self._kill_at: float | None = None
         try:
             self._catch_signals()
@@ -55,6 +52,8 @@ class Relay:
             while (status := self._step()) is None:
                 on_activity()
             self._drain()
+            if self.hung_up:
+                self.opening.end()
             if status != 0 or self._kill_at:
                 self._show(self.modes.reset_sequence())
         finally:
@@ -87,6 +86,7 @@ class Relay:
         return answer
 
     def end_program(self) -> None:
+        self.opening.end()
         self._kill_at = time.monotonic() + END_PATIENCE
         _send(-self.pid, signal.SIGTERM)
 
@@ -145,8 +145,7 @@ class Relay:
             return
         except OSError:
             self.keys = b""
-        if self.opening_output is not None and any(key in self.keys for key in ANSWER_KEYS):
-            self.opening_output = None
+        self.opening.add_keys(self.keys)
         if self.keys:
             self._send_keys()
         else:
@@ -165,8 +164,7 @@ class Relay:
             return 0
         self._show(output)
         self.modes.follow(output)
-        if self.opening_output is not None:
-            self.opening_output = (self.opening_output + output[-OPENING_BYTES:])[-OPENING_BYTES:]
+        self.opening.add_output(output)
         return len(output)
 
     def _show(self, output: bytes) -> None:
@@ -192,6 +190,8 @@ class Relay:
         except BlockingIOError:
             return b""
         for number in numbers:
+            if number in FORWARDED:
+                self.opening.end()
             if number == signal.SIGWINCH:
                 tty.copy_size(self.slave)
             elif number == signal.SIGTSTP or (number == signal.SIGHUP and not self.hung_up):
