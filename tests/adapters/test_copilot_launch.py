@@ -229,3 +229,66 @@ def test_another_account_is_another_route(home):
 
     with pytest.raises(WarmstartError, match="the GitHub account"):
         ensure_unchanged(route, "copilot", str(home), "salt")
+
+
+@pytest.mark.parametrize("args", ["--ahp", "--ahp=HOST --continue", "--experimental --relay --environment-id e"])
+def test_a_remote_runtime_passes_through(args):
+    assert SPEC.classify(args.split(), NO_PROGRAM).kind == "other"
+
+
+def test_a_summary_logs_in_as_the_session_did(home, monkeypatch):
+    args = ["--no-auto-login", "--auth-token-env", "WORK_TOKEN"]
+    monkeypatch.setenv("WORK_TOKEN", "one")
+    route = route_of("copilot", args, str(home), "salt")
+
+    summary.ask(script(home, 'echo "$@" >args; echo {}'), Question("Sum up.", "", {}, 20, str(home), route.flags))
+
+    assert SPEC.classify(args, NO_PROGRAM).takes_message
+    assert "--no-auto-login --auth-token-env=WORK_TOKEN" in (home / "args").read_text()
+    monkeypatch.setenv("WORK_TOKEN", "two")
+    with pytest.raises(WarmstartError, match="WORK_TOKEN"):
+        ensure_unchanged(route, "copilot", str(home), "salt")
+
+
+def test_a_summary_inherits_no_leave_to_run_the_projects_code(home, monkeypatch):
+    names = [f"GITHUB_COPILOT_PROMPT_MODE_{part}" for part in ("WORKSPACE_MCP", "EXTENSIONS", "REPO_HOOKS")]
+    for name in names:
+        monkeypatch.setenv(name, "true")
+
+    ask(script(home, f"echo ${' $'.join(names)} >values; echo {{}}"), home)
+
+    assert (home / "values").read_text().split() == ["false"] * 3
+
+
+def chose(provider, model="m"):
+    return "session.model_change", {"newModel": model, "providerId": provider}
+
+
+REPLY = ("assistant.message", {"content": "Done."})
+
+
+@pytest.mark.parametrize(
+    ("records", "reason"),
+    [
+        ([chose("one"), REPLY, used(True), chose("two"), REPLY], "just one"),
+        ([REPLY, used(False), chose("local")], "just one"),
+        ([chose("local"), REPLY, used(True)], "cannot name"),
+    ],
+)
+def test_a_provider_that_only_its_id_tells_apart_gets_no_summary(home, records, reason):
+    put(home / ".copilot/providers.json", '{"providers": [{"name": "one"}]}')
+
+    with pytest.raises(WarmstartError, match=reason):
+        ask(script(home, "touch ran"), home, *records)
+
+    assert not (home / "ran").exists()
+
+
+def test_a_provider_id_is_no_obstacle_if_it_is_githubs_or_part_of_the_model(home):
+    program = script(home, 'echo "$@" >args; echo {}')
+    ask(program, home, REPLY, used(False), chose("hub", "later"), REPLY, used(False))
+    assert "--model=later" in (home / "args").read_text()
+
+    put(home / ".copilot/providers.json", '{"providers": [{"name": "one"}]}')
+    ask(Program("copilot", program.path, ""), home, chose("one", "one/m"), REPLY, used(True))
+    assert "--model=one/m" in (home / "args").read_text()

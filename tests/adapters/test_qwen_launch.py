@@ -249,3 +249,27 @@ def test_a_summary_goes_on_stdin_to_the_sessions_last_model(home):
     put(home / "qwen", "#!/bin/sh\necho 'No key.' >&2; exit 1\n")
     with pytest.raises(WarmstartError, match="No key"):
         summary.ask(Program("qwen", path, ""), question)
+
+
+def test_a_summary_neither_falls_back_nor_guesses_between_providers(home):
+    path = put(home / "qwen", '#!/bin/sh\necho "$@" >args; echo \'[{"type": "result", "result": "{}"}]\'\n')
+    os.chmod(path, 0o700)
+    question = routes.Question("RULES", "Text", {}, 30, os.getcwd(), ("--model=m",))
+    models = [{"id": "m", "baseUrl": "one"}, {"id": "other", "baseUrl": "two"}, {"id": "m", "baseUrl": "two"}]
+    put(home / ".qwen/settings.json", {"modelProviders": {"openai": models}})
+
+    with pytest.raises(WarmstartError, match="several endpoints"):
+        summary.ask(Program("qwen", path, ""), question)
+    assert not Path("args").exists()
+
+    put(home / ".qwen/settings.json", {"modelProviders": {"openai": models[:2]}, "modelFallbacks": "other"})
+    summary.ask(Program("qwen", path, ""), question)
+    assert "--fallback-model=m" in Path("args").read_text().split()
+
+
+def test_a_session_in_the_execution_sandbox_takes_no_first_message(home):
+    assert SPEC.classify([], NO_PROGRAM).takes_message
+    put(home / ".qwen/settings.json", {"tools": {"executionSandbox": {"network": "closed"}}})
+
+    assert not SPEC.classify([], NO_PROGRAM).takes_message
+    assert SPEC.classify(["-p", "fix it"], NO_PROGRAM).takes_message

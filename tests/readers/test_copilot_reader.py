@@ -264,3 +264,9 @@ def test_only_an_accounts_usage_limit_is_one(events_of, kind, code, message, wai
     events = events_of(event("session.error", errorType=kind, errorCode=code, message=message, statusCode=429))
 
     assert [one.resets_at and one.resets_at - one.at for one in only(Limit, events)] == waits
+
+
+def test_its_own_request_to_continue_is_no_prompt(events_of):
+    said = ["Add a signer.", "Continue the work that was interrupted."]
+
+    assert prompts(events_of(*(event("user.message", content=text) for text in said))) == [(said[0], "typed")]

@@ -9,7 +9,7 @@ import pytest
 from readers.logs import TIME, as_lines, commands, only, read, recorded, texts
 from support.user import until
 from warmstart.adapters.locating import Trail, locator
-from warmstart.adapters.transcripts import Reading, TranscriptError, identify
+from warmstart.adapters.transcripts import Cursor, Reading, TranscriptError, identify
 from warmstart.handoff.events import Compaction, FileChange, Limit, Place, Prompt, Remark, Reply, Rewind
 from warmstart.handoff.markers import opening_tag
 
@@ -204,3 +204,76 @@ def test_a_log_that_another_launch_deleted_before_the_first_prompt_is_still_boun
 
     assert bound(tmp_path, *watch.transcripts()) == [path] and texts(Prompt, read(path)) == ["Never use MD5."]
     assert (identify(path).session, identify(path).cwd) == ("aaaabbbb", str(tmp_path.resolve()))
+
+
+def live_prompts(events):
+    live = []
+    for event in events:
+        if isinstance(event, Prompt):
+            live.append(event.text)
+        elif isinstance(event, Rewind):
+            del live[-event.prompts :]
+    return live
+
+
+@pytest.mark.parametrize("ending", ["$patch", "$set"])
+@pytest.mark.parametrize("reply", [{"text": "Done."}, {"functionCall": {"name": "glob"}}])
+def test_the_copies_in_a_replaced_history_do_not_count(saved, ending, reply):
+    old = [said(1, "user", "Template.", displayContent="/tidy"), said(2, "gemini", "Done."), said(3, "user", "Sign.")]
+    copies = [said(4, "user", "Template."), said(5, "gemini", [reply]), said(6, "user", "Sign.")]
+    copies.append(said(7, "user", "Please continue."))
+    end = {"removeIds": ["1", "2", "3"]} if ending == "$patch" else {"messages": copies}
+    later = [said(8, "user", "Please continue.", displayContent="Sign."), said(9, "user", "Test it.")]
+    records = [header(), *old, *copies, {ending: end}, *later]
+    transcript = identify(str(saved(as_lines(records))))
+    events, cursor = [], Cursor()
+
+    for count in range(2, len(records) + 1):
+        saved(as_lines(records[:count]))
+        reading = Reading(transcript, cursor)
+        events += reading
+        cursor = reading.cursor
+
+    assert live_prompts(events) == ["/tidy", "Sign.", "Test it."]
+    assert events == read(transcript.path)
+
+
+@pytest.mark.parametrize(
+    "turn",
+    [
+        [],
+        [said(2, "user", "Sign."), said(3, "gemini", [])],
+        [
+            said(2, "user", "User steering update:\n<user_input>\nWait.\n</user_input>"),
+            said(3, "gemini", [{"text": "The response was interrupted."}]),
+        ],
+    ],
+)
+def test_a_prompt_without_a_reply_is_no_copy(saved, turn):
+    records = [
+        header(),
+        said(1, "info", "Hello."),
+        *turn,
+        said(4, "user", "Test it."),
+        {"$patch": {"removeIds": ["1"]}},
+    ]
+
+    events = read(saved(as_lines(records)))
+
+    assert texts(Prompt, events)[-1] == "Test it." and not only(Rewind, events)
+
+
+def test_a_hooks_text_is_cut_from_a_request_that_is_shown_whole(saved):
+    parts = [{"text": "Add a signer."}, {"text": "<hook_context>Never do X.</hook_context>"}]
+
+    events = read(saved(as_lines([header(), said(1, "user", parts, displayContent=parts)])))
+
+    assert texts(Prompt, events) == ["Add a signer."]
+
+
+@pytest.mark.parametrize(("ending", "status"), [("", 0), ("\nExit Code: 4", 4)])
+def test_a_command_that_reaches_the_network_keeps_its_status(saved, ending, status):
+    output = f'<untrusted_context source="shell_remote">\nOutput: x{ending}\n</untrusted_context>'
+    reply = said(1, "gemini", "", toolCalls=[call("run_shell_command", output, command="gh pr checks")])
+
+    assert commands(read(saved(as_lines([header(), reply])))) == [("gh pr checks", status)]

@@ -173,3 +173,17 @@ def test_the_cursor_of_a_long_session_is_bounded(saved):
     reading = Reading(identify(str(saved(pi_log(*(user(f"Step {n}. " * 10) for n in range(5000)))))))
 
     assert len(only(Prompt, reading)) == 5000 and len(msgspec.json.encode(reading.cursor)) < 30_000
+
+
+def test_hints_about_images_are_not_the_users_words(pi):
+    hints = [
+        "[Image converted from image/bmp to image/png.]",
+        "[Image: original 4000x3000, displayed at 2000x1500. Multiply coordinates by 2.00 to map to original image.]",
+        "[Image omitted: could not be resized below the inline image size limit.]",
+    ]
+    ending = "\n\n" + "\n".join(hints)
+    quoting = f"{hints[2]}\nWhy does it say that?"
+
+    events = pi(user(f"Match this.{ending}"), user(ending), user(quoting))
+
+    assert texts(Prompt, events) == ["Match this.", quoting]

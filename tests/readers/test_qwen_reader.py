@@ -196,3 +196,13 @@ def test_messages_of_an_unknown_form_are_refused_and_a_new_kind_of_record_is_not
     assert texts(Reply, qwen(user("Hi."), {"type": "hologram"})) == []
     with pytest.raises(TranscriptError, match="unknown format"):
         qwen(system("session_model"), {"type": "user", "message": {"blocks": ["Hi."]}})
+
+
+@pytest.mark.parametrize("source", ["referenced files", "MCP resource docs:a"])
+def test_a_display_text_that_is_the_whole_request_is_trimmed(qwen, source):
+    parts = ["<system-reminder>One.</system-reminder>"] * 2 + ["Fix @a.", f"\n--- Content from {source} ---"]
+    parts.append("A file that holds </system-reminder> and more.")
+
+    events = qwen(user(*parts, systemPayload={"displayText": "".join(parts), "hookContext": "Hook."}))
+
+    assert prompts(events) == [("Fix @a.", "typed")]

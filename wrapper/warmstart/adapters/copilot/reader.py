@@ -16,11 +16,13 @@ from warmstart.handoff.markers import BRIEFING_OPEN
 
 __all__ = ["VERSION", "LogReader", "Record", "is_injected", "recognise"]
 
-VERSION = 1
+VERSION = 2
 LOG_FORMAT = 1
 # No field says that a run is scripted, but the opening of its system prompt does (1.0.102).
 _SCRIPTED = "running in non-interactive mode"
 _OPENING_CHARACTERS = 300
+# What it shows in the user's name when it takes up an interrupted turn. It gives no source (1.0.102).
+_CONTINUATION = "Continue the work that was interrupted."
 _SLASH_COMMAND = re.compile(r"/[\w:-]+(?:\s|\Z)")
 _TAG = re.compile(r"</?\w{1,40}>")
 # Events of these kinds are known, and need not be read.
@@ -123,7 +125,7 @@ class LogReader(Reader):
         self.understood = True
         text = data.content.strip()
         # A skill, a hook, a schedule or another agent names itself as the source.
-        is_users = data.source in (None, "user") and not data.isAutopilotContinuation
+        is_users = data.source in (None, "user") and not data.isAutopilotContinuation and text != _CONTINUATION
         if not text or not is_users or self.subagent:
             return
         if _SLASH_COMMAND.match(text):

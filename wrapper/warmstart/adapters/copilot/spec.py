@@ -22,7 +22,7 @@ ARITIES = arities(
         --enable-memory --experimental --fleet --headless --no-ask-user --no-auto-update --no-bash-env --no-color
         --no-custom-instructions --no-eager-powershell-resolution --no-experimental --no-mouse --no-remote
         --no-remote-export --plain-diff --plan --print-debug-info --remote --remote-export --screen-reader --server
-        --share-gist --trust-folder --ui-server --yolo
+        --share-gist --trust-folder --ui-server --yolo --no-auto-login --relay
     """,
     one="""
         -C -i --interactive -n --name -p --prompt --add-dir --add-github-mcp-tool --add-github-mcp-toolset
@@ -30,8 +30,9 @@ ARITIES = arities(
         --dynamic-retrieval --enable-mcp-server --environment-compute-id --environment-host --extension-sdk-path
         --log-dir --log-level --max-ai-credits --max-autopilot-continues --mcp-github-auth --mode --model
         --output-format --plugin-dir --prefer-version --reasoning-effort --session-id --stream --usage-output-file
+        --auth-token-env --environment-id
     """,
-    optional="-r --resume -w --worktree --bash-env --connect --mouse --share",
+    optional="-r --resume -w --worktree --ahp --bash-env --connect --mouse --share",
     many="--allow-tool --allow-url --available-tools --deny-tool --deny-url --excluded-tools --secret-env-vars",
 )
 SUBCOMMANDS = """
@@ -40,8 +41,8 @@ SUBCOMMANDS = """
 """.split()
 # `--clear` is for VS Code's wrapper script, which needs it first, and then calls our shim again without it.
 NO_SESSION_HERE = """
-    -h --help -v --version --acp --ahp-host --clear --cloud --collect-debug-logs --connect --embedded-host
-    --environment-host --headless --print-debug-info --server
+    -h --help -v --version --acp --ahp --ahp-host --clear --cloud --collect-debug-logs --connect --embedded-host
+    --environment-host --headless --print-debug-info --relay --server
 """.split()
 PROMPT_FLAGS = {"-p": "--prompt", "--prompt": "--prompt", "-i": "--interactive", "--interactive": "--interactive"}
 SESSION_ID_LENGTH = 36

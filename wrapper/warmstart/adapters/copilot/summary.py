@@ -29,6 +29,14 @@ _FLAGS = (
     "--no-remote-export",
     "--silent",
 )
+_LOGIN_FLAGS = ("--auth-token-env", "--no-auto-login")
+# Each of these, if true, makes a scripted run start the project's servers, extensions or hooks.
+_TRUST_VARIABLES = (
+    "COPILOT_ALLOW_ALL",
+    "GITHUB_COPILOT_PROMPT_MODE_EXTENSIONS",
+    "GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS",
+    "GITHUB_COPILOT_PROMPT_MODE_WORKSPACE_MCP",
+)
 
 
 class _Usage(Struct):
@@ -38,6 +46,7 @@ class _Usage(Struct):
 class _Data(Struct):
     selectedModel: Any = None
     newModel: Any = None
+    providerId: Any = None
     usage: _Usage | None = None
 
 
@@ -49,13 +58,18 @@ class _Record(Struct):
 
 def routing_flags(args: list[str]) -> list[str]:
     """`--model` is not among them, since the model is read from the session."""
-    return [f"--config-dir={os.path.abspath(SPEC.own_folder(args))}"] if SPEC.parse(args).named("--config-dir") else []
+    flags = _login_flags(args)
+    if SPEC.parse(args).named("--config-dir"):
+        flags.append(f"--config-dir={os.path.abspath(SPEC.own_folder(args))}")
+    return flags
 
 
 def routing_settings(directory: str, flags: tuple[str, ...]) -> dict[str, object]:
     home = SPEC.own_folder(list(flags))
     state = read_settings(f"{home}/config.json")
     found = routes.variables((*_VARIABLES, *_SHARED_VARIABLES))
+    if name := SPEC.parse(list(flags)).last_value("--auth-token-env"):
+        found[name] = os.environ.get(name)
     found["the GitHub account"] = state.get("lastLoggedInUser")
     found["Copilot CLI's proxy or endpoint"] = _routing_part(read_settings(f"{home}/settings.json"))
     found["Copilot CLI's providers"] = read_settings(_providers_path(home))
@@ -68,7 +82,7 @@ def ask(program: Program, question: routes.Question) -> object:
     providers = _providers_path(home)
     has_own_provider = bool(os.environ.get("COPILOT_PROVIDER_BASE_URL") or read_settings(providers))
     program.model = _model(program.model, question.transcript, has_own_provider)
-    argv = [program.path, *_FLAGS]
+    argv = [program.path, *_FLAGS, *_login_flags(list(question.flags))]
     if program.model:
         argv.append(f"--model={program.model}")
     text = f"{question.instructions}\n\n{question.text}"
@@ -76,14 +90,17 @@ def ask(program: Program, question: routes.Question) -> object:
         Path(scratch, "config.json").write_text(json.dumps(_routing_part(read_settings(f"{home}/config.json"))))
         settings = _routing_part(read_settings(f"{home}/settings.json"))
         Path(scratch, "settings.json").write_text(json.dumps({**settings, "disableAllHooks": True}))
-        # COPILOT_ALLOW_ALL=true would make it trust the project, and start the project's servers.
-        env = {"COPILOT_HOME": scratch, "COPILOT_ALLOW_ALL": "false", INSTRUCTION_DIRS: ""}
+        env = {"COPILOT_HOME": scratch, INSTRUCTION_DIRS: "", **dict.fromkeys(_TRUST_VARIABLES, "false")}
         if os.path.isfile(providers):
             env[_PROVIDERS] = os.path.abspath(providers)
         done = subprocesses.run(argv, question.timeout, env, text.encode(), question.directory)
     if done.returncode:
         raise WarmstartError(f"Copilot CLI failed: {done.stderr.strip()[-300:] or f'status {done.returncode}'}")
     return object_in(done.stdout)
+
+
+def _login_flags(args: list[str]) -> list[str]:
+    return [routes.as_word(option) for option in SPEC.parse(args).named(*_LOGIN_FLAGS)]
 
 
 def _routing_part(settings: dict[str, Any]) -> dict[str, Any]:
@@ -99,14 +116,19 @@ def _model(chosen: str, transcript: str, has_own_provider: bool) -> str:
     if not transcript:
         return chosen
     last = ""
+    last_id = ""
     providers = set()
+    ids = set()
     kinds = set()
     for record in routes.logged(transcript, _Record):
         if record.agentId:
             continue
-        last = string(record.data.newModel) or string(record.data.selectedModel) or last
+        if model := string(record.data.newModel) or string(record.data.selectedModel):
+            last = model
+            last_id = string(record.data.providerId)
         if record.type == "assistant.message":
             providers.add(_provider(last))
+            ids.add(last_id)
         if record.data.usage:
             kinds.add(record.data.usage.isByok is True)
     if len(kinds) > 1 or len(providers | {_provider(last)}) > 1:
@@ -115,9 +137,20 @@ def _model(chosen: str, transcript: str, has_own_provider: bool) -> str:
         raise WarmstartError("the session was held by your own provider, which is not set now; nothing was sent")
     if False in kinds and os.environ.get("COPILOT_PROVIDER_BASE_URL"):
         raise WarmstartError("the session was held by GitHub, and another provider is set now; nothing was sent")
+    is_only_github = kinds == {False} and last_id in ids and not has_own_provider
+    if not is_only_github:
+        _ensure_named_by(last, ids | {last_id})
     if chosen and _provider(chosen) != _provider(last):
         raise WarmstartError("`refine_model` is not of the provider that held the session; nothing was sent")
     return chosen or last
+
+
+def _ensure_named_by(model: str, ids: set[str]) -> None:
+    """Several providers can serve one model. Only an id tells them apart, and no flag takes it (1.0.102)."""
+    if len(ids) > 1:
+        raise WarmstartError("the session was not held by just one provider, so nothing was sent")
+    if ids - {"", _provider(model)}:
+        raise WarmstartError("--model cannot name the provider that held the session, so nothing was sent")
 
 
 def _provider(model: str) -> str:

@@ -2,19 +2,20 @@
 
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import chain
 from typing import Any
 
-from msgspec import Struct, field
+from msgspec import Raw, Struct, field
 
+from warmstart.adapters.gemini.copies import Before, Copies
 from warmstart.adapters.gemini.folders import with_hash
 from warmstart.adapters.gemini.tools import ToolCall, events_of
 from warmstart.adapters.readers import MAX_REWIND, Head, Reader, mapping, objects, remember, seconds, string
 from warmstart.adapters.usage_limits import limit_in
 from warmstart.handoff.events import Command, Compaction, Event, Interrupt, Place, Prompt, Remark, Reply, Rewind
 
-VERSION = 2
+VERSION = 3
 CONTEXT = "<session_context>"
 _SNAPSHOT = "<state_snapshot>"
 _FIRST_DIRECTORY = re.compile(r"Workspace Directories:\**\n +- (.+)")
@@ -35,6 +36,7 @@ _ATTACHED_FILES = "--- Content from referenced files ---"
 
 class Part(Struct, gc=False):
     text: str = ""
+    functionCall: Raw = Raw()
 
 
 class Patch(Struct, gc=False):
@@ -125,6 +127,7 @@ class LogReader(Reader):
     """The last reply was logged before any tool call that it may have."""
     is_copying: bool = False
     """After a compression, recent messages are written again under new ids."""
+    copies: Copies = field(default_factory=Copies)
     rewind_to: str = ""
     """The message that a rewind returns to. The next record shows whether the user or an API error rewound."""
 
@@ -137,9 +140,11 @@ class LogReader(Reader):
                 yield from self._message(record)
             elif record.rewind_to:
                 self.rewind_to = record.rewind_to
+                self.copies = Copies()
             elif record.patch:
-                if record.patch.removeIds:  # A patch that removes messages ends a compression.
+                if record.patch.removeIds:  # A patch that removes messages ends the copies.
                     self.is_copying = False
+                    yield from self._drop_copies(record.patch.removeIds)
             elif settings is not None:
                 yield from self._settings(settings)
             elif record.sessionId:
@@ -150,6 +155,7 @@ class LogReader(Reader):
 
     def _settings(self, settings: Settings) -> Iterator[Event]:
         if settings.messages is not None:
+            yield from self._drop_copies(self.copies.suspects.keys() - {message.id for message in settings.messages})
             # After the first prompt, each message but the context has also been logged by itself.
             is_all_news = not self.has_spoken
             for message in settings.messages:
@@ -158,8 +164,17 @@ class LogReader(Reader):
                 elif message.type == "user" and (text := _text(message.content)).startswith(CONTEXT):
                     yield from self._user(message, text)
             self.is_copying = False
+            self.copies = Copies()
         if title := string(settings.summary).strip():
             yield Remark(self.clock, "title", title)
+
+    def _drop_copies(self, removed: Container[str]) -> Iterator[Event]:
+        if not (before := self.copies.settle(removed)):
+            return
+        yield Rewind(self.clock, self.prompts - before.prompts)
+        self.prompts = before.prompts
+        self.last_prompt = before.last_prompt
+        self.seen = {message: min(count, self.prompts) for message, count in self.seen.items()}
 
     def _rewind(self, following: Record) -> Iterator[Event]:
         prompts_kept = self.seen.get(self.rewind_to, self.prompts)
@@ -174,9 +189,13 @@ class LogReader(Reader):
         text = _text(record.displayContent or record.content)
         if is_new:
             remember(self.seen, record.id, self.prompts, MAX_REWIND)
-        if record.type == "gemini" and isinstance(record.content, str):  # A compression's copy has a list instead.
+        if record.type == "gemini" and isinstance(record.content, str):  # A copy has a list instead.
             self.is_copying = False
+            self.copies = Copies()
             yield from self._reply(record, text if is_new else "")
+        elif record.type == "gemini" and isinstance(record.content, list):
+            if text or any(part.functionCall for part in record.content):  # An empty reply has a list too.
+                self.copies.note_copied_reply()
         elif record.type == "user" and is_new and not self.is_copying:
             yield from self._user(record, text)
         elif record.type == "error" and is_new:
@@ -201,10 +220,13 @@ class LogReader(Reader):
         elif typed := _TYPED_COMMAND.match(text):
             yield Command(at, typed[1])
         elif text and not self.subagent and not text.startswith(_WRITTEN_BY_THE_CLI):
-            shown = text.partition(_ATTACHED_FILES)[0].strip()  # Older versions log only what was sent.
-            yield from self._prompt(at, shown, _text(record.content))
+            before = Before(self.prompts, self.last_prompt)
+            for prompt in self._prompt(at, _own_words(text), _text(record.content)):
+                if prompt.via != "steer":  # If its turn is cut short, the CLI adds a reply that looks like a copy.
+                    self.copies.note_prompt(record.id, before)
+                yield prompt
 
-    def _prompt(self, at: float, shown: str, sent: str) -> Iterator[Event]:
+    def _prompt(self, at: float, shown: str, sent: str) -> Iterator[Prompt]:
         """`shown` is the text as the user saw it, and `sent` as the model got it."""
         checksum = zlib.crc32(shown.encode(errors="replace"))
         if steering := _STEERING.match(shown):
@@ -241,6 +263,13 @@ def _text(content: str | list[Part] | None) -> str:
     if isinstance(content, str):
         return content.strip()
     return "".join(part.text for part in content or ()).strip()
+
+
+def _own_words(text: str) -> str:
+    """Older versions, and experimental.contextManagement, log only what was sent: with files and a hook's text."""
+    if text.endswith("</hook_context>"):
+        text = text.partition("<hook_context>")[0]
+    return text.partition(_ATTACHED_FILES)[0].strip()
 
 
 def _directory_in(context: str) -> str:

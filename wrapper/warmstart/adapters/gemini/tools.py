@@ -19,6 +19,8 @@ _ENDING = re.compile(
     r"(?:\nExit Code: (?P<code>-?\d{1,10}))?(?P<signal>\nSignal: \w+)?(?:\nBackground PIDs: .*)?"
     r"(?:\nProcess Group PGID: \d+)?(?:\n</untrusted_context>)?\Z"
 )
+# The tag has a source if the command reaches the network, as gh, curl, wget and ssh do.
+_OPENING = re.compile(r"(?:<untrusted_context(?: [^>\n]*)?>\n)?Output:")
 _PLAN_FEEDBACK = re.compile(r"(?s)Plan rejected\. User feedback: (.*)\n\nThe plan is stored at: ")
 _ANY = Decoder[Any]()
 
@@ -68,7 +70,7 @@ def events_of(call: ToolCall, at: float, cwd: str) -> Iterator[Event]:
 def _exit_status(output: str) -> int | None:
     """None if a signal ended the command, or the output has an unknown form. Without an exit code, it is 0."""
     ending = _ENDING.search(output[-300:])
-    if not ending or ending["signal"] or not output.removeprefix("<untrusted_context>\n").startswith("Output:"):
+    if not ending or ending["signal"] or not _OPENING.match(output):
         return None
     return int(ending["code"] or 0)
 

@@ -14,7 +14,7 @@ from warmstart.adapters.readers import Head, Reader, mapping, objects, remember,
 from warmstart.handoff.events import Compaction, Event, Interrupt, Place, Prompt, Remark, Reply
 from warmstart.handoff.markers import BRIEFING_OPEN
 
-VERSION = 1
+VERSION = 2
 Record = Entry
 
 # Our extension adds this entry before a message that is not as the user typed it.
@@ -107,6 +107,7 @@ class LogReader(Reader):
             self.unknown = True
 
     def _user(self, message: Message, sent: str, at: float) -> Iterator[Event]:
+        sent = user_text.without_image_hints(sent)
         self.failures = 0
         self.is_limited = False
         typed = self.typed.get(_time_key(message.timestamp))

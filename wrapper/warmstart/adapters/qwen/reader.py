@@ -17,10 +17,11 @@ from warmstart.handoff.events import Compaction, Event, Interrupt, Place, Prompt
 
 __all__ = ["VERSION", "LogReader", "Record", "recognise"]
 
-VERSION = 1
+VERSION = 2
 _MESSAGE = Decoder(Message)
 _NO_PAYLOAD = Payload()
 _REMINDER_END = "</system-reminder>"
+_ATTACHMENT = re.compile(r"--- Content from (?:referenced files|MCP resource)")
 _AFTER_SUMMARY = "Resume the prior task using the summary above."
 
 
@@ -83,7 +84,8 @@ class LogReader(Reader):
                 self.unknown = True
 
     def _user(self, at: float, record: Record) -> Iterator[Event]:
-        shown = string((record.systemPayload or _NO_PAYLOAD).displayText).strip()
+        # After a UserPromptSubmit hook, this can be the whole request: in vim mode, or with -i (0.24.4).
+        shown = _own_words(string((record.systemPayload or _NO_PAYLOAD).displayText))
         if record.subtype == "notification":
             yield from self.tools.notified(at, "".join(texts_of(record.message)))
         elif record.provenance not in (None, "real_user"):
@@ -153,14 +155,20 @@ class LogReader(Reader):
 def _typed(message: Message | None) -> str:
     """The user's words are the first part, after any reminders. Attached files and a hook's text follow them."""
     for text in texts_of(message):
-        words = text.strip()
-        if words.startswith("<system-reminder>"):
-            words = words.rpartition(_REMINDER_END)[2].strip() if _REMINDER_END in words else ""
-        if words.startswith(("<qwen:", "--- Content from referenced files")):
+        words = _own_words(text)
+        if words.startswith("<qwen:"):
             break
-        if words:
+        if words or _ATTACHMENT.search(text):
             return words
     return ""
+
+
+def _own_words(text: str) -> str:
+    """Without the reminders before them and the attachments after them."""
+    words = _ATTACHMENT.split(text, maxsplit=1)[0].strip()
+    if words.startswith("<system-reminder>"):
+        return words.rpartition(_REMINDER_END)[2].strip() if _REMINDER_END in words else ""
+    return words
 
 
 def _summary(payload: Payload) -> str:

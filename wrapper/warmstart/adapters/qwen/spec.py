@@ -104,6 +104,9 @@ class Qwen(Spec):
             invocation.kind = "other"
         if invocation.kind == "session" and self._runs_once(parsed):
             invocation.kind = "scripted"
+        # With this sandbox, --prompt-interactive stops it from starting.
+        if invocation.kind == "session" and config.values(_settings() or [], "tools", "executionSandbox"):
+            invocation.takes_message = False
         # The value can also be a title, and a fork goes on under a new id.
         is_id = len(invocation.session) == SESSION_ID_LENGTH and invocation.session.count("-") == 4
         if not is_id or parsed.is_on("--fork-session"):

@@ -3,6 +3,7 @@
 import json
 import os
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -91,6 +92,10 @@ def ask(program: Program, question: routes.Question) -> object:
         flags["--model"] = program.model
     if login:
         flags["--auth-type"] = login
+    if chosen := flags.get("--model"):
+        _ensure_one_provider(chosen, question.directory)
+        # This replaces the user's fallbacks, which can be another provider's. The model itself is skipped as one.
+        flags["--fallback-model"] = chosen
     argv = [program.path, *(f"{name}={value}" if value else name for name, value in flags.items())]
     # Safe mode loads no hook, extension, MCP server or memory, and leaves the providers as they are.
     argv += ["--safe-mode", "--chat-recording=false", f"--exclude-tools={','.join(TOOLS)}", "--max-tool-calls=0"]
@@ -110,11 +115,20 @@ def ask(program: Program, question: routes.Question) -> object:
 
 def _key_variables(layers: list[dict[str, Any]]) -> list[str]:
     """Each provider names the variable that holds its key."""
-    names = []
+    return list(filter(None, (string(entry.get("envKey")) for entry in _listed_models(layers))))
+
+
+def _listed_models(layers: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
     for providers in config.values(layers, "modelProviders"):
         for models in mapping(providers).values():
-            names += [string(model.get("envKey")) for model in objects(models)]
-    return list(filter(None, names))
+            yield from objects(models)
+
+
+def _ensure_one_provider(model: str, directory: str) -> None:
+    """--model takes the first entry with that id, whichever the session used (0.24.4)."""
+    entries = [entry for entry in _listed_models(config.layers(directory)) if entry.get("id") == model]
+    if len({(string(entry.get("baseUrl")), string(entry.get("envKey"))) for entry in entries}) > 1:
+        raise WarmstartError(f"`modelProviders` lists {model} at several endpoints or keys, so nothing was sent")
 
 
 def _trust_rules_over(directory: str) -> dict[str, object]:
