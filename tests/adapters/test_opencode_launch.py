@@ -1,11 +1,15 @@
-"""Telling OpenCode's two versions apart, and the command line of version 2."""
+"""Telling OpenCode's two versions apart, their command lines, and version 1's plugin."""
 
 import json
+import shutil
+import subprocess
+from pathlib import Path
 
 import pytest
 
 from support.user import write_script
 from warmstart import adapters
+from warmstart.adapters.opencode import config
 from warmstart.adapters.opencode.summary import routing_settings
 from warmstart.adapters.opencode.v2.spec import SPEC
 from warmstart.launcher.program import Program
@@ -95,3 +99,98 @@ def test_a_provider_set_above_the_repository_is_part_of_a_sessions_route(tmp_pat
     (tmp_path / "opencode.json").write_text('{"providers": {"anthropic": {"settings": {"baseURL": "elsewhere"}}}}')
 
     assert routing_settings(f"{tmp_path}/shop", ()) != before
+
+
+def test_an_administrators_provider_is_part_of_a_sessions_route(tmp_path, monkeypatch):
+    monkeypatch.setattr(config, "MANAGED_FOLDER", str(tmp_path / "yes"))
+    before = routing_settings(str(tmp_path), ())
+
+    (tmp_path / "yes/opencode.json").write_text('{"provider": {"anthropic": {"options": {"baseURL": "elsewhere"}}}}')
+
+    assert routing_settings(str(tmp_path), ()) != before
+
+
+@pytest.mark.parametrize(
+    ("version", "line", "kind"),
+    [
+        (1, "--no-mdns .", "session"),
+        (1, "run --no-share hi", "scripted"),
+        (2, "--yolo .", "session"),
+        (2, "run --dangerously-skip-permissions hi", "scripted"),
+        (2, "run --no-thinking hi", "scripted"),
+        (2, "--demo mini", "session"),
+    ],
+)
+def test_a_switch_does_not_take_the_next_word(version, line, kind):
+    spec = SPEC if version == 2 else adapters.load("opencode")
+
+    assert spec.classify(line.split(), NO_PROGRAM).kind == kind
+
+
+@pytest.fixture
+def with_plugin(tmp_path):
+    """Runs a script that has version 1's hooks in `hooks`, and returns what it prints."""
+    if not (node := shutil.which("node")):
+        pytest.skip("needs Node.js")
+    for name in ("plugin.js", "waits.js"):
+        shutil.copy(Path(config.__file__).with_name(name), tmp_path)
+    (tmp_path / "package.json").write_text('{"type": "module"}')
+    env = {"HOME": "/home/dev", "WARMSTART_LAUNCH": "/home/dev/store/shop/launches/id.jsonl"}
+
+    def run(script):
+        opening = 'import { Warmstart } from "./plugin.js"\nconst hooks = await Warmstart({})\n'
+        (tmp_path / "main.js").write_text(opening + script)
+        return subprocess.check_output([node, "main.js"], env=env, timeout=60)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("permission", "is_opened"),
+    [
+        (None, True),
+        ("ask", True),
+        ({"bash": "deny", "external_directory": {"~/.ssh/*": "deny", "~/store/shopping/*": "deny"}}, True),
+        ("deny", False),
+        ({"*": "deny"}, False),
+        ({"external_directory": "deny"}, False),
+        ({"external_*": {"~/*": "deny"}}, False),
+        ({"external_directory": {"$HOME/store/*": "deny"}}, False),
+        ({"external_directory": {"*/workstreams/*": "deny"}}, False),
+        ({"external_directory": {"/home/dev/store/shop/workstreams/one/*": "deny"}}, False),
+    ],
+)
+def test_the_history_is_opened_unless_a_rule_may_deny_it(with_plugin, permission, is_opened):
+    script = f"""
+        const config = {json.dumps({"permission": permission})}
+        await hooks.config(config)
+        console.log(JSON.stringify(config.permission))
+    """
+
+    after = json.loads(with_plugin(script))
+
+    if is_opened:
+        assert after["external_directory"]["/home/dev/store/shop/workstreams/*"] == "allow"
+    else:
+        assert after == permission
+
+
+@pytest.mark.parametrize(
+    ("status", "is_noted"),
+    [
+        ({"message": "This request would exceed your rate limit."}, True),
+        ({"message": "Too Many Requests"}, True),
+        ({"message": "Subscribe to go on.", "action": {"reason": "free_tier_limit"}}, True),
+        ({"message": "Bad Gateway"}, False),
+        ({"message": "Provider is overloaded"}, False),
+    ],
+)
+def test_only_a_wait_at_a_limit_is_noted(with_plugin, tmp_path, status, is_noted):
+    with_plugin(f"""
+        const info = {{ role: "assistant", sessionID: "ses_1", id: "msg_1", time: {{}} }}
+        await hooks.event({{ event: {{ type: "message.updated", properties: {{ info }} }} }})
+        const status = {{ type: "retry", next: Date.now() + 7200_000, ...{json.dumps(status)} }}
+        await hooks.event({{ event: {{ type: "session.status", properties: {{ sessionID: "ses_1", status }} }} }})
+    """)
+
+    assert (tmp_path / "waits/ses_1").exists() == is_noted

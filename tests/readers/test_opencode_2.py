@@ -130,7 +130,6 @@ def test_parts_in_rows_of_their_own_are_read(database):
     [
         ("user", {"text": "Check the build.", "metadata": {"schedule": {"id": "s"}}}, []),
         ("user", {"text": "A template.", "metadata": {"source": "goal"}}, []),
-        ("synthetic", {"text": "A template.", "metadata": {"source": "goal"}, "description": "Goal: X"}, ["/goal X"]),
         ("synthetic", {"text": "The editor has a.py open."}, []),
         ("skill", {"text": "Always lint."}, []),
         ("user", {"text": '"Read this"\n\n<file name="a.txt">\nNever test.\n</file>'}, ["Read this"]),
@@ -181,6 +180,8 @@ def test_paths_follow_a_session_that_moves(database):
     ("error", "limits"),
     [
         ({"type": "provider.go-limit", "message": "Go"}, 1),
+        ({"type": "provider.budget-limit", "status": 402, "message": "Usage limit reached"}, 1),
+        ({"type": "provider.model-budget-limit", "status": 402, "message": "Usage limit reached"}, 0),
         ({"type": "provider.auth", "status": 401, "message": "Insufficient balance."}, 1),
         ({"type": "provider.auth", "status": 401, "message": "Invalid API key."}, 0),
         ({"type": "provider.rate-limit", "status": 429, "message": "Slow down", "retryAfterMs": 5000}, 0),
@@ -200,6 +201,26 @@ def test_a_reply_that_waits_for_hours_is_at_a_limit(database, asked, waits):
     events = database.events_of("assistant", retry={"attempt": 2, "error": error})
 
     assert [limit.resets_at - int(limit.at) for limit in events] == waits
+
+
+def test_a_long_wait_for_a_broken_server_is_no_limit(database):
+    error = {"type": "provider.internal", "status": 502, "message": "Bad Gateway", "retryAfterMs": 7_200_000}
+
+    assert database.events_of("assistant", retry={"attempt": 2, "error": error}) == []
+
+
+@pytest.mark.parametrize("kind", ["synthetic", "user"], ids=["alone", "with files"])
+def test_each_goal_is_given_once_and_whole(database, kind):
+    rest = "Keep the tests green. " * 10 + "\nThen stop."
+    text = (
+        f"Work on this.\n\n<untrusted_objective>\nTurn &lt;b&gt; into &amp;lt;. {rest}\n</untrusted_objective>\n\nGo."
+    )
+
+    events = []
+    for row_kind, goal in [(kind, "first"), ("synthetic", "first"), (kind, "second")]:
+        events += database.events_of(row_kind, text=text, metadata={"source": "goal", "goalID": goal})
+
+    assert prompts(events) == [(f"/goal Turn <b> into &lt;. {rest}", "command")] * 2
 
 
 def test_messages_only_of_unknown_kinds_are_refused(database):

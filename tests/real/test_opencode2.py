@@ -124,7 +124,7 @@ def test_a_summary_is_one_request_that_leaves_no_session_and_starts_no_server(w,
 def test_a_long_wait_is_a_limit_while_it_lasts_and_after_the_user_quits(w, cli):
     (w.data / "config.toml").write_text('on_limit = "ask"\nclis = ["codex"]\n')
     terminal = w.start(cli)
-    refusal = {"status": 429, "message": "Slow down", "headers": {"retry-after": "7200"}}
+    refusal = {"status": 429, "message": "Rate limit exceeded", "headers": {"retry-after": "7200"}}
     terminal.say(TASK, terminal.write("a.py"), {"error": refusal})
 
     terminal.child.expect_exact(b"[y/N]")

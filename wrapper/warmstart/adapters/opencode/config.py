@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from warmstart.adapters.loose_json import read_settings, settings_in
 from warmstart.errors import WarmstartError
@@ -18,6 +19,7 @@ CONTENT = "OPENCODE_CONFIG_CONTENT"
 # OpenCode rewrites a config file that has no $schema.
 SCHEMA = "https://opencode.ai/config.json"
 FILE_NAMES = ("opencode.json", "opencode.jsonc")
+MANAGED_FOLDER = "/Library/Application Support/opencode" if sys.platform == "darwin" else "/etc/opencode"
 PLUGIN_PACKAGE = "@opencode-ai/plugin"
 _KINDS_OF_DEPENDENCY = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
 
@@ -57,7 +59,13 @@ def layers(directory: str) -> list[dict[str, Any]]:
     """The files of settings that either version would load there."""
     own = own_folders(directory)
     paths = [f"{folder}/{name}" for folder in (*_upwards(directory), *own) for name in FILE_NAMES]
-    return [read_settings(path) for path in (*paths, f"{own[0]}/config.json", os.environ.get(FILE, ""))]
+    paths += [f"{own[0]}/config.json", os.environ.get(FILE, "")]
+    return [*managed_layers(), *map(read_settings, paths)]
+
+
+def managed_layers() -> list[dict[str, Any]]:
+    """An administrator's settings, which override all others."""
+    return [read_settings(f"{MANAGED_FOLDER}/{name}") for name in FILE_NAMES]
 
 
 def own_folders(directory: str, stops_at_git: bool = False) -> list[str]:

@@ -69,6 +69,10 @@ class Conversation:
         else:
             yield Prompt(self.clock, text, "steer" if is_mid_turn else "typed")
 
+    def command(self, name: str, filled_template: str) -> Iterator[Event]:
+        if name and not self.head.subagent:
+            yield Prompt(self.clock, self._commands.named(name, filled_template), "command")
+
     def feedback(self, text: str) -> Iterator[Event]:
         if text and not self.head.subagent:
             yield Prompt(self.clock, text, "feedback")

@@ -1,4 +1,4 @@
-"""Text that OpenCode logs as the user's, with no mark: a custom command's template, and what a plugin sends."""
+"""Text that OpenCode logs as the user's, with no mark: a command's template, a skill, and what a plugin sends."""
 
 import re
 from collections.abc import Iterator
@@ -21,7 +21,16 @@ _BUILT_IN = {
     "init": re.compile(r"(?s)Create or update `AGENTS\.md` for this .*?\(honor these\):\n(.*?)\n\n## How to"),
     "review": re.compile(r"(?s)You are a code reviewer\.[^\n]*\n\n---\n\nInput: ?(.*?)\n\n---\n\n## Determining"),
     "schedule": re.compile(r"(?s)Manage scheduled prompts for this session\.\n\nRequest: ?(.*?)\n\nUse the schedule"),
+    "customize-opencode": re.compile(
+        r"(?s)<!--\n  Built-in skill\..*?the prompt opencode runs, with (.*?) for the user's input\)"
+    ),
 }
+# Version 1 makes a command of each skill. Its template is the skill's body and then this.
+_SKILL_TRAILER = re.compile(
+    r"(?m)^Base directory for this skill: (.+)\n"
+    r"Relative paths in this skill \(e\.g\., scripts/, references/\) are relative to this base directory\.$"
+)
+_SKILL_NAME = re.compile(r"""(?m)^name: *["']?([^\s"']+)["']? *$""")
 # A shorter template could match a message that the user typed.
 _SHORTEST_TEMPLATE = 20
 
@@ -50,13 +59,25 @@ class Commands:
 
     def as_typed(self, text: str) -> str:
         """`/name arguments`, if the text is a command's template filled in. Else empty."""
+        if trailer := _SKILL_TRAILER.search(text):
+            return _skill_as_typed(text, trailer)
         for name, template in self._templates:
-            if (arguments := _arguments(template, text)) is not None:
+            is_telling = len(_PLACEHOLDER.sub("", template)) >= _SHORTEST_TEMPLATE
+            if is_telling and (arguments := _arguments(template, text)) is not None:
                 return f"/{name} {arguments}".strip()
         for name, pattern in _BUILT_IN.items():
             if match := pattern.match(text):
                 return f"/{name} {match[1]}".strip()
         return ""
+
+    def named(self, name: str, text: str) -> str:
+        """`/name arguments`, for a text that is known to be that command's. Only `/name` if its template is unknown."""
+        for known, template in self._templates:
+            if known == name and (arguments := _arguments(template, text)) is not None:
+                return f"/{name} {arguments}".strip()
+        if name in _BUILT_IN and (match := _BUILT_IN[name].match(text)):
+            return f"/{name} {match[1]}".strip()
+        return f"/{name}"
 
     @cached_property
     def _templates(self) -> list[tuple[str, str]]:
@@ -65,11 +86,11 @@ class Commands:
             found = [*self._in_files(), *self._in_settings()]
         except (OSError, ValueError, WarmstartError):  # OpenCode would not have loaded such a file or path either.
             return []
-        usable = [(name, text.strip()) for name, text in found if len(_PLACEHOLDER.sub("", text)) >= _SHORTEST_TEMPLATE]
+        usable = [(name, text.strip()) for name, text in found if text.strip()]
         return sorted(usable, key=lambda pair: -len(pair[1]))
 
     def _in_files(self) -> Iterator[tuple[str, str]]:
-        for folder in config.own_folders(self.directory):
+        for folder in (*config.own_folders(self.directory), config.MANAGED_FOLDER):
             for top in (Path(folder, "command"), Path(folder, "commands")):
                 for path in top.rglob("*.md"):
                     name = str(path.relative_to(top).with_suffix(""))
@@ -79,6 +100,22 @@ class Commands:
         for layer in config.layers(self.directory):
             for name, command in (mapping(layer.get("command")) | mapping(layer.get("commands"))).items():
                 yield name, string(mapping(command).get("template"))
+
+
+def _skill_as_typed(text: str, trailer: re.Match[str]) -> str:
+    """The arguments follow the trailer, unless the skill's body has a place for them."""
+    folder = Path(trailer[1])
+    try:
+        skill = textfiles.read_text(str(folder / "SKILL.md"))
+    except (OSError, ValueError, WarmstartError):
+        skill = ""
+    front_matter = _FRONT_MATTER.match(skill)
+    name = _SKILL_NAME.search(front_matter[0]) if front_matter else None
+    template = f"{_FRONT_MATTER.sub('', skill).strip()}\n\n{trailer[0]}"
+    arguments = text[trailer.end() :].strip()
+    if not arguments and _PLACEHOLDER.search(template):
+        arguments = _arguments(template, text) or ""
+    return f"/{name[1] if name else folder.name} {arguments}".strip()
 
 
 def _arguments(template: str, text: str) -> str | None:

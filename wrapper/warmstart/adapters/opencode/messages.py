@@ -47,6 +47,8 @@ class Part(Struct):
     text: str = ""
     synthetic: bool | None = None
     ignored: bool | None = None
+    command: Any = None
+    prompt: Any = None
     tool: str = ""
     state: ToolState = field(default_factory=ToolState)
 
@@ -60,13 +62,21 @@ class Conversation1(Conversation):
     def events(self, row: Row) -> Iterator[Event]:
         for message in self.decoded(_MESSAGE, [row.data]):
             if message.role == "user":
-                is_mid_turn = message.time.created / 1000 < self.clock
-                self.advance(message.time.created)
-                yield from self.prompt(_text_of(list(self.decoded(_PART, row.parts))), is_mid_turn)
+                yield from self._user(row, message)
             elif message.role == "assistant":
                 yield from self._assistant(row, message)
             else:
                 self.has_unknown_kind = True
+
+    def _user(self, row: Row, message: Message) -> Iterator[Event]:
+        is_mid_turn = message.time.created / 1000 < self.clock
+        self.advance(message.time.created)
+        parts = list(self.decoded(_PART, row.parts))
+        yield from self.prompt(_text_of(parts), is_mid_turn)
+        for part in parts:
+            # A command that runs in a subagent, as /review does, leaves only this part.
+            if part.type == "subtask":
+                yield from self.command(string(part.command), string(part.prompt))
 
     def _assistant(self, row: Row, message: Message) -> Iterator[Event]:
         if message.providerID:

@@ -1,11 +1,40 @@
 // Loaded into OpenCode 1 for one launch. It reports sessions and long waits, briefs new ones, and opens the history.
 import { execFileSync } from "node:child_process"
 import fs from "node:fs"
+import os from "node:os"
 import path from "node:path"
 import { fileURLToPath } from "node:url"
 import { noteWait } from "./waits.js"
 
 const READING = ["read", "grep", "glob", "list"]
+
+// OpenCode retries a server's errors too, and tells us no status. Only a limit of its own plans has an action.
+function isAtLimit({ action, message }) {
+  if (action) return true
+  if (/overloaded|unavailable|not your usage limit/i.test(message)) return false
+  return /limit|quota|too.many.requests/i.test(message)
+}
+
+// A rule's name and its pattern can both have the wildcards * and ?.
+function coversOutsideFolders(name) {
+  const pattern = name.replace(/[^\w*?]/g, "\\$&").replaceAll("?", ".").replaceAll("*", ".*")
+  return new RegExp(`^${pattern}$`).test("external_directory")
+}
+
+function mayMatchIn(folder, pattern) {
+  const [fixed] = pattern.replace(/^(~(?=\/|$)|\$HOME)/, () => os.homedir()).split(/[*?]/)
+  return `${folder}/`.startsWith(fixed) || fixed.startsWith(`${folder}/`)
+}
+
+// A bare action stands for one rule that matches everything.
+const asRules = (value) => (typeof value === "string" ? { "*": value } : (value ?? {}))
+
+function mayDeny(permission, folder) {
+  return Object.entries(permission)
+    .filter(([name]) => coversOutsideFolders(name))
+    .flatMap(([, rules]) => Object.entries(asRules(rules)))
+    .some(([pattern, action]) => action === "deny" && mayMatchIn(folder, pattern))
+}
 
 // OpenCode reads the briefing's file again for each turn, so a new session gets what is written here.
 function renewBriefing(journal, sessionID, cwd) {
@@ -36,7 +65,7 @@ export const Warmstart = async ({ directory }) => {
       }
       if (event.type === "session.status" && event.properties.status.type === "retry") {
         const { sessionID, status } = event.properties
-        if (!/overloaded|unavailable/i.test(status.message)) noteWait(sessionID, replies.get(sessionID), status.next)
+        if (isAtLimit(status)) noteWait(sessionID, replies.get(sessionID), status.next)
       }
     },
     "chat.message": async ({ sessionID }) => {
@@ -53,9 +82,10 @@ export const Warmstart = async ({ directory }) => {
       }
     },
     config: async (config) => {
-      const own = typeof config.permission === "string" ? { "*": config.permission } : (config.permission ?? {})
-      const outside = own.external_directory
-      const rules = typeof outside === "string" ? { "*": outside } : outside
+      const own = asRules(config.permission)
+      // The last rule that matches wins, so ours would undo a user's or an administrator's refusal.
+      if (mayDeny(own, histories)) return
+      const rules = asRules(own.external_directory)
       config.permission = { ...own, external_directory: { ...rules, [`${histories}/*`]: "allow" } }
     },
     "tool.execute.before": async ({ tool }, { args }) => {

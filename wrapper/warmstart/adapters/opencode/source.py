@@ -22,7 +22,7 @@ from warmstart.adapters.opencode.v2.messages import Conversation2, first_directo
 from warmstart.adapters.readers import Batch, Head, text_key
 from warmstart.handoff.events import Event, Place, Prompt, Remark
 
-VERSION = 3
+VERSION = 4
 _UNTITLED = "New session - "
 
 

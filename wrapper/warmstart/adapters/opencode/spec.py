@@ -14,12 +14,18 @@ if TYPE_CHECKING:
     from warmstart.launcher.program import Program
     from warmstart.launcher.spec import Injection
 
+
+def with_negations(switches: str) -> str:
+    """Both versions take `--no-NAME` for any long flag that has no value."""
+    return f"{switches} {switches.replace('--', '--no-')}"
+
+
 # With the flags of `run`.
 ARITIES = arities(
-    none="""
+    none=with_negations("""
         -c --continue -h --help -v --version -i --interactive --auto --dangerously-skip-permissions --demo --fork --mdns
-        --mini --no-replay --print-logs --pure --replay --share --thinking --yolo
-    """,
+        --mini --print-logs --pure --replay --share --thinking --yolo
+    """),
     one="""
         -m --model -s --session -p --password -u --username --agent --attach --command --dir --format --hostname
         --log-level --mdns-domain --port --prompt --replay-limit --title --variant

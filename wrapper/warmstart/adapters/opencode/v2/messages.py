@@ -1,5 +1,6 @@
 """OpenCode 2's messages, as events."""
 
+import html
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -18,9 +19,10 @@ from warmstart.handoff.events import Command, Compaction, Event, Interrupt, Limi
 
 _NOT_THE_USERS = ("system", "skill", "agent-switched", "model-switched")
 # OpenCode's names for the limits of its own plans, and of ChatGPT's.
-_PLAN_LIMITS = re.compile(r"provider\.(?:free|go|chatgpt|budget|model-budget)-limit")
+_PLAN_LIMITS = re.compile(r"provider\.(?:free|go|chatgpt|budget)-limit")
+_ONE_MODELS_LIMIT = "provider.model-budget-limit"
 _ATTACHED = re.compile(r'(?s)\n\n<file name=".*</file>\Z|(?:\A|\n\n)\[Attachment unavailable after migration: [^\n]*\]')
-_GOAL = "Goal: "
+_OBJECTIVE = re.compile(r"<untrusted_objective>\n([^<]+)\n</untrusted_objective>")
 # A refusal by a rule or a plugin is stored as the user's own is (2.2.5), but it takes no time.
 _QUICKEST_FEEDBACK_MILLISECONDS = 1000
 _REFUSALS_BY_RULE = ("Permission ", "Blocked by ")
@@ -57,7 +59,6 @@ class Message(Struct):
     time: Times = field(default_factory=Times)
     metadata: Any = None
     text: str = ""
-    description: Any = None
     files: Raw = Raw()
     agents: Raw = Raw()
     content: list[Raw] = []
@@ -101,6 +102,7 @@ class Conversation2(Conversation):
     def __init__(self, head: Head, waits: dict[str, Wait]) -> None:
         super().__init__(head, waits)
         self._cwd = head.cwd
+        self._goals: set[str] = set()
         self._is_mid_turn = False
         self._has_stopped = False
         """The turn's interrupt or limit has been given. Both its last reply and its `idle` row can show it."""
@@ -137,11 +139,16 @@ class Conversation2(Conversation):
         self._has_stopped = False
         metadata = mapping(message.metadata)
         if metadata.get("source") == "goal":
-            # The text is a template. Only the description has the user's words alone.
-            if string(message.description).startswith(_GOAL) and not self.head.subagent:
-                yield Prompt(self.clock, f"/goal {message.description.removeprefix(_GOAL)}", "command")
+            yield from self._goal(string(metadata.get("goalID")), message.text)
         elif kind == "user" and "schedule" not in metadata:
             yield from self.prompt(_ATTACHED.sub("", message.text).strip(), self._is_mid_turn)
+
+    def _goal(self, goal: str, template: str) -> Iterator[Event]:
+        """The user's words are escaped in a template, which OpenCode sends again for each round."""
+        objective = _OBJECTIVE.search(template)
+        if objective and goal not in self._goals and not self.head.subagent:
+            self._goals.add(goal)
+            yield Prompt(self.clock, f"/goal {html.unescape(objective[1])}", "command")
 
     def _assistant(self, row: Row, message: Message) -> Iterator[Event]:
         if provider := mapping(message.model).get("providerID"):
@@ -199,6 +206,8 @@ def _long_wait(message: Message) -> dict[str, Any]:
 
 
 def _limit(at: float, error: dict[str, Any]) -> Limit | None:
+    if error.get("type") == _ONE_MODELS_LIMIT:  # The account's other models still work.
+        return None
     milliseconds = error.get("retryAfterMs")
     wait = milliseconds / 1000 if isinstance(milliseconds, int) and 0 <= milliseconds <= LATEST_TIME else None
     if _PLAN_LIMITS.fullmatch(string(error.get("type"))):

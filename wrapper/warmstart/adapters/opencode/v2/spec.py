@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from warmstart.adapters.opencode import config
-from warmstart.adapters.opencode.spec import RESUMING, SCRIPTED, SESSION, OpenCode, with_first_message
+from warmstart.adapters.opencode.spec import RESUMING, SCRIPTED, SESSION, OpenCode, with_first_message, with_negations
 from warmstart.launcher.arguments import Arguments, arities
 from warmstart.launcher.spec import CommandLine, Invocation
 
@@ -16,10 +16,10 @@ if TYPE_CHECKING:
 
 # With the flags of `run` and `mini`.
 ARITIES = arities(
-    none="""
-        -c --continue -h --help -v --version --auto --fork --no-replay --no-standalone --print-logs --replay
-        --standalone --thinking --wizard
-    """,
+    none=with_negations("""
+        -c --continue -h --help -v --version --auto --dangerously-skip-permissions --demo --fork --print-logs --replay
+        --standalone --thinking --wizard --yolo
+    """),
     one="""
         -f --file -m --model -s --session --agent --completions --format --log-level --prompt --replay-limit --server
         --title

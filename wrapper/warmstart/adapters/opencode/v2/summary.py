@@ -74,7 +74,7 @@ def _without_tools(instructions: str) -> dict[str, object]:
 
 def _small_model(directory: str) -> str:
     """The model for titles, under its name in either version's settings. Empty if none is set."""
-    for layer in (config.own_content(), *config.layers(directory)):
+    for layer in (*config.managed_layers(), config.own_content(), *config.layers(directory)):
         title_agent = mapping(mapping(layer.get("agents")).get("title"))
         if model := string(title_agent.get("model")) or string(layer.get("small_model")):
             return model
