@@ -19,7 +19,7 @@ from warmstart.store import handoffs, nesting
 from warmstart.store.project import Project, project_above
 from warmstart.system import documents, git
 
-MOST_ORDERS = 6
+MOST_ORDERS = 12
 
 
 def answer(home: Home, fields: dict[str, Any]) -> str:

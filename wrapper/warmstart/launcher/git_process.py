@@ -13,17 +13,27 @@ _unanswered: set[str] = set()
 
 def answer(directory: str, *args: str, patience: float = 0.5) -> str:
     """Git's output for one short question. Empty if it fails, hangs or is missing."""
-    if directory in _unanswered:
-        return ""
-    try:
-        run = GitProcess(directory, args)
-    except OSError:
-        return ""
-    while not run.is_over and select.select([run.fd], [], [], patience)[0]:
-        run.read()
-    if not run.is_over:
-        _unanswered.add(directory)
-    return os.fsdecode(run.end()).strip()
+    return Question(directory, *args).answer(patience)
+
+
+class Question:
+    """Git starts at once, so the caller can do other work before it waits."""
+
+    def __init__(self, directory: str, *args: str) -> None:
+        self._directory = directory
+        try:
+            self._run = None if directory in _unanswered else GitProcess(directory, args)
+        except OSError:
+            self._run = None
+
+    def answer(self, patience: float) -> str:
+        if not (run := self._run):
+            return ""
+        while not run.is_over and select.select([run.fd], [], [], patience)[0]:
+            run.read()
+        if not run.is_over:
+            _unanswered.add(self._directory)
+        return os.fsdecode(run.end()).strip()
 
 
 def forget_silences() -> None:

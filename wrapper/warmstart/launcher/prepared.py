@@ -42,15 +42,29 @@ def kept_plan(home: Home, order: dict[str, Any]) -> dict[str, Any] | None:
 
 def holds(basis: dict[str, Any]) -> bool:
     """Whether all that a plan was made from is still the same."""
+    if not basis["git_question"]:
+        return _holds_without_git(basis)
+    from warmstart.launcher.git_process import Question
+
+    question = Question(*basis["git_question"])
+    try:
+        # Git takes some milliseconds, in which a launch can load what it needs next.
+        import warmstart.launcher.terminal.relay  # noqa: F401
+
+        is_same = _holds_without_git(basis)
+    finally:
+        said = question.answer(GIT_PATIENCE)
+    return is_same and files.checksum(os.fsencode(said)) == basis["git_checksum"]
+
+
+def _holds_without_git(basis: dict[str, Any]) -> bool:
     if not basis["since"] <= time.time() < basis["until"]:
         return False
     if any(files.stamp(path) != stamp for path, stamp in basis["stamps"].items()):
         return False
     if any(os.environ.get(name) != value for name, value in basis["variables"].items()):
         return False
-    if any(files.stems(folder, suffix) for folder, suffix in basis["no_files"].items()):
-        return False
-    return not basis["git_question"] or git_checksum(basis["git_question"]) == basis["git_checksum"]
+    return not any(files.stems(folder, suffix) for folder, suffix in basis["no_files"].items())
 
 
 def git_checksum(question: list[str]) -> str:

@@ -36,18 +36,25 @@ class Request:
         """The ways that the CLI refused when this request was first tried."""
         self.is_refusal_lasting = True
         """False if it refused them only beside a flag of the user's."""
+        self._specs: dict[str, Spec | None] = {}
 
     def program(self, home: Home) -> Program:
         return Program(self.cli, self.real, home.cache)
 
     def spec(self, home: Home) -> Spec:
-        spec = adapters.load(self.cli)
-        return (spec.for_program(self.program(home)) if self.real else None) or spec
+        return self._own_spec(home) or adapters.load(self.cli)
 
     def invocation(self, home: Home) -> Invocation:
-        if self.real and not adapters.load(self.cli).for_program(self.program(home)):
-            return Invocation("other")
-        return self.spec(home).classify(self.args, self.program(home))
+        spec = self._own_spec(home)
+        return spec.classify(self.args, self.program(home)) if spec else Invocation("other")
+
+    def _own_spec(self, home: Home) -> Spec | None:
+        """None for an unrelated program of the CLI's name."""
+        if not self.real:
+            return adapters.load(self.cli)
+        if self.real not in self._specs:
+            self._specs[self.real] = adapters.load(self.cli).for_program(self.program(home))
+        return self._specs[self.real]
 
     def refused(self, home: Home) -> list[str]:
         return [*ways.refused(home, self.spec(home)), *self.just_refused]

@@ -11,7 +11,6 @@ from warmstart.launcher.program import NOT_FOUND, become, find
 from warmstart.launcher.request import Request, is_bypassed
 from warmstart.launcher.start import Start
 from warmstart.launcher.terminal import signals, tty
-from warmstart.launcher.terminal.relay import Relay
 from warmstart.messages import inert, say
 
 TYPE_CHECKING = False
@@ -21,6 +20,7 @@ if TYPE_CHECKING:
     from warmstart.home import Home
     from warmstart.launcher.spec import Invocation
     from warmstart.launcher.terminal.direct import Direct
+    from warmstart.launcher.terminal.relay import Relay
 
 BAD_USAGE = 2
 
@@ -81,6 +81,8 @@ def _start(home: Home, request: Request) -> tuple[Start, int, Relay | Direct] | 
         become(request.real, start.command.args, {**start.command.env, journal.VARIABLE: start.journal}, request.args)
 
     if invocation.kind == "session" and tty.can_relay():
+        from warmstart.launcher.terminal.relay import Relay
+
         return start, lock, Relay(become_cli)
     from warmstart.launcher.terminal.direct import Direct
 
@@ -106,7 +108,7 @@ def _stay_until_the_end(home: Home, request: Request, start: Start, lock: int, r
     status = runner.wait(companion.on_activity if companion else lambda: None)
     is_refused = False
     try:
-        output = runner.opening.output if isinstance(runner, Relay) and os.WEXITSTATUS(status) else None
+        output = runner.opening_output if os.WEXITSTATUS(status) else None
         if output or request.just_refused:
             from warmstart.running import refusal
 

@@ -13,6 +13,9 @@ if TYPE_CHECKING:
 
 
 class Direct:
+    opening_output = None
+    """We do not see what it writes."""
+
     def __init__(self, become_program: Callable[[], object]) -> None:
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
         self.pid = os.fork()

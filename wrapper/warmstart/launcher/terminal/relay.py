@@ -46,6 +46,10 @@ class Relay:
             raise
         self.pid = self.leader.program
 
+    @property
+    def opening_output(self) -> bytes | None:
+        return self.opening.output
+
     def wait(self, on_activity: Callable[[], None]) -> int:
         """Relay until the program ends, and return its wait status."""
         try:
