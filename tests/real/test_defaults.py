@@ -96,3 +96,15 @@ def test_gemini_outside_git_keeps_a_change_of_mind_about_trust(w):
     gemini.child.send(b"r")
 
     until(lambda: gemini.read(0.5) or "DO_NOT_TRUST" in (w.home / ".gemini/trustedFolders.json").read_text())
+
+
+def test_claude_starts_under_a_policy_that_refuses_our_plugin(w):
+    """The policy comes by a flag, which we do not read, as we cannot read one that a server has yet to send."""
+    w.work("codex", TASK)
+    command = ["claude", "--managed-settings", '{"disableSideloadFlags": true}']
+
+    terminal = w.start("claude", *command)
+
+    expect(terminal.say("Never use MD5.", {"text": "Noted."}), "Do not touch billing/")
+    terminal.quit()
+    assert b"refused our hook" in terminal.screen.getvalue() and "Never use MD5." in w.run("agent", "show")
