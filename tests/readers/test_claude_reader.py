@@ -1,6 +1,17 @@
 import pytest
 
-from readers.logs import assistant, commands, only, prompts, read, recorded, texts, tool_result, tool_use, user
+from readers.logs import (
+    assistant,
+    commands,
+    only,
+    prompts,
+    read,
+    recorded,
+    texts,
+    tool_result,
+    tool_use,
+    user,
+)
 from warmstart.adapters.claude import summary
 from warmstart.adapters.transcripts import identify
 from warmstart.handoff.events import (
@@ -276,3 +287,29 @@ def test_a_gateway_in_an_administrators_drop_in_file_is_part_of_the_route(tmp_pa
     (tmp_path / "managed-settings.d/10-gateway.json").write_text('{"apiKeyHelper": "key.sh", "theme": "dark"}')
 
     assert summary.routing_settings(str(tmp_path), ())["the managed settings"] == [{"apiKeyHelper": "key.sh"}]
+
+
+@pytest.mark.parametrize(
+    ("reason", "is_own", "expected"),
+    [
+        ("absorbed_mid_turn", False, ["Start", "Later"]),
+        ("cleared_on_cancel", False, ["Start"]),
+        ("absorbed_mid_turn", True, ["Start"]),
+    ],
+)
+def test_a_queued_message_counts_only_if_it_is_the_users_and_was_delivered(claude, reason, is_own, expected):
+    queued = {"type": "queue-operation", "content": "Later"}
+    records = [user("Start"), queued | {"operation": "enqueue"}]
+    if is_own:
+        records.append(
+            {"type": "attachment", "attachment": {"type": "queued_command", "prompt": "Later", "isMeta": True}}
+        )
+    events = claude(*records, queued | {"operation": "remove", "reason": reason})
+
+    assert texts(Prompt, events) == expected
+
+
+def test_a_terminals_output_that_the_editor_attaches_is_not_the_users(claude):
+    events = claude(user('<terminal name="bash">\nnpm ERR!\n</terminal>\nFix the <terminal> tag.'))
+
+    assert texts(Prompt, events) == ["Fix the <terminal> tag."]

@@ -287,3 +287,30 @@ def test_a_title_and_a_cleared_goal(codex):
     )
 
     assert [(remark.kind, remark.text) for remark in only(Remark, found)] == [("title", "Login"), ("goal_cleared", "")]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Generate a file named AGENTS.md that serves as a contributor guide. Do not overwrite it.", ["/init"]),
+        ("<realtime_delegation><input>Use a &lt; b</input></realtime_delegation>", ["Use a < b"]),
+        (
+            "<realtime_delegation><source>transcript_tail_flush</source><input>It ended.</input>"
+            "<transcript_delta>assistant: Drop it?\nuser: Keep it</transcript_delta></realtime_delegation>",
+            ["Keep it"],
+        ),
+        ("<send_user_message_question_reply>[broken</send_user_message_question_reply>", []),
+    ],
+)
+def test_only_the_users_part_of_a_wrapped_message_is_a_prompt(codex, text, expected):
+    events = codex(event("user_message", message=text))
+
+    assert texts(Prompt, events) == expected
+
+
+def test_a_reply_to_a_question_in_mid_turn_is_an_answer(codex):
+    reply = json.dumps([{"questionItemId": "q", "question": "Always drop it?", "answer": "No"}])
+    text = f"<send_user_message_question_reply>\n{reply}\n</send_user_message_question_reply>"
+    events = codex(event("user_message", message=text))
+
+    assert [(one.question, one.answer) for one in only(Answer | Prompt, events)] == [("Always drop it?", "No")]

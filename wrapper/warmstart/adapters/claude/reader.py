@@ -14,7 +14,7 @@ from warmstart.adapters.claude.tools import FOLLOWED, Tools, content_text
 from warmstart.adapters.readers import Head, Reader, mapping, seconds, string, text_key
 from warmstart.handoff.events import Compaction, Event, FileChange, Place, Prompt, Reply, Rewind
 
-VERSION = 5
+VERSION = 6
 Record = ClaudeLine
 
 _APPS = ("claude-desktop", "claude-vscode")
@@ -201,7 +201,8 @@ class LogReader(Reader):
             absorbed = self.queue.apply(record.operation, text)
             if text.startswith("<task-notification>"):
                 return self._steer(record, text)
-            return self._steer(record, absorbed)
+            # With any other reason it was cancelled, dropped by a hook, or sent to another agent.
+            return self._steer(record, absorbed) if record.reason in (None, "absorbed_mid_turn") else []
         if record.type != "attachment":
             self.unknown = True
             return []
@@ -214,10 +215,10 @@ class LogReader(Reader):
             return []
         text = content_text(attachment.prompt)
         is_prompt = is_from_user(attachment) and attachment.commandMode in (None, "prompt")
-        if self.queue.is_copy(text) or not (is_prompt or text.startswith("<task-notification>")):
+        if self.queue.is_copy(text):
             return []
         self.queue.deliver(text)
-        return self._steer(record, text)
+        return self._steer(record, text) if is_prompt or text.startswith("<task-notification>") else []
 
     def _steer(self, record: ClaudeLine, text: str) -> list[Event]:
         """The events of a message or a notification that arrived in the middle of a turn."""

@@ -87,6 +87,7 @@ class ClaudeLine(Struct, gc=False):
     origin: Origin | str | None = None
     userFeedback: str | None = None
     operation: Any = None
+    reason: Any = None
     content: Raw = Raw()
     isApiErrorMessage: bool | None = None
     error: Any = None

@@ -35,7 +35,9 @@ _INSERTED_STARTS = (
     "[Image: original",
 )
 _INSERTED_WHOLE = ("", "Tool loaded.", "(no content)", "Continue from where you left off.")
-_CONTEXT_TAG = re.compile(r"<(system-reminder|ide_opened_file|ide_selection|ide_diagnostics)>")
+_CONTEXT_TAG = re.compile(
+    r'<(system-reminder|ide_opened_file|ide_selection|ide_diagnostics|terminal(?= name="))(?: name="[^"\n]{0,200}")?>'
+)
 _PASTE_TAG = re.compile(r'<(pasted_content(?: id="\w{1,40}")?)>')
 _TYPED_COMMAND = re.compile(r"/([\w:-]{1,80})(?:\s|$)")
 _BACKTICKS = re.compile(r"`+")

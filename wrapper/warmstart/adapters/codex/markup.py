@@ -1,7 +1,10 @@
 """Tells what the user and the agent said from the text that Codex and its apps write around it."""
 
 import html
+import json
 import re
+
+from warmstart.adapters.readers import objects, string
 
 _INSERTED_STARTS = (
     "# AGENTS.md instructions",
@@ -24,6 +27,8 @@ _ATTRIBUTE = re.compile(r'\b(title|body|file)="((?:[^"\\]|\\.)*+)"')
 
 PLAN_START = "PLEASE IMPLEMENT THIS PLAN:"
 PLAN_APPROVAL = "Implement the plan."
+INIT_START = "Generate a file named AGENTS.md that serves as a contributor guide"
+ANSWERS_TAG = "<send_user_message_question_reply>"
 IMPORT_MARK = "<EXTERNAL SESSION IMPORTED>"
 
 
@@ -50,7 +55,31 @@ def request_in(text: str) -> str:
 def delegated_request(output: str) -> str:
     if not output.startswith("<codex_delegation>"):
         return ""
-    return html.unescape(output.partition("<input>")[2].rpartition("</input>")[0]).strip()
+    return _inside("input", output)
+
+
+def answers_in(text: str) -> list[tuple[str, str]]:
+    """Each question and its answer, in the message with which the user replies while the agent works on."""
+    try:
+        replies = json.loads(text.removeprefix(ANSWERS_TAG).rpartition("</")[0])
+    except (ValueError, RecursionError):
+        return []
+    found = objects(replies if isinstance(replies, list) else [replies])
+    return [(string(reply.get("question")), answer) for reply in found if (answer := string(reply.get("answer")))]
+
+
+def spoken_in(text: str) -> str:
+    """What the user said, if the text comes from a voice session. Any other text is returned as it is."""
+    if not text.startswith("<realtime_delegation>"):
+        return text
+    if _inside("source", text) != "transcript_tail_flush":
+        return _inside("input", text)
+    lines = _inside("transcript_delta", text).splitlines()
+    return "\n".join(line.removeprefix("user:").strip() for line in lines if line.startswith("user:"))
+
+
+def _inside(tag: str, text: str) -> str:
+    return html.unescape(text.partition(f"<{tag}>")[2].rpartition(f"</{tag}>")[0]).strip()
 
 
 def clears_goal(text: str) -> bool:

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from warmstart.adapters.codex import markup
 from warmstart.adapters.readers import MAX_REWIND, text_key
-from warmstart.handoff.events import Event, Finding, Plan, Prompt, Reply, Rewind
+from warmstart.handoff.events import Answer, Event, Finding, Plan, Prompt, Reply, Rewind
 
 # The forms in which a message is logged. They are bits, so that one number can hold several.
 INPUT = 1
@@ -44,8 +44,12 @@ class Messages(Struct):
         elif text == markup.PLAN_APPROVAL and self.plan:
             events = [Plan(at, self.plan, approved=True)]
             self.plan = ""
-        elif text:
-            events = [Prompt(at, text, "steer" if self.in_turn else "typed")]
+        elif text.startswith(markup.INIT_START):
+            events = [Prompt(at, "/init", "command")]
+        elif text.startswith(markup.ANSWERS_TAG):
+            events = [Answer(at, question, answer) for question, answer in markup.answers_in(text)]
+        elif words := markup.spoken_in(text):
+            events = [Prompt(at, words, "steer" if self.in_turn else "typed")]
         self.in_turn = True
         self.count(prompted=any(isinstance(event, Prompt) for event in events))
         return events

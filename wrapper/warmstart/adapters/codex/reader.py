@@ -14,7 +14,7 @@ from warmstart.adapters.codex.tools import Tools
 from warmstart.adapters.readers import Base, Head, Reader, mapping, moment, objects, seconds, string, text_key
 from warmstart.handoff.events import Command, Compaction, Event, Finding, Interrupt, Limit, Place, Prompt, Remark, Todos
 
-VERSION = 4
+VERSION = 5
 Record = CodexLine
 
 _TYPED_COMMAND = re.compile(
