@@ -225,3 +225,11 @@ def test_lines_added_together_do_not_replace_each_other():
     edits = [Edit(BETWEEN, "add", "goal", text) for text in ("Ship login", "Ship logout")]
 
     assert handoff(started(), edits=edits).of_kind("goal") == ["Ship login", "Ship logout"]
+
+
+def test_a_dropped_rule_binds_once_the_user_gives_it_again():
+    drop = Edit(BETWEEN, "drop", "rule", "Do not touch billing/.")
+    again = session(1, "Carry on. Do not touch billing/.", wrote("a.py"))
+
+    assert handoff(started(), edits=[drop]).of_kind("rule") == []
+    assert handoff(started(), again, edits=[drop]).of_kind("rule") == ["Do not touch billing/."]

@@ -45,3 +45,11 @@ def test_a_long_line_is_handled(unit):
 @pytest.mark.parametrize("empty", ["- ```", "- > ```", "1. ```"])
 def test_an_empty_block_hides_no_request(empty):
     assert "login" in handoff(session(0, empty + "\n\nFix the bug in login.\n\nThen add tests.\n" * 3)).text
+
+
+@pytest.mark.parametrize(
+    ("command", "shown"),
+    [("env | cut -d= -f1 | xargs", "`env … cut -d= -f1 … xargs`"), ("cd a && touch b && rm c", "`touch b && rm c`")],
+)
+def test_no_command_is_shown_with_an_operator_that_it_did_not_have(command, shown):
+    assert shown in handoff(session(0, TASK, ran(command), agent("Done."))).text

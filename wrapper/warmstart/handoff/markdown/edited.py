@@ -51,6 +51,8 @@ def _without(line: Line, drop: Edit) -> Line | None:
         return line
     if drop.author and line.author != drop.author and (line.section == "Rules" or line.by == "person"):
         return line
+    if line.section == "Rules" and line.by == "user" and line.at > drop.at:  # They have given the order again.
+        return line
     whole, dropped, is_earlier = plain(line.text()), plain(drop.text), line.at <= drop.at
     is_telling = is_earlier or len(terms(drop.text)) > 1
     is_shortened = (

@@ -306,7 +306,7 @@ def trail_of(steps: Sequence[Step]) -> tuple[Piece, ...]:
 
 def _ran(step: Step) -> str:
     command = shell(step.text)
-    shown = clipped(" && ".join(command.parts), 110)
+    shown = clipped(command.shown, 110)
     if command.runs("commit") and not step.status:
         committed, *pushed = _git_work([step])
         return ", and ".join([f"{committed} {quoted_list([commit_subject(step.text)])}".strip(), *pushed])

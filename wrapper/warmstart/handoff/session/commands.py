@@ -43,6 +43,11 @@ class Shell(NamedTuple):
     """Where it went first, if that is below the worktree."""
 
     @property
+    def shown(self) -> str:
+        """The parts on one line. Where a pipe or another operator joined them, a cut is marked instead."""
+        return (" … " if self.hides_status else " && ").join(self.parts)
+
+    @property
     def is_inline(self) -> bool:
         """Whether it gives an interpreter its program."""
         return any(_INLINE.match(part) for part in self.parts)

@@ -38,7 +38,7 @@ def passages_of(turn: Turn) -> Iterator[Passage]:
     if paths := changed_in(turn):
         yield Passage("log", clipped(f"changed {', '.join(paths)}", _BYTES), request, "\n".join(paths))
     commands = list(dict.fromkeys(step.text for step in turn.of_kind("command")))[-_MOST_COMMANDS:]
-    ran = [f"ran {clipped(' && '.join(parts), 120)}" for text in commands if (parts := shell(text).parts)]
+    ran = [f"ran {clipped(shown, 120)}" for text in commands if (shown := shell(text).shown)]
     yield from (Passage("log", text, request) for text in _cut("\n".join(ran)))
 
 

@@ -114,7 +114,8 @@ def _left_to_do(reply: str) -> list[str]:
         if piece.need > Need.PROSE or not has(piece.text, "left") or asks(piece.text):
             continue
         following = pieces[index + 1 :]
-        if piece.text.endswith((":", "：")) or not subject(piece.text):
+        is_a_label = not subject(piece.text) and not piece.text.endswith((".", "。"))
+        if piece.text.endswith((":", "：")) or is_a_label:
             found += _entries_below(following)
         else:
             found.append(" ".join([piece.text, *_entries_on_the_same_line(following)]))
