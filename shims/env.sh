@@ -4,6 +4,8 @@
 
 warmstart_first_on_path() {
     set -- "$?" @BIN@ ":$PATH:"
+    # Once the shims are removed, the shell must forget where it found them.
+    [ -e "$2/.warmstart-shims" ] || { hash -r; return "$1"; }
     case $3 in ":$2:"*) return "$1" ;; esac
     while case $3 in *":$2:"*) true ;; *) false ;; esac; do
         set -- "$1" "$2" "${3%%":$2:"*}:${3#*":$2:"}"

@@ -43,7 +43,7 @@ def test_list_has_open_work_first_and_counts_the_finished(busy):
     )
 
 
-@pytest.mark.parametrize("rest", ["Tax is still to do", "The docs are left to do"])
+@pytest.mark.parametrize("rest", ["Tax is still to do", "The docs are left to do", "Tests are still to do"])
 def test_what_the_agent_says_is_left_keeps_the_work_open(user, rest):
     user.seed("checkout", "Add a checkout page.", reply=f"The page renders. {rest}.")
 

@@ -93,6 +93,17 @@ def test_setup_repeats_and_remove_restores_every_byte_and_keeps_handoffs(person,
     assert "Rotate the keys." in person.run(*WARMSTART, "show").stdout
 
 
+@pytest.mark.parametrize("shell", SHELLS)
+def test_after_a_removal_the_same_shell_finds_the_real_cli(person, shell):
+    set_up(person, shell)
+    terminal = person.spawn(f"{shutil.which(shell)} -i")
+
+    for line in ("claude --version", "agent setup --remove", "claude --version", "exit"):
+        terminal.child.sendline(line)
+
+    assert terminal.end() == 0 and terminal.screen.count("A subcommand that we do not know") == 2
+
+
 def test_lines_added_after_ours_stay_lines_of_their_own(person):
     rc = person.write(person.home / ".bashrc", "first")
     set_up(person)

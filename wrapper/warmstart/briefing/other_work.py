@@ -70,4 +70,6 @@ def _line(project: Project, entry: _Entry) -> str:
     state = entry.standing.state
     facts.append("running in another terminal" if state == "running" else state)
     request = clipped(entry.request, _REQUEST_BYTES)
+    if entry.end and request[-1:].isalnum():
+        request += "."
     return inline(f"- {card.name} ({', '.join(facts)}): {request} {clipped(entry.end, _END_BYTES)}")

@@ -7,7 +7,10 @@ GROUPS = {
         "list": ("The open work, here or in all projects", ["", "--finished", "--all"]),
         "show": ("Print a handoff", ["", "auth-refactor --field rules", "--briefing"]),
         "search": ("Find what was said or done before", ["why did we drop the lock", "--file src/cache.py"]),
-        "note": ("Add a line to a handoff, or drop a wrong one", ["rule Never log the cookie.", "drop billing"]),
+        "note": (
+            "Add a line to a handoff, or drop a wrong one",
+            ["rule Never log the cookie.", "--to auth-refactor drop billing"],
+        ),
     },
     "Organise your work": {
         "alias": ("Name a workstream", ["auth-refactor", "auth-refactor move-login-signed"]),

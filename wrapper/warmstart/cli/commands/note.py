@@ -10,6 +10,7 @@ from warmstart.handoff.markdown.page import Item, inline, line_of
 from warmstart.handoff.markers import NOTE_KINDS
 from warmstart.handoff.state.edits import Edit
 from warmstart.handoff.state.notes import AGENTS
+from warmstart.messages import shell_word
 from warmstart.text.redact import clean
 from warmstart.text.suggestions import unknown
 from warmstart.text.terms import plain
@@ -18,7 +19,14 @@ LONGEST_NOTE = 2000
 
 
 @click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
-@click.option("--to", "name", default="", metavar="NAME", shell_complete=completion.names, help="The workstream.")
+@click.option(
+    "--to",
+    "name",
+    default="",
+    metavar="NAME",
+    shell_complete=completion.names,
+    help="Instead of the current workstream.",
+)
 @click.argument("kind", shell_complete=click.Choice(NOTE_KINDS).shell_complete)
 @click.argument("text", nargs=-1, required=True)
 def note(name: str, kind: str, text: tuple[str, ...]) -> None:
@@ -33,19 +41,25 @@ def note(name: str, kind: str, text: tuple[str, ...]) -> None:
     project = scope.open_project()
     existing = scope.workstream(project, name) if name or kind == "drop" else scope.default_workstream(project)
     before = current_handoff(project, existing) if existing else None
-    edit = _drop(before["items"], sentence) if before and kind == "drop" else Edit(0, "add", kind, sentence)
+    edit = Edit(0, "add", kind, sentence)
+    if existing and before and kind == "drop":
+        edit = _drop(before["items"], existing.name, sentence)
     if edit.action == "drop" and edit.kind not in AGENTS:
         scope.ensure_person("drop that line")
     workstream = amend.apply(project, existing or amend.begin(project), "note", [replace(edit, by=scope.author())])
     report_change(project, workstream, before)
 
 
-def _drop(items: list[Item], text: str) -> Edit:
+def _drop(items: list[Item], name: str, text: str) -> Edit:
     """A line that is also quoted within another counts as one, and goes from both."""
     holders = [shown for shown in items if " ".join(text.casefold().split()) in inline(line_of(shown)).casefold()]
     holders = holders or [shown for shown in items if plain(text).strip() and plain(text) in plain(line_of(shown))]
     if not holders:
-        raise UsageError(f'no line of the handoff holds "{text}"', "See its lines:  agent show")
+        raise UsageError(
+            f'no line of the handoff of {name} holds "{text}"',
+            f"See its lines:  agent show {shell_word(name)}",
+            f"For other work:  agent note --to NAME drop {shell_word(text)}",
+        )
     exact = [shown for shown in holders if plain(text) in (plain(shown["text"]), plain(line_of(shown)))]
     meant = min(exact or holders, key=lambda shown: len(shown["text"]))
     others = (shown for shown in holders if meant["text"] not in shown["text"] or shown["section"] == meant["section"])

@@ -139,7 +139,7 @@ def _tell_of_summaries(home: Home, choice: bool | None) -> None:
 def _remove(home: Home, purge: bool, yes: bool) -> None:
     if purge:
         removal.ensure_idle(home)
-        scope.confirm(f"Delete every handoff, instinct and setting, and the program, in {home.data}?", yes)
+        scope.confirm(f"Delete the program, its settings and all that it has stored, in {home.data}?", yes)
     for path in startup_files.known(home):
         try:
             if startup_files.remove(home, path):
@@ -155,4 +155,4 @@ def _remove(home: Home, purge: bool, yes: bool) -> None:
     else:
         output.text(f"Your handoffs are still in {home.projects}")
         output.text(f"To delete them too:  {shlex.quote(sys.executable)} -m warmstart setup --remove --purge")
-    output.text("Removed the shims. Open a new shell: this one may still look for them.")
+    output.text("Your CLIs now start without warmstart.")
