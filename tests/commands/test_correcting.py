@@ -141,3 +141,14 @@ def test_a_goal_command_is_in_no_name(user):
     user.agent("import", user.past("claude", "/goal the page is migrated").path)
 
     assert [row["name"] for row in user.json("list")] == ["page-migrated"]
+
+
+def test_after_only_looking_at_older_work_the_user_is_told_how_to_correct_it(user):
+    user.seed("auth")
+    user.seed("api", "Paginate the orders endpoint.")
+
+    line = user.exit_line("agent --resume auth codex", lambda session: None)
+
+    assert "api is still the current work" in line and "agent note --to auth" in line
+    assert "agent note --to auth drop billing" in user.refused("note", "drop", "billing")
+    assert "still the current" not in user.peek("agent --resume api codex").screen

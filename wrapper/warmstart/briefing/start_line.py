@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from warmstart.handoff.markdown.page import MAIN_GOALS
 from warmstart.messages import count, quoted, shell_word
 from warmstart.store.project import Project, project_above
 from warmstart.store.workstream import Workstream
@@ -14,9 +13,8 @@ def start_line(project: Project, workstream: Workstream, handoff: dict[str, Any]
     """`when` is the handoff's age."""
     about = f"{when}, from {handoff['source']}, {count(handoff['tokens'], 'token')}"
     sentences = [f"{workstream.name} v{handoff['version']} ({about}), {mode} mode."]
-    goals = [shown["text"] for shown in handoff["items"] if shown["kind"] in MAIN_GOALS]
-    if goals:
-        sentences.append(f"Goal: {quoted(goals[0])}")
+    if workstream.goal:
+        sentences.append(f"Goal: {quoted(workstream.goal)}")
     return " ".join(sentences + surroundings(project, workstream))
 
 

@@ -11,7 +11,7 @@ from warmstart.capture.catch_up import capture_at_exit, note_git
 from warmstart.capture.outcome import CaptureResult, Listener
 from warmstart.errors import WarmstartError
 from warmstart.launcher.background import BackgroundJob
-from warmstart.running.exit_line import exit_line, way_on
+from warmstart.running.exit_line import exit_line, unused_resume_line, way_on
 from warmstart.running.limit_watch import has_ended_on_limit
 from warmstart.store import hook_history, leftovers, notices, retention
 from warmstart.store.launches import Launch
@@ -40,7 +40,11 @@ def save_launch(project: Project, launch: Launch, report: Callable[[str], object
     # Sessions that a clear ended were saved then, and are summarised now.
     saved = dict.fromkeys(launch.sessions, project)
 
+    has_warned = False
+
     def tell(outcome: CaptureResult) -> None:
+        nonlocal has_warned
+        has_warned = has_warned or bool(outcome.warning)
         if outcome.had_turn:
             note_if_hook_was_missed(project, launch)
         report(exit_line(outcome, spec.name, project))
@@ -48,6 +52,8 @@ def save_launch(project: Project, launch: Launch, report: Callable[[str], object
             saved[outcome.session] = outcome.project
 
     _capture(project, launch, tell)
+    if not (saved or has_warned) and (line := unused_resume_line(project, launch)):
+        report(line)
     if wanted := {key: own for key, own in saved.items() if own.settings.refine == "auto"}:
         BackgroundJob(project.home, "summarising a session", lambda _: _summarise(wanted))
     _tidy_up(project)

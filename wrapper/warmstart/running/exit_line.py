@@ -1,11 +1,14 @@
 """The line after a session."""
 
+import time
+
 from warmstart import adapters
 from warmstart.capture.outcome import CaptureResult
 from warmstart.launcher.companion import STILL_SAVING
 from warmstart.messages import count, quoted, shell_word
 from warmstart.running.successor import successor, until, why_none
 from warmstart.store.instinct import THRESHOLD, Instinct
+from warmstart.store.launches import Launch
 from warmstart.store.project import Project
 from warmstart.store.workstream import Workstream, short_id
 
@@ -32,6 +35,20 @@ def exit_line(outcome: CaptureResult, cli: str, project: Project) -> str:
             f"The last turn stopped unfinished, and does not go on in the background. Go on with: {command}"
         )
     return " ".join(sentences)
+
+
+def unused_resume_line(project: Project, launch: Launch) -> str:
+    """For a launch with no message. The user expects the work that they chose to be the current one, and it is not."""
+    header = launch.header
+    if not (header.deliberate and header.version) or launch.last("refused") or project.settings.quiet:
+        return ""
+    cards = {card.id: card for card in project.recent.cards}
+    chosen = cards.get(header.workstream)
+    current = cards.get(project.continued(time.time())[0])
+    if not chosen or not current or chosen == current:
+        return ""
+    correct = f"agent note --to {shell_word(chosen.name)} …"
+    return f"No message was sent, so {current.name} is still the current work. To correct {chosen.name}:  {correct}"
 
 
 def way_on(project: Project, cli: str, name: str) -> str:
