@@ -5,7 +5,10 @@ import subprocess
 
 import pytest
 
+from readers.logs import recorded
+from support.logs import opencode_session
 from support.user import REPOSITORY, WARMSTART, until
+from warmstart import adapters
 
 SETUP = shlex.join([*WARMSTART, "setup", "--no-modify-path"])
 
@@ -71,3 +74,21 @@ def test_the_example_shows_two_tasks_a_lesson_an_answer_and_a_briefing():
     assert "Left: add key rotation" in status and "Left: count expirations" in status
     assert "halved the throughput" in answer
     assert all(text in briefing for text in ("always run ruff", "## Other work", "Do not touch billing/."))
+
+
+def test_the_past_sessions_of_every_cli_are_offered(newcomer):
+    user = newcomer.set_up()
+    folder = str(user.project).replace("/", "-").replace("_", "-")
+    places = {
+        "pi/auth-limit": f".pi/agent/sessions/-{str(user.project).replace('/', '-')}--/2026_a.jsonl",
+        "qwen/story": f".qwen/projects/{folder}/chats/a.jsonl",
+        "copilot/auth-refactor/events": ".copilot/session-state/a/events.jsonl",
+        "gemini/*76574122": ".gemini/tmp/shop/chats/session-2026-12-25T15-40-76574122.jsonl",
+    }
+    for name, place in places.items():
+        user.write(user.home / place, recorded(name).read_text().replace("/home/dev/shop", str(user.project)))
+    opencode_session(user.home / ".local/share/opencode/opencode.db", "auth-refactor", user.project)
+    user.past("claude")
+    user.past("codex")
+
+    assert sorted(row["cli"] for row in user.json("import", "--all", cwd=user.home)) == adapters.names()
