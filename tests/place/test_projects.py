@@ -210,3 +210,17 @@ def test_outside_git_a_launch_in_a_subfolder_points_to_the_work_above(user):
 
     assert "CSV download" in screen and f"start in {below.parent}" in screen
     assert "above" not in user.peek("codex", cwd=apart).screen
+
+
+@pytest.mark.parametrize("is_move_seen", [True, False])
+def test_a_copy_of_a_moved_repository_does_not_take_its_work(user, is_move_seen):
+    user.work("claude")
+    moved = user.project.rename(user.home / "moved")
+    if is_move_seen:
+        user.agent("status", cwd=moved)
+    user.run("cp", "-Rp", moved, copy := user.home / "copy", cwd=user.home)
+
+    in_copy = user.peek("claude", cwd=copy).briefing
+
+    assert "billing" in user.peek("claude", cwd=moved).briefing
+    assert not (is_move_seen and "billing" in in_copy) and "billing" not in user.peek("claude", cwd=copy).briefing

@@ -1,5 +1,6 @@
 """The project and the workstream that a command is about."""
 
+import contextlib
 import os
 import sys
 import time
@@ -43,6 +44,8 @@ def open_project() -> Project:
 def caught_up(project: Project) -> Project:
     try:
         database.is_damaged(project.folder)  # If it is, that leaves a mark, and catching up restores it.
+        with contextlib.suppress(OSError):  # A sandbox can write nothing.
+            project.note_move()
         apps.pick_up(project)
         catch_up(project, progress=_UpgradeProgress())
     except documents.NewerFormatError:

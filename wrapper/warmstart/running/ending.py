@@ -39,12 +39,10 @@ def save_launch(project: Project, launch: Launch, report: Callable[[str], object
         report(f"{warning} To bring it in:  agent import")
     # Sessions that a clear ended were saved then, and are summarised now.
     saved = dict.fromkeys(launch.sessions, project)
-
-    has_warned = False
+    warnings = []
 
     def tell(outcome: CaptureResult) -> None:
-        nonlocal has_warned
-        has_warned = has_warned or bool(outcome.warning)
+        warnings.append(outcome.warning)
         if outcome.had_turn:
             note_if_hook_was_missed(project, launch)
         report(exit_line(outcome, spec.name, project))
@@ -52,7 +50,7 @@ def save_launch(project: Project, launch: Launch, report: Callable[[str], object
             saved[outcome.session] = outcome.project
 
     _capture(project, launch, tell)
-    if not (saved or has_warned) and (line := unused_resume_line(project, launch)):
+    if not (saved or any(warnings)) and (line := unused_resume_line(project, launch)):
         report(line)
     if wanted := {key: own for key, own in saved.items() if own.settings.refine == "auto"}:
         BackgroundJob(project.home, "summarising a session", lambda _: _summarise(wanted))
@@ -69,7 +67,7 @@ def note_if_hook_was_missed(project: Project, launch: Launch) -> None:
     launch.note(hook_missed=True)
     hook_history.note_miss(project.home, spec)
     if hook_history.state(project.home, spec) == hook_history.OFF:
-        message = hook_history.DECLINED if spec.hook == "adds_if_approved" else HOOK_FAILED
+        message = hook_history.DECLINED if spec.is_system_public else HOOK_FAILED
         notices.leave(project.folder, message.format(spec.title))
 
 

@@ -8,7 +8,7 @@ from warmstart.launcher.spec import Spec
 from warmstart.system import documents
 
 WORKS, UNTRIED, OFF = "works", "untried", "off"
-DECLINED = "{} did not run our hook, so it is given a path to read instead. To be asked again:  agent setup --ask-again"
+DECLINED = "{} did not run our hook, so it is given a path to read instead. To try again:  agent setup --ask-again"
 
 
 def state(home: Home, spec: Spec) -> str:

@@ -50,9 +50,20 @@ def kept_id(common_dir: str) -> str:
     return kept if files.is_id(kept) else ""
 
 
+def id_file_mark(common_dir: str) -> str:
+    """A move within one disk keeps it, and no copy does. Empty if there is no such file."""
+    try:
+        state = os.stat(f"{common_dir}/{ID_FILE}" if common_dir else "")
+    except OSError:
+        return ""
+    return f"{state.st_ino} {state.st_ctime_ns}"
+
+
 def _is_copy(home: Home, common_dir: str, kept: str) -> bool:
     """After a move, the repository that last used the id is gone. After a copy, it is still there."""
     if not (about := documents.read(f"{home.projects}/{kept}/project.json", {"root": str})):
+        return False
+    if about.get("original") == id_file_mark(common_dir):  # Even if a copy, made after a move, was used first.
         return False
     other = about.get("git") or locate(about["root"], ignored_too=True).common_dir
     if other == common_dir or kept_id(other) != kept or os.path.samefile(other, common_dir):

@@ -11,7 +11,7 @@ from warmstart.launcher import files
 from warmstart.settings import Settings
 from warmstart.store import layout, recent
 from warmstart.store.erased import Erased
-from warmstart.store.identity import claim_id, kept_id, project_id
+from warmstart.store.identity import claim_id, id_file_mark, kept_id, project_id
 from warmstart.store.launches import Launch
 from warmstart.system import documents
 from warmstart.system.checkout import Checkout, checkout_of, locate
@@ -58,9 +58,16 @@ class Project:
             self.id = claim_id(self.home, self.checkout, self.id if self._about else files.new_id())
         about = {"root": self.checkout.root, "git": self.checkout.common_dir}
         about["claimed"] = self.id if kept_id(self.checkout.common_dir) == self.id else ""
+        about["original"] = (self._about or {}).get("original") or id_file_mark(self.checkout.common_dir)
         if not self._about or any(self._about.get(key) != value for key, value in about.items()):
             self._about = about
             documents.write(f"{self.folder}/project.json", about, durable=False)
+
+    def note_move(self) -> None:
+        """Else a copy that is made from now on would pass for the repository that has moved."""
+        last = (self._about or {}).get("git")
+        if last and self.checkout.common_dir and last != self.checkout.common_dir:
+            self.create()
 
     def needs_upkeep(self) -> bool:
         """Whether its store must be upgraded or restored, or a derived file written again."""
