@@ -140,7 +140,9 @@ def _ensure_not_lacking(project_folder: str) -> None:
 def _connected(path: str) -> Iterator[sqlite3.Connection]:
     address = f"{Path(path).as_uri()}?mode=rw"
     try:
-        with contextlib.closing(sqlite3.connect(address, _BUSY_SECONDS, isolation_level=None, uri=True)) as connection:
+        with contextlib.closing(
+            sqlite3.connect(address, timeout=_BUSY_SECONDS, isolation_level=None, uri=True)
+        ) as connection:
             (found,) = connection.execute("PRAGMA user_version").fetchone()
             if found > files.FORMAT:
                 raise documents.NewerFormatError(path, found)

@@ -38,7 +38,7 @@ def opened(path: str) -> Iterator[sqlite3.Connection]:
     # To open a resting database in the usual way, SQLite must make two files beside it. Apple's then refuses.
     uri = f"{Path(path).absolute().as_uri()}?mode=ro{'&immutable=1' if is_resting else ''}"
     try:
-        with closing(sqlite3.connect(uri, LOCK_PATIENCE, uri=True)) as database:
+        with closing(sqlite3.connect(uri, timeout=LOCK_PATIENCE, uri=True)) as database:
             database.text_factory = lambda data: data.decode(errors="replace")
             database.execute("BEGIN")
             yield database
