@@ -3,6 +3,7 @@
 import pytest
 
 from handoff.conversations import after, agent, handoff, section, session
+from warmstart.handoff.session import pastes
 
 ORDER = "Always run ./sync-env.sh before each commit."
 FILLER = "The client retries a request when the server is busy. Its timeout is set for each call. "
@@ -84,3 +85,12 @@ def test_a_document_is_still_the_request():
 )
 def test_japanese_is_not_read_by_chinese_cues(text):
     assert section(after(text, agent("Done, and the tests for it pass as before.")), "Rules") == BILLING
+
+
+def test_thousands_of_short_lines_are_not_each_compared_with_all_the_others(monkeypatch):
+    looked_at = []
+    monkeypatch.setattr(pastes, "_is_polished", looked_at.append)
+
+    pastes.split_message('"\n\n' * 4000)
+
+    assert 0 < len(looked_at) < 200_000

@@ -17,6 +17,9 @@ _TYPED_PARAGRAPH = 400
 _TYPED_MESSAGE = 1200
 _TYPED_BRIEF = 2500
 _PASSAGE = 200
+# In blocks. Without these limits, a message of thousands of short lines takes many seconds.
+_LOOK_AHEAD = 200
+_LATEST_START = 300
 _TITLE = 80
 _SHORT_LEAD_IN_WORDS = 4
 
@@ -68,8 +71,8 @@ def _cut_at_inline_paste(found: tuple[Block, ...]) -> tuple[Block, ...]:
 
 def _paste_start(found: Sequence[Block], prose: Sequence[Block]) -> int | None:
     opens_with_task = _sets_a_task(found[0])
-    for number, block in enumerate(found):
-        following = found[number + 1 :]
+    for number, block in enumerate(found[:_LATEST_START]):
+        following = found[number + 1 : number + 1 + _LOOK_AHEAD]
         if _is_title(block, following, is_in_a_brief=opens_with_task and number > 0) or _opens_labels(block, following):
             return number
         if following and following[0].kind in ("prose", "heading") and _introduces(block, following):
