@@ -155,7 +155,7 @@ def test_the_pasted_exit_hint_brings_the_users_file_and_no_stale_handoff(user):
 
 def test_the_users_own_system_prompt_is_not_kept(user):
     session = user.work("claude --append-system-prompt MY-OWN-TEXT")
-    user.agent("show")
+    until(lambda: not user.processes())
 
     assert "MY-OWN-TEXT" in session.briefing and "MY-OWN-TEXT" not in user.all_stored()
 
@@ -236,7 +236,8 @@ def test_an_unreadable_log_is_named_once_and_read_when_it_has_changed(user):
     session.quit()
     until(lambda: not user.processes())
 
-    assert "unknown format" not in user.peek("codex").screen and not user.stored("launches/*.jsonl")
+    assert "unknown format" not in user.peek("codex").screen
+    until(lambda: not user.stored("launches/*.jsonl"))
     assert "not captured" in user.agent("doctor", status=None)
 
     log.write_bytes(whole)

@@ -238,11 +238,18 @@ def system_tools(parent):
     return folder
 
 
+def heed_ctrl_c():
+    """Tests that run as a script's background job ignore it, and a person's terminal does not."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 class Terminal:
     def __init__(self, user, command, cwd, size, env):
         self.user, self.screen = user, ""
         options = {"encoding": "utf-8", "codec_errors": "replace", "timeout": PATIENCE, "dimensions": size}
-        self.child = pexpect.spawn("/usr/bin/env", shlex.split(command), cwd=str(cwd), env=env, **options)
+        self.child = pexpect.spawn(
+            "/usr/bin/env", shlex.split(command), cwd=str(cwd), env=env, preexec_fn=heed_ctrl_c, **options
+        )
         self.child.delaybeforesend = None
         self.child.ptyproc.delayafterclose = 0
         self.child.logfile_read = self
