@@ -3,6 +3,7 @@
 import importlib.util
 import json
 import shutil
+import subprocess
 import sys
 
 import msgspec
@@ -15,7 +16,6 @@ from support.logs import opencode_session
 from warmstart import adapters
 from warmstart.adapters.locating import Locator, Trail, locator
 from warmstart.adapters.transcripts import Cursor, Reading, identify
-from warmstart.capture.preload import preload
 from warmstart.handoff.events import Limit, Place, Prompt
 from warmstart.launcher.program import Program
 from warmstart.launcher.spec import Injection, Spec
@@ -33,6 +33,17 @@ SCRIPTED = {cli: ["-p", "hi"] for cli in adapters.names()} | {"codex": ["exec", 
 RESUMING = {cli: ["--continue"] for cli in adapters.names()} | {"codex": ["resume", "--last"], "gemini": ["-r"]}
 NO_PROGRAM = Program("x", "", "")
 ID = "0123456789abcdef"
+PRELOADED_CAPTURE = """
+import re, sys
+from warmstart.adapters.transcripts import Reading, identify
+from warmstart.capture.preload import Record, Session, extend, fold, preload
+
+list(preload(sys.argv[1]))
+loaded, compilers, compile_now = set(sys.modules), set(), re.compile
+re.compile = lambda *args: compilers.add(sys._getframe(1).f_globals["__name__"]) or compile_now(*args)
+fold([Session("", "", extend(Record(), Reading(identify(sys.argv[2]))))])
+print(sorted(name for name in sys.modules.keys() - loaded | compilers if name.startswith("warmstart")))
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -100,11 +111,14 @@ def test_what_is_declared_is_there(cli):
     assert bool(adapter.hook) == (type(adapter).takes_hook is not Spec.takes_hook)
 
 
-def test_a_session_is_read_once_and_ends_on_its_limit(cli, home):
+@pytest.fixture
+def address(cli, home):
     if cli in LIMITED:
-        address = str(shutil.copy(next(RECORDED.glob(LIMITED[cli])), home))
-    else:
-        address = opencode_session(home / "opencode.db", "usage-limit")
+        return str(shutil.copy(next(RECORDED.glob(LIMITED[cli])), home))
+    return opencode_session(home / "opencode.db", "usage-limit")
+
+
+def test_a_session_is_read_once_and_ends_on_its_limit(cli, address):
     transcript = identify(address)
     events = list(reading := Reading(transcript))
 
@@ -118,10 +132,10 @@ def test_a_session_is_read_once_and_ends_on_its_limit(cli, home):
     )
 
 
-def test_a_capture_can_be_prepared_while_the_session_runs(cli):
-    preload(cli)
+def test_what_a_capture_needs_is_imported_and_compiled_while_the_session_runs(cli, address):
+    done = subprocess.run([sys.executable, "-c", PRELOADED_CAPTURE, cli, address], capture_output=True, text=True)
 
-    assert {f"warmstart.adapters.{cli}.reader", f"warmstart.adapters.{cli}.source"} & sys.modules.keys()
+    assert (done.stdout, done.stderr) == ("[]\n", "")
 
 
 def test_with_no_hook_and_no_system_text_nothing_of_the_hook_is_added(cli, home):

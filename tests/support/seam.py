@@ -39,7 +39,7 @@ def load_everything():
     for module in pkgutil.walk_packages(warmstart.__path__, "warmstart."):
         if not module.name.endswith("__main__"):
             importlib.import_module(module.name)
-    preload("claude")
+    list(preload("claude"))
 
 
 @contextlib.contextmanager

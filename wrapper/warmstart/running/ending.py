@@ -52,9 +52,10 @@ def save_launch(project: Project, launch: Launch, report: Callable[[str], object
     _capture(project, launch, tell)
     if not (saved or any(warnings)) and (line := unused_resume_line(project, launch)):
         report(line)
+    _tidy_up(project)
+    # Last, since the prompt waits for us, and all that we do after a fork is slower.
     if wanted := {key: own for key, own in saved.items() if own.settings.refine == "auto"}:
         BackgroundJob(project.home, "summarising a session", lambda _: _summarise(wanted))
-    _tidy_up(project)
 
 
 def note_if_hook_was_missed(project: Project, launch: Launch) -> None:

@@ -10,7 +10,7 @@ import os
 import select
 import socket
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import msgspec
 import psutil
@@ -97,7 +97,7 @@ class Watcher:
         except psutil.Error:
             process = []
         note_beginning(self.project, self.launch, self._args)
-        is_warm = False
+        loading = _loading(self.spec.name)
         limit_watch = LimitWatch(self.project, self.launch) if self._offer else None
         # A file can be written just after the activity that caused it, so each nudge also earns later looks.
         earned = 5 if self._offer else 1
@@ -108,24 +108,27 @@ class Watcher:
                 return
             for path in set(self._process.transcripts()).difference(self.launch.reported):
                 self.launch.note(transcript=path)
-            if not is_warm and time.time() - self.launch.header.at > NUDGE_INTERVAL:
-                from warmstart.capture.preload import preload  # A session that ends at once never needs it.
-
-                preload(self.spec.name)
-                is_warm = True
+            if time.time() - self.launch.header.at > NUDGE_INTERVAL:  # A session that ends at once never needs it.
+                for _ in loading:
+                    if self._callers(0):
+                        break
             if limit_watch and (offer := limit_watch.offer()):
                 os.write(self._offer, json.dumps(offer).encode() + b"\n")
         psutil.wait_procs(process, ORPHAN_PATIENCE)
 
     def _hear(self, timeout: float | None) -> bytes | None:
         """None after the timeout, and empty if the relay has died. A hook's call counts as activity."""
-        ready = select.select([self._nudges, *(listener.fileno() for listener in self._listeners)], [], [], timeout)[0]
+        ready = self._callers(timeout)
         for listener in self._listeners:
             if listener.fileno() in ready:
                 self._answer_hook(listener.accept()[0])
         if self._nudges in ready:
             return os.read(self._nudges, 4096)
         return ACTIVITY if ready else None
+
+    def _callers(self, timeout: float | None) -> list[int]:
+        """The descriptors on which the relay or a hook is waiting."""
+        return select.select([self._nudges, *(listener.fileno() for listener in self._listeners)], [], [], timeout)[0]
 
     def _answer_hook(self, line: socket.socket) -> None:
         def serve(_: object) -> None:
@@ -145,6 +148,12 @@ def note_beginning(project: Project, launch: Launch, args: list[str]) -> None:
     if header.version:
         Workstream(project.folder, header.workstream).mark_opened()
     launch.note(route=msgspec.to_builtins(route_of(header.cli, args, header.directory, project.home.data)))
+
+
+def _loading(cli: str) -> Iterator[object]:
+    from warmstart.capture.preload import preload  # The import is the first slow step.
+
+    yield from preload(cli)
 
 
 def _installation(home: Home) -> list[int]:

@@ -1,6 +1,8 @@
 """Regular expressions that are compiled at their first use. Compiling all of ours takes 50 ms, and most go unused."""
 
 import re
+from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, cast
 
 
@@ -9,12 +11,25 @@ class _Deferred:
         self._source = source
         self._flags = flags
 
+    @cached_property
+    def compiled(self) -> re.Pattern[str]:
+        return re.compile(self._source, self._flags)
+
     def __getattr__(self, name: str) -> Any:
         """Called once for each method, which is then an attribute of its own."""
-        value = getattr(re.compile(self._source, self._flags), name)
+        value = getattr(self.compiled, name)
         setattr(self, name, value)
         return value
 
 
+_known: list[_Deferred] = []
+
+
 def deferred(source: str, flags: int = 0) -> re.Pattern[str]:
-    return cast("re.Pattern[str]", _Deferred(source, flags))
+    _known.append(_Deferred(source, flags))
+    return cast("re.Pattern[str]", _known[-1])
+
+
+def compile_each() -> Iterator[re.Pattern[str]]:
+    """Those of the modules that are imported."""
+    return (pattern.compiled for pattern in _known)

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cache
 from typing import NamedTuple
 
+from warmstart.text.patterns import deferred
 from warmstart.text.secrets.hints import Run
 from warmstart.text.secrets.values import is_random, is_stand_in, is_wordy
 
@@ -120,11 +120,7 @@ _SHAPES = (
     ),
 )
 _SHAPES_BY_HINT = [(hint, shape) for shape in _SHAPES for hint in shape.hints]
-
-
-@cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern)
+_PATTERNS = {shape.pattern: deferred(shape.pattern) for shape in _SHAPES}
 
 
 def shaped_values(text: str, lowered: str) -> Iterator[tuple[int, int]]:
@@ -132,6 +128,6 @@ def shaped_values(text: str, lowered: str) -> Iterator[tuple[int, int]]:
     for shape in hinted.values():
         if shape.run and not shape.run.is_in(text):
             continue
-        for match in _compiled(shape.pattern).finditer(text):
+        for match in _PATTERNS[shape.pattern].finditer(text):
             if match["secret"] and shape.is_secret(match["secret"]):
                 yield match.span("secret")
