@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from warmstart.adapters.transcripts import Reading, identify
-from warmstart.handoff.events import Command, Prompt
+from warmstart.handoff.events import Command, Prompt, Rewind
 
 RECORDED = Path(__file__).parents[1] / "recorded"
 EVERY_LOG = sorted(RECORDED.rglob("*.jsonl"))
@@ -30,6 +30,16 @@ def texts(kind, events):
 
 def prompts(events):
     return [(event.text, event.via) for event in only(Prompt, events)]
+
+
+def live_prompts(events):
+    live = []
+    for event in events:
+        if isinstance(event, Prompt):
+            live.append(event.text)
+        elif isinstance(event, Rewind):
+            del live[-event.prompts :]
+    return live
 
 
 def commands(events):

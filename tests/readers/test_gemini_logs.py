@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from readers.logs import TIME, as_lines, commands, only, read, recorded, texts
+from readers.logs import TIME, as_lines, commands, live_prompts, only, read, recorded, texts
 from support.user import until
 from warmstart.adapters.locating import Trail, locator
 from warmstart.adapters.transcripts import Cursor, Reading, TranscriptError, identify
@@ -204,16 +204,6 @@ def test_a_log_that_another_launch_deleted_before_the_first_prompt_is_still_boun
 
     assert bound(tmp_path, *watch.transcripts()) == [path] and texts(Prompt, read(path)) == ["Never use MD5."]
     assert (identify(path).session, identify(path).cwd) == ("aaaabbbb", str(tmp_path.resolve()))
-
-
-def live_prompts(events):
-    live = []
-    for event in events:
-        if isinstance(event, Prompt):
-            live.append(event.text)
-        elif isinstance(event, Rewind):
-            del live[-event.prompts :]
-    return live
 
 
 @pytest.mark.parametrize("ending", ["$patch", "$set"])

@@ -3,10 +3,10 @@ import json
 import msgspec
 import pytest
 
-from readers.logs import EVERY_LOG, TIME, as_lines, commands, only, prompts, read, recorded, texts
+from readers.logs import EVERY_LOG, TIME, as_lines, commands, live_prompts, only, prompts, read, recorded, texts
 from warmstart.adapters.pi import reader
 from warmstart.adapters.transcripts import Reading, TranscriptError, identify
-from warmstart.handoff.events import Compaction, FileChange, Interrupt, Limit, Prompt, Remark, Reply, Rewind
+from warmstart.handoff.events import Compaction, FileChange, Interrupt, Limit, Prompt, Remark, Reply
 
 
 def pi_log(*entries, **header):
@@ -34,16 +34,6 @@ def failure(error):
 def tool(name, output, is_error, **arguments):
     call = {"type": "toolCall", "id": "c1", "name": name, "arguments": arguments}
     return message("assistant", [call]), message("toolResult", output, toolCallId="c1", isError=is_error)
-
-
-def live_prompts(events):
-    live = []
-    for event in events:
-        if isinstance(event, Prompt):
-            live.append(event.text)
-        elif isinstance(event, Rewind):
-            del live[-event.prompts :]
-    return live
 
 
 @pytest.fixture

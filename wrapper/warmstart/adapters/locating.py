@@ -1,6 +1,7 @@
 """Finds a CLI's transcripts. The default binds a log to a launch by the marker in its briefing, never by its age."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -104,6 +105,11 @@ class Locator:
 def locator(cli: str) -> Locator:
     kind: type[Locator] = adapters.part(cli, "locate").Logs if adapters.has_part(cli, "locate") else Locator
     return kind(adapters.load(cli))
+
+
+def dashed(directory: str) -> str:
+    """A dash for all but ASCII letters and digits. JavaScript counts a character past U+FFFF as two."""
+    return re.sub("[^a-zA-Z0-9]", lambda match: "--" if ord(match[0]) > 0xFFFF else "-", directory)
 
 
 def _has_changed_since(path: str, moment: float) -> bool:

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
     from warmstart.launcher.program import Program
 
+UUID_LENGTH = 36
+
 
 class Invocation:
     """What a command line asks its CLI to do."""
@@ -70,6 +72,20 @@ class Injection:
         """Whether to add our hook. Without it, nothing that loads the hook may be added."""
         self.git_dir = git_dir
         """Empty outside git."""
+
+    def without_mentions(self) -> tuple[str, str]:
+        """The system text and the message, for a CLI in whose prompt @word attaches a file.
+
+        An escape stays in the text, so a briefing with an @ goes into the system text if it can.
+        """
+        if "@" not in self.message:
+            return self.system, self.message
+        from warmstart.handoff.markers import BRIEFING_CLOSE
+
+        briefing, closing, greeting = self.message.rpartition(BRIEFING_CLOSE)
+        if self.system and "@" in briefing:
+            return briefing + closing, greeting.strip()
+        return self.system, self.message.replace("@", "\\@")
 
 
 class CommandLine:

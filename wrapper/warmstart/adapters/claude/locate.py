@@ -4,7 +4,7 @@ import os
 import unicodedata
 from typing import Any
 
-from warmstart.adapters.locating import Locator, ProcessWatch, Trail
+from warmstart.adapters.locating import Locator, ProcessWatch, Trail, dashed
 from warmstart.launcher.files import stems
 from warmstart.system.checkout import locate
 
@@ -72,13 +72,4 @@ def _folders_under(logs: str, directory: str) -> list[str]:
 
 
 def _folder_name(directory: str) -> str:
-    """The name of a directory's folder of transcripts: a dash for all but ASCII letters and digits."""
-    name = ""
-    for character in unicodedata.normalize("NFC", directory):
-        if character.isascii() and character.isalnum():
-            name += character
-        elif ord(character) > 0xFFFF:  # JavaScript counts it as two characters.
-            name += "--"
-        else:
-            name += "-"
-    return name
+    return dashed(unicodedata.normalize("NFC", directory))

@@ -6,7 +6,7 @@ import os
 
 from warmstart.adapters.copilot import config
 from warmstart.launcher.arguments import arities
-from warmstart.launcher.spec import CommandLine, Invocation, Spec
+from warmstart.launcher.spec import UUID_LENGTH, CommandLine, Invocation, Spec
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,7 +45,6 @@ NO_SESSION_HERE = """
     --environment-host --headless --print-debug-info --relay --server
 """.split()
 PROMPT_FLAGS = {"-p": "--prompt", "--prompt": "--prompt", "-i": "--interactive", "--interactive": "--interactive"}
-SESSION_ID_LENGTH = 36
 # What VS Code's wrapper script prints in place of the help.
 NOT_INSTALLED = "Cannot find GitHub Copilot CLI"
 NO_WAY = "Without instruction files or hooks, Copilot CLI gets no handoff. To save this session:  agent import"
@@ -109,7 +108,7 @@ class Copilot(Spec):
         invocation.directory = parsed.last_value("-C")
         if parsed.named("-r", "--resume") and not invocation.session:  # It opens a picker first.
             invocation.takes_message = False
-        if len(invocation.session) != SESSION_ID_LENGTH:  # It can also be a name, or the start of an id.
+        if len(invocation.session) != UUID_LENGTH:  # It can also be a name, or the start of an id.
             invocation.session = ""
         elif os.path.isfile(f"{self.own_folder(args)}/{self.logs_below}/{invocation.session}/events.jsonl"):
             invocation.resumes = True  # `--session-id` resumes a session that exists, and otherwise creates it.

@@ -8,7 +8,7 @@ from warmstart.adapters.gemini import config
 from warmstart.adapters.gemini.trust import VARIABLE, Trust
 from warmstart.launcher import quick_json
 from warmstart.launcher.arguments import arities
-from warmstart.launcher.spec import CommandLine, Spec
+from warmstart.launcher.spec import UUID_LENGTH, CommandLine, Spec
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,7 +45,6 @@ NO_PLACE = "Gemini CLI cannot be given the handoff here: that needs a trusted, w
 IN_CONTAINER = "Gemini CLI keeps its log inside its container, so this session will not be saved."
 UNMARKED = "This session's log cannot be told from others, so it will not be saved. To bring it in later:  agent import"
 MISTAKEN_COMMANDS = ("config", "model", "set")
-SESSION_ID_LENGTH = 36
 
 
 class Gemini(Spec):
@@ -81,7 +80,7 @@ class Gemini(Spec):
             return invocation
         if os.environ.get("CI") == "true" or os.environ.get("GITHUB_ACTIONS") == "true":
             invocation.kind = "scripted"
-        if len(invocation.session) != SESSION_ID_LENGTH:  # It can also be "latest" or a number.
+        if len(invocation.session) != UUID_LENGTH:  # It can also be "latest" or a number.
             invocation.session = ""
         parsed = self.parse(args)
         # With a resume, or before the trust dialog is answered, a first message goes astray.
@@ -91,13 +90,13 @@ class Gemini(Spec):
 
     def inject(self, args: list[str], program: Program, injection: Injection) -> CommandLine:
         """Never with `--session-id`: when Gemini CLI restarts itself, it refuses the id as used, and exits 42."""
-        context, message = _apart(injection)
+        context, message = injection.without_mentions()
         around = _Surroundings(self.parse(args))
         marker = os.path.basename(injection.file).partition(".")[0]
         command = CommandLine(self.with_message(args, message))
         folder = around.place_for(injection, marker) if context else ""
         warnings = []
-        is_marked = marker in message or len(self.parse(args).last_value(*self.session_flags)) == SESSION_ID_LENGTH
+        is_marked = marker in message or len(self.parse(args).last_value(*self.session_flags)) == UUID_LENGTH
         if folder:
             command.args.insert(0, f"--include-directories={folder}")
             command.files[f"{folder}/.gitignore"] = "*\n"
@@ -187,23 +186,6 @@ def _is_plain_prompt(parsed: Arguments) -> bool:
     if len(words) < len(parsed.positionals):
         return False
     return not words or words[0].lower() not in MISTAKEN_COMMANDS
-
-
-def _apart(injection: Injection) -> tuple[str, str]:
-    """The context and the first message.
-
-    In a prompt, @word reads a file, and an escape stays in the text. So such a briefing prefers the context.
-    """
-    if "@" not in injection.message:
-        return injection.system, injection.message
-    from warmstart.handoff.markers import BRIEFING_CLOSE
-
-    briefing, closing, greeting = injection.message.rpartition(BRIEFING_CLOSE)
-    if "@" not in briefing:
-        return injection.system, injection.message
-    if injection.system:
-        return briefing + closing, greeting.strip()
-    return "", injection.message.replace("@", "\\@")
 
 
 def _fenced(text: str) -> str:

@@ -8,7 +8,7 @@ from warmstart.adapters.pi import config
 from warmstart.launcher import quick_json, ways
 from warmstart.launcher.arguments import OPTIONAL, Arguments, arities
 from warmstart.launcher.journal import BRIEFING_SUFFIX
-from warmstart.launcher.spec import CommandLine, Invocation, Spec
+from warmstart.launcher.spec import UUID_LENGTH, CommandLine, Invocation, Spec
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,7 +32,6 @@ EXTENSION = "extension.js"
 EXTENSION_FLAGS = ("-e", "--extension")
 APPEND_FLAG = "--append-system-prompt"
 OWN_TEXT = "APPEND_SYSTEM.md"
-UUID_LENGTH = 36
 # An extension for one launch, which adds a text and does nothing else.
 TEXT_EXTENSION_SUFFIX = ".warmstart.js"
 TEXT_EXTENSION = """\

@@ -1,9 +1,8 @@
 """Where Qwen Code keeps its transcripts: projects/<the directory, with dashes>/chats/<id>.jsonl."""
 
 import os
-import re
 
-from warmstart.adapters.locating import Locator, ProcessWatch, Trail
+from warmstart.adapters.locating import Locator, ProcessWatch, Trail, dashed
 from warmstart.adapters.qwen import config
 from warmstart.adapters.qwen.spec import session_id_for
 from warmstart.launcher.files import stems
@@ -24,7 +23,7 @@ class Logs(Locator):
         logs = self.spec.logs_folder()
         if session and not root:
             return _named(logs, os.path.basename(session))
-        folders = [f"{logs}/{name}/chats" for name in stems(logs) if name.startswith(_folder_name(root))]
+        folders = [f"{logs}/{name}/chats" for name in stems(logs) if name.startswith(dashed(root))]
         # A name with a second dot is that of a file which accompanies a log.
         return [
             f"{folder}/{stem}.jsonl"
@@ -41,8 +40,3 @@ class Logs(Locator):
 
 def _named(logs: str, session: str) -> list[str]:
     return [path for folder in stems(logs) if os.path.isfile(path := f"{logs}/{folder}/chats/{session}.jsonl")]
-
-
-def _folder_name(directory: str) -> str:
-    """A dash for all but ASCII letters and digits. JavaScript counts a character past U+FFFF as two."""
-    return re.sub("[^a-zA-Z0-9]", lambda match: "--" if ord(match[0]) > 0xFFFF else "-", directory)

@@ -8,7 +8,7 @@ from warmstart.adapters.qwen import config
 from warmstart.launcher import quick_json
 from warmstart.launcher.arguments import NONE, Arguments, arities
 from warmstart.launcher.journal import BRIEFING_SUFFIX
-from warmstart.launcher.spec import CommandLine, Spec
+from warmstart.launcher.spec import UUID_LENGTH, CommandLine, Spec
 from warmstart.messages import shell_word
 
 TYPE_CHECKING = False
@@ -43,7 +43,6 @@ SUBCOMMANDS = "auth board channel extensions help hook hooks mcp review sandbox 
 INTERACTIVE_FLAGS = ("-i", "--prompt-interactive", "--promptInteractive")
 PROMPT_FLAGS = {"-p": "--prompt", "--prompt": "--prompt", **dict.fromkeys(INTERACTIVE_FLAGS, "--prompt-interactive")}
 SYSTEM_FLAGS = ("--append-system-prompt", "--appendSystemPrompt")
-SESSION_ID_LENGTH = 36
 _TRUE = ("1", "true", "yes", "on")
 
 
@@ -108,13 +107,13 @@ class Qwen(Spec):
         if invocation.kind == "session" and config.values(_settings() or [], "tools", "executionSandbox"):
             invocation.takes_message = False
         # The value can also be a title, and a fork goes on under a new id.
-        is_id = len(invocation.session) == SESSION_ID_LENGTH and invocation.session.count("-") == 4
+        is_id = len(invocation.session) == UUID_LENGTH and invocation.session.count("-") == 4
         if not is_id or parsed.is_on("--fork-session"):
             invocation.session = ""
         return invocation
 
     def inject(self, args: list[str], program: Program, injection: Injection) -> CommandLine:
-        system, message = _apart(injection)
+        system, message = injection.without_mentions()
         words = self.with_message(args, message)
         if system:
             words = _with_system(self.parse(words), system, _permission_to_read(injection))
@@ -171,18 +170,6 @@ def _is_sandboxed(parsed: QwenArguments, settings: list[dict[str, Any]]) -> bool
     if parsed.named("-s", "--sandbox", "--no-sandbox"):
         return parsed.is_on("-s", "--sandbox")
     return bool(config.values(settings, "tools", "sandbox"))
-
-
-def _apart(injection: Injection) -> tuple[str, str]:
-    """The system text and the first message. In a prompt @word attaches a file, so such a briefing changes place."""
-    if "@" not in injection.message:
-        return injection.system, injection.message
-    if not injection.system:
-        return "", injection.message.replace("@", "\\@")
-    from warmstart.handoff.markers import BRIEFING_CLOSE
-
-    briefing, closing, greeting = injection.message.rpartition(BRIEFING_CLOSE)
-    return (briefing + closing) or injection.system, greeting.strip()
 
 
 def _permission_to_read(injection: Injection) -> list[str]:
