@@ -49,8 +49,12 @@ def why_none(project: Project, current: str) -> str:
 
 
 def until(project: Project, cli: str) -> str:
+    return until_moment(reset_time(project, cli))
+
+
+def until_moment(moment: float | None) -> str:
     """Such as " until 17:30", if that is known."""
-    if not (moment := reset_time(project, cli)):
+    if not moment:
         return ""
     is_today = time.localtime(moment)[:3] == time.localtime()[:3]
     return time.strftime(" until %H:%M" if is_today else " until %a %d %b %H:%M", time.localtime(moment))

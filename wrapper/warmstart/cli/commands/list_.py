@@ -75,13 +75,13 @@ def _show(screen: Screen, works: list[Work], current_id: str, is_whole: bool, mo
     rest = [f"{len(open_work) - most:,} more open"] if len(open_work) > most else []
     if finished:
         rest.append(f"{len(finished):,} finished")
-    if rest:
-        sentence = (
-            f"And {', and '.join(rest)}"
-            if open_work
-            else f"Nothing is open. {count(len(finished), 'workstream')} finished"
-        )
-        screen.say(sentence + (":" if way_to_rest else "."), way_to_rest, depth=1)
+    if not rest:
+        return
+    if open_work:
+        sentence = f"And {', and '.join(rest)}"
+    else:
+        sentence = f"Nothing is open. {count(len(finished), 'workstream')} finished"
+    screen.say(sentence + (":" if way_to_rest else "."), way_to_rest, depth=1)
 
 
 def _show_nothing_yet(screen: Screen, here: Project, everywhere: bool) -> None:

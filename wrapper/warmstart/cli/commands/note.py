@@ -74,7 +74,7 @@ def _not_found(workstream: Workstream, text: str) -> UsageError:
         items = (handoffs.read_current(other) or {"items": []})["items"]
         if other.id != workstream.id and any(text.casefold() in line_of(shown).casefold() for shown in items):
             command = f"agent note --to {shell_word(other.name)} drop {shell_word(text)}"
-            return UsageError(problem, f"That of {other.name} does:  {command}")
+            return UsageError(problem, f"It is in {other.name}. To drop it there:  {command}")
     return UsageError(problem, f"See its lines:  agent show {shell_word(workstream.name)}")
 
 

@@ -132,8 +132,8 @@ def _show_outside(screen: Screen, project: Project) -> None:
 def _show_troubles(screen: Screen, found: Status) -> None:
     if found.limits:
         screen.heading("At a usage limit")
-    for cli in found.limits:
-        until = successor.until(found.project, cli) or ", with no reset time given"
+    for cli, reset in found.limits.items():
+        until = successor.until_moment(reset) or ", with no reset time given"
         is_in_use = found.continued is not None and found.continued.workstream.cli == cli
         if is_in_use and (other := successor.successor(found.project, cli)):
             screen.say(f"{cli}{until}. To go on in {other}:", "agent switch", depth=1)
