@@ -277,6 +277,14 @@ def test_arguments_too_long_to_add_to_start_the_cli_as_typed(user):
     assert terminal.end() == 0 and ("got 1 of 131000" in terminal.screen or sys.platform != "linux")
 
 
+def test_a_hook_imports_little_before_it_passes_its_call_on(user):
+    code = "import sys; sys.path += sys.argv[1:]; import warmstart.running.hook_line; print(*sys.modules)"
+
+    imported = user.run(sys.executable, "-IS", "-c", code, REPOSITORY / "wrapper").stdout.split()
+
+    assert "socket" in imported and not {"json", "re", "pathlib", "tempfile", "typing"}.intersection(imported)
+
+
 def test_imports_before_the_launch_are_pinned(user):
     """Each module here costs every launch. Measure with `python -m benchmarks` before adding one."""
     user.write(user.data / "config.toml", "budget = 900\n")

@@ -1,37 +1,33 @@
-"""Passes a hook's call to the launch's watcher, which has all our code loaded and so answers in half the time."""
+"""Passes a hook's call to the launch's watcher, which has all our code loaded and so answers in half the time.
+
+The CLI waits while this is imported, so the watcher's end is in `hook_server.py`.
+"""
 
 import contextlib
-import json
 import os
 import socket
 import sys
-import tempfile
 import time
 from collections.abc import Callable
-from pathlib import Path
-from typing import Any
 
 from warmstart.home import Home
-from warmstart.launcher import journal
+from warmstart.launcher import journal, quick_json
 
 # The CLI is held up for two seconds at most. Starting Python and writing the answer take the rest.
 PATIENCE = 1.7
 # A watcher that is busy for longer than this is not waited for.
 _GREETING_PATIENCE = 0.25
-_GREETING = b"."
-_NAME = "hook"
-
-Answerer = Callable[[Home, list[str], dict[str, Any], float, Callable[[str], object]], None]
+GREETING = b"."
 
 
 def main(home: Home, words: list[str]) -> None:
     """For shims/hook.sh."""
     deadline = time.monotonic() + PATIENCE
     try:
-        payload = json.loads(sys.stdin.buffer.read())
+        payload = quick_json.loads(sys.stdin.buffer.read())
         if line := _connected():
             call = {"words": words, "payload": payload, "deadline": deadline, "env": dict(os.environ)}
-            line.sendall(json.dumps(call).encode() + b"\n")
+            line.sendall(quick_json.dumps(call) + b"\n")
             line.settimeout(2 * PATIENCE)
             _write(line.makefile("rb").readline().decode().rstrip("\n"))
         else:
@@ -44,26 +40,11 @@ def main(home: Home, words: list[str]) -> None:
         home.log_error("answering a hook", error)
 
 
-def listen(journal_path: str) -> socket.socket:
-    """The watcher's end. It is in a private temporary folder, since the store may be on a network disk."""
-    folder = tempfile.mkdtemp(prefix="warmstart-")
-    journal.note(journal_path, {"socket": f"{folder}/{_NAME}"})
-    listener = socket.socket(socket.AF_UNIX)
-    _in_folder(folder, listener.bind)
-    listener.listen()
-    return listener
-
-
-def serve(home: Home, line: socket.socket, answer: Answerer) -> None:
-    """Answers one call, in a process of its own, whose environment becomes the hook's."""
-    with contextlib.suppress(ConnectionError):  # The hook did not wait, or was killed.
-        line.sendall(_GREETING)
-        if not (request := line.makefile("rb").readline()):
-            return
-        call = json.loads(request)
-        os.environ.clear()
-        os.environ.update(call["env"])
-        answer(home, call["words"], call["payload"], call["deadline"], lambda text: line.sendall(f"{text}\n".encode()))
+def use_address(path: str, use: Callable[[str], object]) -> None:
+    """A socket's address can have only about 100 bytes, so it is given relative to its folder."""
+    folder, name = os.path.split(path)
+    with contextlib.chdir(folder):
+        use(name)
 
 
 def _connected() -> socket.socket | None:
@@ -71,21 +52,15 @@ def _connected() -> socket.socket | None:
     line = socket.socket(socket.AF_UNIX)
     line.settimeout(_GREETING_PATIENCE)
     try:
-        entries = Path(os.environ[journal.VARIABLE]).read_bytes().split(b"\n")
-        path = next(json.loads(entry)["socket"] for entry in entries if entry.startswith(b'{"socket":'))
-        _in_folder(os.path.dirname(path), line.connect)
-        if line.recv(1) == _GREETING:
+        with open(os.environ[journal.VARIABLE], "rb") as entries:
+            path = next(quick_json.loads(entry)["socket"] for entry in entries if entry.startswith(b'{"socket":'))
+        use_address(path, line.connect)
+        if line.recv(1) == GREETING:
             return line
     except (OSError, ValueError, KeyError, StopIteration):
         pass
     line.close()
     return None
-
-
-def _in_folder(folder: str, use_address: Callable[[str], object]) -> None:
-    """A socket's address can have only about 100 bytes, so it is given relative to its folder."""
-    with contextlib.chdir(folder):
-        use_address(_NAME)
 
 
 def _write(text: str) -> None:

@@ -26,7 +26,7 @@ from warmstart.launcher.background import BackgroundJob
 from warmstart.launcher.companion import ACTIVITY, ENDED, NUDGE_INTERVAL, STILL_SAVING
 from warmstart.launcher.git_process import forget_silences
 from warmstart.launcher.request import Request
-from warmstart.running import hook, hook_line
+from warmstart.running import hook_line, hook_server
 from warmstart.running.ending import LATE_GIT_PATIENCE, note_if_hook_was_missed, save_launch
 from warmstart.running.limit_watch import LimitWatch
 from warmstart.store import launches
@@ -59,7 +59,7 @@ class Watcher:
         self._listeners: list[socket.socket] = []
         if self.spec.hook:
             with contextlib.suppress(OSError):  # Each hook then answers by itself.
-                self._listeners.append(hook_line.listen(journal))
+                self._listeners.append(hook_server.listen(journal))
 
     def work(self, report: Callable[[str], object]) -> None:
         try:
@@ -133,7 +133,7 @@ class Watcher:
     def _answer_hook(self, line: socket.socket) -> None:
         def serve(_: object) -> None:
             gc.disable()
-            hook_line.serve(self.home, line, hook.answer)
+            hook_server.serve(self.home, line)
 
         with line:
             if _installation(self.home) == self._installed:  # After an upgrade, the new code must answer.
