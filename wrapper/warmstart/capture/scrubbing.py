@@ -18,7 +18,8 @@ _STRUCTURE = frozenset(
     """.split()
 )
 _SHORTEST_CUT = 4
-_ESCAPES = re.compile(r"(?:\\u[0-9a-fA-F]{4})+")
+# The first stands outside the group, since a pattern with a literal start is searched many times as fast.
+_ESCAPES = re.compile(r"\\u[0-9a-fA-F]{4}(?:\\u[0-9a-fA-F]{4})*")
 _WIDE = {"\xa0": "", "\u3000": "", "i\u0307": "i", "ς": "σ"}
 
 
