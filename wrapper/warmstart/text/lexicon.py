@@ -48,6 +48,7 @@ CUES = {
         |^(?:is|are|do|did|should) (?:i|we|you|it|there|the|this|that|these)>
         |[吗呢]$|是不是|有没有|怎么""",
     "hedge": r"<(?:maybe|not sure|idk|i wonder|i guess|i thought)>|不知道|不确定",
+    "information": r"^(?:fyi|for your information|heads up)>|^for (?:context|reference)$|供参考",
     "assent": r"^(?:yes|yeah|ok|okay|go ahead|do it|do that)>",
     "choice": r"^(?:lets )?use>|采用|改用|就用",
     "pointer": r"<(?:it|that|this|them|those|these|also|too|again|another)>|这个|那个|这样|它|也",
@@ -61,7 +62,8 @@ CUES = {
     "dead_end": r"""<rules? out>|<not the cause>|^it(?: is|s| was) not>|^it (?:isnt|wasnt)>|^i tried>
         |<red herring>|<(?:didnt|doesnt|wont) (?:work|help)>(?! when| if)|不是.{0,12}问题""",
     "left": r"""<(?:is|are) (?:left|next)$|^next(?: steps?| up)?$|^(?:the )?next step>|^whats left$
-        |<(?:is|are) (?:still|left) to do$|<not yet>|<not .{1,60} yet$|<still needs?>|(?:还没|尚未)(?!.*就)|下一步""",
+        |(?:^|<is |<are )(?:still|left) to do$|<not yet>|<not .{1,60} yet$|<still needs?>
+        |(?:还没|尚未)(?!.*就)|下一步""",
     "caveat": r"""<(?:not|nothing|cant|cannot|couldnt|didnt|still|fail\w*|blocked|uncommitted|commit\w*|pushed|pass\w*)>
         |未|没|失败|提交|通过""",
     "offer": r"^(?:if you want|i can|say the word|let me know|want me to)>",
