@@ -73,6 +73,19 @@ def test_notes_are_found_too(past):
     assert past.json("search", "how long do refresh tokens last")[0]["speaker"] == "note"
 
 
+def test_a_passage_says_if_its_line_was_dropped_since(user):
+    rule = "Always use semicolons as the delimiter."
+    user.start("agent --new csv claude").say(f"Add an export. {rule}", edit="a.py").say(rule).quit()
+    assert "dropped" not in user.agent("search", "delimiter")
+
+    user.agent("note", "drop", rule)
+
+    found = user.agent("search", "delimiter")
+    assert f"user (later dropped): “{rule}”" in found and "user (a part was later dropped): “Add an" in found
+    user.agent("undo")
+    assert {hit["dropped"] for hit in user.json("search", "delimiter")} == {""}
+
+
 def test_the_question_of_a_running_session_is_not_its_own_answer(past):
     session = past.start("agent --new ask claude").say("Why did we drop the lock on the counters?", reply="")
 

@@ -1,6 +1,7 @@
 """What a search has found, and how that is printed."""
 
 import time
+from typing import Literal
 
 from msgspec import Struct
 
@@ -12,6 +13,9 @@ from warmstart.text.clipping import clipped
 # About 500 tokens.
 ROOM_BYTES = 2000
 _SHORTEST_QUOTATION = 80
+_DROPPED = {"": "", "all": " (later dropped)", "part": " (a part was later dropped)"}
+
+Dropped = Literal["", "all", "part"]
 
 
 class Hit(Struct, frozen=True):
@@ -22,6 +26,8 @@ class Hit(Struct, frozen=True):
     text: str
     score: float = 0.0
     """The lowest is the best."""
+    dropped: Dropped = ""
+    """How much of the text was dropped from the handoff since."""
 
 
 def lines_of(hits: list[Hit], with_project: bool = False) -> list[str]:
@@ -30,7 +36,8 @@ def lines_of(hits: list[Hit], with_project: bool = False) -> list[str]:
     room = ROOM_BYTES
     for hit in hits:
         date = time.strftime("%Y-%m-%d", time.localtime(hit.at))
-        cells = [hit.workstream.name, *([hit.root] if with_project else []), f"{date} {hit.speaker}: "]
+        who = f"{date} {hit.speaker}{_DROPPED[hit.dropped]}: "
+        cells = [hit.workstream.name, *([hit.root] if with_project else []), who]
         lead = "\t".join(map(_one_line, cells))
         room -= len(f"{lead} “”\n".encode(errors="replace"))
         if room < _SHORTEST_QUOTATION and lines:

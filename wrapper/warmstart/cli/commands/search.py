@@ -50,4 +50,4 @@ def _hits(project: Project, question: str, path: str | None) -> list[Hit]:
 
 def _as_json(hit: Hit) -> dict[str, str]:
     place = {"name": hit.workstream.name, "project": hit.root, "record": hit.workstream.record_path}
-    return place | {"text": hit.text, "at": output.iso(hit.at), "speaker": hit.speaker}
+    return place | {"text": hit.text, "at": output.iso(hit.at), "speaker": hit.speaker, "dropped": hit.dropped}
