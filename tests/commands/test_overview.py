@@ -59,6 +59,14 @@ def test_open_work_and_a_running_session_have_two_words(busy):
     assert "badge  (main, claude, just now, running)" in busy.agent("list")
 
 
+def test_list_all_points_to_the_rest_only_if_there_is_any(busy):
+    assert "agent list --all --finished" in busy.agent("list", "--all")
+
+    busy.agent("rm", "badge", "--yes")
+
+    assert "--finished" not in busy.agent("list", "--all")
+
+
 def test_list_all_goes_on_past_a_project_that_cannot_be_read(busy):
     for name in ("blog", "newer"):
         busy.agent("note", "next", f"Write the {name}.", cwd=busy.repository(name))

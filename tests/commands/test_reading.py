@@ -45,6 +45,7 @@ def test_log_says_what_changed_in_each_version(user):
     ("args", "advice"),
     [
         ("show auth-refator", "agent --resume auth-refactor"),
+        ("show REF", "agent --resume auth-refactor"),
         ("show auth-refactor@9", "agent show auth-refactor@1"),
         ("show @latest", "they run from 1 to 1"),
         ("show --field rule", 'did you mean "rules"'),

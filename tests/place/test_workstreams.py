@@ -75,6 +75,26 @@ def test_unrelated_work_leaves_a_named_workstream_and_can_be_put_back(user, seen
     assert names(user) == ["auth"] and len(user.json("show")["rules"]) == 2
 
 
+def test_the_exit_line_tells_the_goal_from_a_later_request_within_it(user):
+    def two_requests(running):
+        return running.say(TASK, edit="auth.py").say("Also sign the logout cookie.", edit="auth.py")
+
+    def tidy():
+        user.agent("rm", "auth", "--yes", status=None)
+
+    def seed():
+        tidy()
+        user.seed("auth")
+
+    first = user.exit_line("agent --new auth claude", two_requests, tidy)
+    later = user.exit_line(
+        "claude", lambda running: running.say("Give the cookie an expiry too.", edit="work.py"), seed
+    )
+
+    assert "Goal: “Move login to signed cookies.”" in first
+    assert "Latest request: “Give the cookie an expiry too.”" in later and "Goal:" not in later
+
+
 def test_the_exit_line_says_what_was_learnt_and_decided(user):
     def tidy():
         user.agent("rm", "paginate-orders-endpoint", "--yes", status=None)

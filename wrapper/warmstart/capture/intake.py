@@ -296,6 +296,7 @@ class _Intake:
         outcome.workstream = workstreams.reloaded(workstream)
         outcome.tokens = current["tokens"]
         outcome.learnt = [shown for shown in current["items"] if shown["text"] not in known]
+        outcome.is_same_task = any(shown["kind"] == "part" and shown["text"] in known for shown in current["items"])
         for instinct_id in learning.learn(project, stored.for_fold(self.key)):
             self.launch.note(instinct=instinct_id)
         outcome.instincts = _changed_instincts(project, self.launch)

@@ -20,6 +20,8 @@ class CaptureResult(Struct):
     tokens: int = 0
     learnt: list[Item] = []
     """The handoff's lines that the launch was not given."""
+    is_same_task: bool = False
+    """The latest request is part of a task that the launch was given."""
     instincts: list[tuple[str, Instinct]] = []
     """Those that came into force during the launch, or left it, each after its reach."""
     left: str = ""

@@ -84,8 +84,12 @@ def _saved(outcome: CaptureResult, workstream: Workstream) -> list[str]:
         "decision": sum(shown["section"] == "Decisions" for shown in outcome.learnt),
         "finding": sum(shown["kind"] == "finding" and shown["text"][0].isdecimal() for shown in outcome.learnt),
     }
-    if goals or not workstream.goal:
-        sentences.append(f"Goal: {quoted(goals[0])}" if goals else "No goal found.")
+    if goals and outcome.is_same_task:
+        sentences.append(f"Latest request: {quoted(goals[0])}")
+    elif goals:
+        sentences.append(f"Goal: {quoted(workstream.goal)}")
+    elif not workstream.goal:
+        sentences.append("No goal found.")
     rules = [rule for rule in rules if not any(rule == instinct["text"] for _, instinct in outcome.instincts)]
     if rules:
         which = ", the last" if len(rules) > 1 else ""

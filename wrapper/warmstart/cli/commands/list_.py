@@ -44,7 +44,7 @@ def list_workstreams(is_whole: bool, everywhere: bool, as_json: bool) -> None:
             is_gone = not os.path.isdir(project.checkout.root)
             screen.heading(short_path(project.checkout.root) + (" (this folder is gone)" if is_gone else ""))
             _show(screen, works, current_id, is_whole, MOST_OPEN_OF_EACH_PROJECT, "")
-        if not is_whole:
+        if not is_whole and any(_rest(works, MOST_OPEN_OF_EACH_PROJECT) for _, works in surveys):
             screen.gap()
             screen.say("To list the rest too:", "agent list --all --finished")
     else:
@@ -70,18 +70,20 @@ def _show(screen: Screen, works: list[Work], current_id: str, is_whole: bool, mo
     finished = [work for work in works if not work.standing.is_open]
     for work in [*open_work, *finished] if is_whole else open_work[:most]:
         work_view.show_work(screen, work, work.workstream.id == current_id)
-    if is_whole:
-        return
-    rest = [f"{len(open_work) - most:,} more open"] if len(open_work) > most else []
+    if not is_whole and (rest := _rest(works, most)):
+        screen.say(rest + (":" if way_to_rest else "."), way_to_rest, depth=1)
+
+
+def _rest(works: list[Work], most: int) -> str:
+    """What a list of the first `most` open ones leaves out, if anything."""
+    still_open = sum(work.standing.is_open for work in works)
+    finished = len(works) - still_open
+    if not still_open:
+        return f"Nothing is open. {count(finished, 'workstream')} finished"
+    parts = [f"{still_open - most:,} more open"] if still_open > most else []
     if finished:
-        rest.append(f"{len(finished):,} finished")
-    if not rest:
-        return
-    if open_work:
-        sentence = f"And {', and '.join(rest)}"
-    else:
-        sentence = f"Nothing is open. {count(len(finished), 'workstream')} finished"
-    screen.say(sentence + (":" if way_to_rest else "."), way_to_rest, depth=1)
+        parts.append(f"{finished:,} finished")
+    return f"And {', and '.join(parts)}" if parts else ""
 
 
 def _show_nothing_yet(screen: Screen, here: Project, everywhere: bool) -> None:
