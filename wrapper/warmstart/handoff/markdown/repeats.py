@@ -73,7 +73,8 @@ def _elsewhere(line: Line, kept: list[tuple[Line, str]]) -> list[str]:
         if other.at == line.at:
             texts.append(text)
         elif other.section == "Rules":  # Only whole: "push to main" is no repeat of "Never push to main".
-            texts += [piece.text for piece in line.pieces if piece.text in sentences(text)]
+            within = [piece.text for piece in line.pieces if piece.text in text]
+            texts += [sentence for sentence in within if sentence in sentences(text)]
     return texts
 
 
