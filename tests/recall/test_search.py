@@ -73,17 +73,48 @@ def test_notes_are_found_too(past):
     assert past.json("search", "how long do refresh tokens last")[0]["speaker"] == "note"
 
 
-def test_a_passage_says_if_its_line_was_dropped_since(user):
-    rule = "Always use semicolons as the delimiter."
-    user.start("agent --new csv claude").say(f"Add an export. {rule}", edit="a.py").say(rule).quit()
-    assert "dropped" not in user.agent("search", "delimiter")
+RULE = "Never push to main."
 
-    user.agent("note", "drop", rule)
 
-    found = user.agent("search", "delimiter")
-    assert f"user (later dropped): “{rule}”" in found and "user (a part was later dropped): “Add an" in found
-    user.agent("undo")
-    assert {hit["dropped"] for hit in user.json("search", "delimiter")} == {""}
+@pytest.fixture
+def ruled(user):
+    user.start("agent --new csv claude").say(f"Add an export. {RULE}", edit="a.py").say(RULE, edit="b.py").quit()
+    return user
+
+
+def test_a_passage_says_if_its_rule_was_dropped_since(ruled):
+    ruled.agent("note", "drop", RULE)
+
+    found = ruled.agent("search", "push")
+
+    assert f"user (later dropped): “{RULE}”" in found and "user (a rule in it was later dropped): “Add an" in found
+    assert ruled.json("search", "--file", "a.py")[0]["dropped"] == "part"
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        [("note", "drop", RULE), ("undo",)],
+        [("note", "drop", RULE), ("note", "rule", RULE)],
+        [("note", "next", "Push to main"), ("note", "drop", "Push to main")],
+    ],
+)
+def test_a_rule_in_force_is_never_said_to_be_dropped(ruled, commands):
+    for command in commands:
+        ruled.agent(*command)
+
+    assert ruled.json("show")["rules"] == [RULE]
+    assert {hit["dropped"] for hit in ruled.json("search", "push")} == {""}
+
+
+def test_a_note_that_was_dropped_and_made_again_is_found(ruled):
+    for kind, count in (("decided", 1), ("drop", 0)):
+        ruled.agent("note", kind, "Quote the export's cells.")
+        assert [hit["speaker"] for hit in ruled.json("search", "quote export cells")].count("note") == count
+
+    ruled.agent("note", "decided", "Quote the export's cells.")
+
+    assert [hit["speaker"] for hit in ruled.json("search", "quote export cells")].count("note") == 1
 
 
 def test_the_question_of_a_running_session_is_not_its_own_answer(past):

@@ -7,6 +7,7 @@ from pathlib import Path
 from warmstart.errors import UsageError
 from warmstart.handoff.session.passages import changed_in, commits_in
 from warmstart.handoff.session.record import Turn
+from warmstart.recall import dropped_rules
 from warmstart.recall.hits import Hit
 from warmstart.recall.questions import bring_index_up_to_date
 from warmstart.store import passages, sessions, workstreams
@@ -35,7 +36,7 @@ def of_file(project: Project, path: str, question: str = "") -> list[Hit]:
         if len(told) == _MOST_TURNS:
             break
     told.sort(key=lambda hits: -overlap(terms(question), terms(" ".join(hit.text for hit in hits))))
-    return [hit for hits in told for hit in hits]
+    return dropped_rules.marked([hit for hits in told for hit in hits])
 
 
 def _from_the_root(project: Project, path: str) -> str:

@@ -13,9 +13,7 @@ from warmstart.text.clipping import clipped
 # About 500 tokens.
 ROOM_BYTES = 2000
 _SHORTEST_QUOTATION = 80
-_DROPPED = {"": "", "all": " (later dropped)", "part": " (a part was later dropped)"}
-
-Dropped = Literal["", "all", "part"]
+_DROPPED = {"": "", "all": " (later dropped)", "part": " (a rule in it was later dropped)"}
 
 
 class Hit(Struct, frozen=True):
@@ -26,8 +24,8 @@ class Hit(Struct, frozen=True):
     text: str
     score: float = 0.0
     """The lowest is the best."""
-    dropped: Dropped = ""
-    """How much of the text was dropped from the handoff since."""
+    dropped: Literal["", "all", "part"] = ""
+    """How much of the text is a rule that was dropped since."""
 
 
 def lines_of(hits: list[Hit], with_project: bool = False) -> list[str]:

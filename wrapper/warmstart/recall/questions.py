@@ -3,15 +3,16 @@
 import contextlib
 
 from warmstart.errors import UsageError, WarmstartError
-from warmstart.handoff.state.edits import Edit
-from warmstart.recall.hits import Dropped, Hit
+from warmstart.handoff.state.edits import last_of_each_line
+from warmstart.recall import dropped_rules
+from warmstart.recall.hits import Hit
 from warmstart.recall.ranking import reranked
 from warmstart.store import database, edits, launches, passages, sessions, workstreams
 from warmstart.store.project import Project
 from warmstart.store.transactions import transaction
 from warmstart.text.clipping import clipped
 from warmstart.text.searching import phrases, searchable
-from warmstart.text.terms import overlap, plain, terms
+from warmstart.text.terms import overlap, terms
 
 LONGEST_QUESTION = 1000
 MOST_HITS = 20
@@ -43,20 +44,12 @@ def answer(project: Project, question: str) -> list[Hit]:
         if (found.session, found.at) != asking:
             by_text.setdefault(found.text, found)
     best = list(by_text.values())[:MOST_HITS]
-    root = project.checkout.root
-    edited = [row["workstream"] for row in database.rows(project.folder, "SELECT DISTINCT workstream FROM edits")]
-    owners = {one: workstreams.load(project.folder, one) for one in {*edited, *(found.workstream for found in best)}}
-    corrections = {one: edits.load(owner, root) for one in edited if (owner := owners[one])}
-    hits = [
-        Hit(owner, root, note.at, "note", clipped(note.text, _NOTE_BYTES), best[0].score if best else 0.0)
-        for one, note in _best_notes(corrections, question)
-        if (owner := owners[one])
-    ]
+    owners = {one: workstreams.load(project.folder, one) for one in {found.workstream for found in best}}
+    hits = _in_notes(project, question, best[0].score if best else 0.0)
     for found in best:
         if owner := owners[found.workstream]:
-            dropped = _dropped_since(found, corrections.get(owner.id, []))
-            hits.append(Hit(owner, root, found.at, found.speaker, found.text, found.score, dropped))
-    return hits
+            hits.append(Hit(owner, project.checkout.root, found.at, found.speaker, found.text, found.score))
+    return dropped_rules.marked(hits)
 
 
 def bring_index_up_to_date(project: Project) -> None:
@@ -76,24 +69,17 @@ def _turn_that_asks(project: Project) -> tuple[str, float] | None:
     return (key, stored.record.turns[-1].at) if stored and stored.record.turns else None
 
 
-def _best_notes(corrections: dict[str, list[Edit]], question: str) -> list[tuple[str, Edit]]:
-    """Each after its workstream's id. Notes and imported lines are few, so they are read without an index."""
+def _in_notes(project: Project, question: str, score: float) -> list[Hit]:
+    """Notes and imported lines are few, so they are read without an index. They rank with the best passage."""
     wanted = terms(searchable(question))
+    root = project.checkout.root
     matches = []
-    for workstream_id, standing in corrections.items():
-        dropped = {edit.text for edit in standing if edit.action == "drop"}
-        for edit in standing:
+    for row in database.rows(project.folder, "SELECT DISTINCT workstream FROM edits"):
+        workstream = workstreams.load(project.folder, row["workstream"])
+        standing = edits.load(workstream, root) if workstream else []
+        for edit in last_of_each_line(standing):
             share = overlap(wanted, terms(searchable(edit.text)))
-            if edit.text not in dropped and share >= _SHARE_IN_A_NOTE:
-                matches.append((share, workstream_id, edit))
-    matches.sort(key=lambda match: (-match[0], -match[2].at))
-    return [(workstream_id, edit) for _, workstream_id, edit in matches[:_MOST_NOTES]]
-
-
-def _dropped_since(found: passages.Found, standing: list[Edit]) -> Dropped:
-    """Else an agent that searches would take a rule that the user has withdrawn for one in force."""
-    lines = [plain(edit.text) for edit in standing if edit.action == "drop" and edit.at >= found.at]
-    held = [line for line in lines if line.strip() and line in plain(found.text)]
-    if not held:
-        return ""
-    return "all" if plain(found.text) in held else "part"
+            if workstream and edit.action == "add" and share >= _SHARE_IN_A_NOTE:
+                matches.append((share, Hit(workstream, root, edit.at, "note", clipped(edit.text, _NOTE_BYTES), score)))
+    matches.sort(key=lambda match: (-match[0], -match[1].at))
+    return [hit for _, hit in matches[:_MOST_NOTES]]

@@ -18,3 +18,9 @@ class Edit(Struct, frozen=True, omit_defaults=True):
     """It came with a whole handoff, whose progress ages as any other does."""
     author: str = ""
     """Set if it is another person's."""
+
+
+def last_of_each_line(edits: list[Edit]) -> list[Edit]:
+    """A line may have been added, dropped and added again."""
+    in_order = sorted(edits, key=lambda edit: (edit.at, edit.action == "add"))
+    return list({edit.text: edit for edit in in_order}.values())
