@@ -51,25 +51,6 @@ def test_what_only_continues_the_work_is_never_the_goal(message, work):
 
 
 @pytest.mark.parametrize(
-    ("message", "file", "is_the_goal"),
-    [
-        ("FYI the proxy strips headers above 4 KB, and staging has two of them", "a.py", False),
-        ("Heads up: Safari caps the cookies of a domain. Most customers have Safari.", "a.py", False),
-        ("For context, the mobile app shares this session table.", "a.py", False),
-        ("仅供参考，代理服务器会去掉超过四千字节的请求头。", "a.py", False),
-        ("FYI the proxy strips large headers. Make the cookie smaller.", "a.py", True),
-        ("FYI the proxy strips large headers. Is our cookie below its limit?", "a.py", True),
-        ("FYI the nightly invoice job has stopped sending mail", "jobs/mail.py", True),
-    ],
-)
-def test_mere_information_is_quoted_but_is_not_the_goal(message, file, is_the_goal):
-    result = handoff(session(0, TASK, wrote("a.py"), agent("Signed."), message, wrote(file), agent("I adapted it.")))
-
-    assert (section(result, "Goal") != GOAL) == is_the_goal
-    assert message[:20] in section(result, "Goal" if is_the_goal else "Where it stopped")
-
-
-@pytest.mark.parametrize(
     "request_",
     [
         "Now add key rotation.",

@@ -18,7 +18,7 @@ Fate = Literal["", "merged and deleted", "deleted", "gone"]
 # A file's time can be a little later than the end of the session that wrote it.
 _SLACK = 2.0
 # Our own label would only be doubled by these.
-_LABEL = deferred(r"(?i)\A(?:next(?: steps?)?|left|remaining|to ?do): +")
+_LABEL = deferred(r"(?i)\A(?:next(?: steps?)?|left|remaining|(?:still |left )?to ?do): +")
 
 
 class Standing(Struct, frozen=True):

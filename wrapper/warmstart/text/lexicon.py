@@ -48,7 +48,6 @@ CUES = {
         |^(?:is|are|do|did|should) (?:i|we|you|it|there|the|this|that|these)>
         |[吗呢]$|是不是|有没有|怎么""",
     "hedge": r"<(?:maybe|not sure|idk|i wonder|i guess|i thought)>|不知道|不确定",
-    "information": r"^(?:fyi|for your information|heads up)>|^for (?:context|reference)$|供参考",
     "assent": r"^(?:yes|yeah|ok|okay|go ahead|do it|do that)>",
     "choice": r"^(?:lets )?use>|采用|改用|就用",
     "pointer": r"<(?:it|that|this|them|those|these|also|too|again|another)>|这个|那个|这样|它|也",
@@ -64,6 +63,7 @@ CUES = {
     "left": r"""<(?:is|are) (?:left|next)$|^next(?: steps?| up)?$|^(?:the )?next step>|^whats left$
         |(?:^|<is |<are )(?:still|left) to do$|<not yet>|<not .{1,60} yet$|<still needs?>
         |(?:还没|尚未)(?!.*就)|下一步""",
+    "nothing": r"^(?:nothing(?: else| more)?|none|无|没有了?)$",
     "caveat": r"""<(?:not|nothing|cant|cannot|couldnt|didnt|still|fail\w*|blocked|uncommitted|commit\w*|pushed|pass\w*)>
         |未|没|失败|提交|通过""",
     "offer": r"^(?:if you want|i can|say the word|let me know|want me to)>",

@@ -119,7 +119,7 @@ def _left_to_do(reply: str) -> list[str]:
             found += _entries_below(following)
         else:
             found.append(" ".join([piece.text, *_entries_on_the_same_line(following)]))
-    return [clipped(text, _LONGEST) for text in dict.fromkeys(found)][:_MOST_LEFT]
+    return [clipped(text, _LONGEST) for text in dict.fromkeys(found) if not has(text, "nothing")][:_MOST_LEFT]
 
 
 def _entries_below(pieces: tuple[Piece, ...]) -> list[str]:

@@ -134,7 +134,7 @@ def _only_continues(state: State, exchange: Exchange, turn: Turn) -> bool:
     if _ran_only_git(turn):
         return True
     is_mid_session = bool(state.recent) and state.recent[-1].session == exchange.session
-    is_remark = is_mid_session and (rules.was_only_acknowledged(exchange) or _only_informs(exchange))
+    is_remark = is_mid_session and rules.was_only_acknowledged(exchange)
     is_slight = is_remark or _is_very_short(exchange.words, _FEW_WORDS)
     is_unanswered = exchange.ending != "finished" and not exchange.files  # Nothing shows yet what it was about.
     if not state.tasks or not is_slight or is_unanswered or exchange.message.is_paste:
@@ -145,12 +145,6 @@ def _only_continues(state: State, exchange: Exchange, turn: Turn) -> bool:
         return False
     has_more = any(piece.need >= Need.PASTED for piece in exchange.message.pieces) or exchange.words.startswith("/")
     return not has_more and set(exchange.files) <= set(state.tasks[-1].files)
-
-
-def _only_informs(exchange: Exchange) -> bool:
-    """The user says so, and asks nothing."""
-    own = exchange.message.own
-    return bool(own) and has(own[0], "information") and not any(map(asks, own))
 
 
 def _is_very_short(text: str, most_words: int) -> bool:
