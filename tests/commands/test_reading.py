@@ -19,6 +19,14 @@ def test_list_all_spans_projects(user):
     assert user.json("search", "--all", "paginate")[0]["project"] == str(other)
 
 
+@pytest.mark.parametrize(("typed", "meant"), [("aut", "auth"), ("migr", "oauth-migration"), ("uath", "auth")])
+def test_a_part_of_a_name_suggests_the_name_that_it_is_most_of(user, typed, meant):
+    user.seed("auth")
+    user.seed("oauth-migration")
+
+    assert f"agent --resume {meant}\n" in user.refused("show", typed)
+
+
 def test_show_any_version_or_one_field(user):
     user.seed("auth")
     user.agent("note", "rule", "Never use MD5.")
@@ -45,7 +53,6 @@ def test_log_says_what_changed_in_each_version(user):
     ("args", "advice"),
     [
         ("show auth-refator", "agent --resume auth-refactor"),
-        ("show REF", "agent --resume auth-refactor"),
         ("show auth-refactor@9", "agent show auth-refactor@1"),
         ("show @latest", "they run from 1 to 1"),
         ("show --field rule", 'did you mean "rules"'),

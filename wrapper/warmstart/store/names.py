@@ -52,8 +52,8 @@ def find_among(known: list[Workstream], project: Project, name: str) -> Workstre
         return found
     names = [workstream.name for workstream in known]
     fixes = []
-    holders = (other for other in names if comparable(name) in comparable(other))
-    if match := next(holders, None) or nearest(name, names):
+    holders = [other for other in names if comparable(name) in comparable(other)]
+    if match := nearest(name, holders or names) or min(holders, key=len, default=None):
         fixes.append(f"Continue the closest match:  agent --resume {shell_word(match)}")
     fixes.append(f"Start a new workstream:      agent --new {_slug(name) or 'NAME'}")
     if names:
