@@ -101,8 +101,10 @@ def test_the_exit_line_says_what_was_learnt_and_decided(user):
 
     user.seed("auth")
 
-    line = user.exit_line("codex", lambda running: running.say(ORDERS, edit="orders.py"), tidy)
+    message = f"{ORDERS} From now on never use tabs."
+    line = user.exit_line("codex", lambda running: running.say(message, edit="orders.py"), tidy)
 
+    assert "Remembered: “From now on never use tabs.”" in line
     assert "Goal: “Paginate the orders endpoint.” +1 rule: “Do not change the page size.”" in line
     user.run("sh", "-c", line.partition("If it is not:")[2])
     assert names(user) == ["auth"]

@@ -20,21 +20,16 @@ def exit_line(outcome: CaptureResult, cli: str, project: Project) -> str:
         sentences.append(f"{outcome.warning.rstrip('.')}. The handoff does not have that session{until_when}.")
     if (workstream := outcome.workstream) and not project.settings.quiet:
         sentences += _saved(outcome, workstream) if outcome.tokens else [STILL_SAVING]
-        if outcome.left:
-            move = f"agent move {short_id(outcome.session)} --to {shell_word(outcome.left)}"
-            sentences.append(f"It looks unrelated to {outcome.left}, so it is kept apart. If it is not:  {move}")
         if outcome.damaged_lines:
             sentences.append(f"Skipped {count(outcome.damaged_lines, 'damaged line')}.")
     # Even when quiet, since each will bind later work.
     sentences += [_changed(reach, instinct) for reach, instinct in outcome.instincts]
-    if workstream and outcome.limited:
-        sentences.append(way_on(project, cli, workstream.name))
-    elif workstream and outcome.is_cut_off and _finishes_turns_after_quit(project, cli):
-        command = f"agent {_resuming(workstream.name)}--go {cli}"
-        sentences.append(
-            f"The last turn stopped unfinished, and does not go on in the background. Go on with: {command}"
-        )
-    return " ".join(sentences)
+    going_on = _going_on(outcome, cli, project)
+    if workstream and outcome.left and not project.settings.quiet:
+        move = f"agent move {short_id(outcome.session)} --to {shell_word(outcome.left)}"
+        apart = f"It looks unrelated to {outcome.left}, so it is kept apart. If it is not:  {move}"
+        sentences.append(f"({apart})" if going_on else apart)  # A command must not run into the next sentence.
+    return " ".join(filter(None, [*sentences, going_on]))
 
 
 def unused_resume_line(project: Project, launch: Launch) -> str:
@@ -56,6 +51,18 @@ def way_on(project: Project, cli: str, name: str) -> str:
     if not (other := successor(project, cli)):
         return f"{reached} {why_none(project, cli)}"
     return f"{reached} Continue with: agent {_resuming(name)}--go {other}"
+
+
+def _going_on(outcome: CaptureResult, cli: str, project: Project) -> str:
+    """How to go on with a turn that was cut off, if one was."""
+    if not (workstream := outcome.workstream):
+        return ""
+    if outcome.limited:
+        return way_on(project, cli, workstream.name)
+    if outcome.is_cut_off and _finishes_turns_after_quit(project, cli):
+        command = f"agent {_resuming(workstream.name)}--go {cli}"
+        return f"The last turn stopped unfinished, and does not go on in the background. Go on with: {command}"
+    return ""
 
 
 def _finishes_turns_after_quit(project: Project, cli: str) -> bool:
