@@ -108,6 +108,7 @@ def test_what_is_declared_is_there(cli):
     assert adapter.can_ask == bool(importlib.util.find_spec(f"warmstart.adapters.{cli}.summary"))
     assert adapter.has_database == bool(importlib.util.find_spec(f"warmstart.adapters.{cli}.source"))
     assert adapter.has_database == (type(locator(cli)).owns is not Locator.owns)
+    assert adapter.has_apps == (type(locator(cli)).app_folders is not Locator.app_folders)
     assert bool(adapter.hook) == (type(adapter).takes_hook is not Spec.takes_hook)
 
 

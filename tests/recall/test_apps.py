@@ -1,5 +1,6 @@
 """Sessions of an editor or a desktop app are picked up."""
 
+import sys
 import time
 
 import pytest
@@ -97,3 +98,12 @@ def test_one_for_which_a_launch_had_no_time_is_taken_later(user):
 
     assert not user.stored("launches/*")
     assert CSV in goals(user)
+
+
+def test_a_look_that_finds_nothing_loads_no_reader(user):
+    code = "import atexit, sys, warmstart.cli.main as m; atexit.register(lambda: print(*sys.modules)); m.main()"
+
+    loaded = user.run(sys.executable, "-c", code, "list").stdout.split()
+
+    assert "warmstart.adapters.claude.locate" in loaded
+    assert not [name for name in loaded if name.startswith("warmstart.adapters") and name.endswith(".reader")]

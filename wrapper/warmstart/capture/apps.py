@@ -65,10 +65,7 @@ def pick_up(project: Project, patience: float = inf) -> None:
 
 def watched_paths(project: Project) -> list[str]:
     """If none of these has changed, there is nothing to pick up."""
-    folders = [
-        path for cli in adapters.names() for path in locator(cli).app_folders(project.checkout.root, time.time())
-    ]
-    return [*folders, *list(_seen(project).followed)[-10:]]
+    return [*_log_folders(project, time.time()), *list(_seen(project).followed)[-10:]]
 
 
 def _take(project: Project, paths: list[str], seen: _Seen, began: float, patience: float) -> None:
@@ -134,12 +131,16 @@ def _write_journal(project: Project, transcript: "Transcript") -> None:
 
 def _logs_changed(project: Project, since: float) -> list[str]:
     found = []
-    look_back = max(since, time.time() - _LONGEST_LOOK_BACK)
-    for cli in adapters.names():
-        for folder in locator(cli).app_folders(project.checkout.root, look_back):
-            with contextlib.suppress(OSError), os.scandir(folder) as entries:
-                found += [one.path for one in entries if one.name.endswith(".jsonl") and one.stat().st_mtime >= since]
+    for folder in _log_folders(project, max(since, time.time() - _LONGEST_LOOK_BACK)):
+        with contextlib.suppress(OSError), os.scandir(folder) as entries:
+            found += [one.path for one in entries if one.name.endswith(".jsonl") and one.stat().st_mtime >= since]
     return found
+
+
+def _log_folders(project: Project, since: float) -> list[str]:
+    """Every command asks, and loading the other CLIs' locators would slow it by a tenth."""
+    clis = [cli for cli in adapters.names() if adapters.load(cli).has_apps]
+    return [folder for cli in clis for folder in locator(cli).app_folders(project.checkout.root, since)]
 
 
 def _allowed_since(home: Home) -> float:

@@ -177,6 +177,8 @@ class Spec:
     log_pattern = "**/*.jsonl"
     has_database = False
     """Its sessions are in a database, which its `source.py` reads. Otherwise its `reader.py` reads JSON lines."""
+    has_apps = False
+    """An editor or a desktop app runs it without our shim, and its locator has `app_folders`."""
     finishes_turns_after_quit = False
     """Without us, a turn goes on after the user quits. With us it stops, and the exit line must say so."""
     can_ask = False

@@ -96,6 +96,7 @@ class Claude(Spec):
     logs_variable = "CLAUDE_CONFIG_DIR"
     logs_home = "~/.claude"
     logs_below = "projects"
+    has_apps = True
     can_ask = True
 
     def classify(self, args: list[str], program: Program) -> Invocation:

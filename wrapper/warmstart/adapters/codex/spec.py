@@ -67,6 +67,7 @@ class Codex(Spec):
     logs_variable = "CODEX_HOME"
     logs_home = "~/.codex"
     finishes_turns_after_quit = True
+    has_apps = True
     can_ask = True
 
     def classify(self, args: list[str], program: Program) -> Invocation:
