@@ -100,7 +100,7 @@ def test_one_for_which_a_launch_had_no_time_is_taken_later(user):
     assert CSV in goals(user)
 
 
-def test_a_look_that_finds_nothing_loads_no_reader(user):
+def test_a_command_imports_no_reader_when_no_log_is_new(user):
     code = "import atexit, sys, warmstart.cli.main as m; atexit.register(lambda: print(*sys.modules)); m.main()"
 
     loaded = user.run(sys.executable, "-c", code, "list").stdout.split()

@@ -57,7 +57,7 @@ class Locator:
         return [path for path in self.logs_in(self.spec.logs_folder()) if not session or self.is_of(path, session)]
 
     def app_folders(self, root: str, since: float) -> list[str]:
-        """With `has_apps`: where one would have put a session of the checkout `root` since then."""
+        """Where an editor or a desktop app would log a session of the checkout `root` since then. Needs `has_apps`."""
         return []
 
     def logs_in(self, folder: str) -> list[str]:

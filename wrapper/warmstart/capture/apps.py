@@ -138,7 +138,7 @@ def _logs_changed(project: Project, since: float) -> list[str]:
 
 
 def _log_folders(project: Project, since: float) -> list[str]:
-    """Every command asks, and loading the other CLIs' locators would slow it by a tenth."""
+    """Where apps keep their logs. Most commands call this, so it imports no locator of a CLI without apps."""
     clis = [cli for cli in adapters.names() if adapters.load(cli).has_apps]
     return [folder for cli in clis for folder in locator(cli).app_folders(project.checkout.root, since)]
 
